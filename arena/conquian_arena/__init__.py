@@ -1,0 +1,1 @@
+"""The runner behind the `conquian` command. Its Python names are not a public interface."""

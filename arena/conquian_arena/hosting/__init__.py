@@ -1,0 +1,1 @@
+"""One bot's process: its sandbox, gRPC stream, clock and output."""

@@ -1,0 +1,1 @@
+"""A league folder: settings, intake, the store, the schedule and runs."""

@@ -1,0 +1,1 @@
+"""Ratings and tests of strength, worked out from counts of results."""

@@ -1,0 +1,1 @@
+"""The values that everything exchanges: who plays, what to play, and what happened."""

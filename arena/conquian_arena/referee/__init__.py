@@ -1,0 +1,1 @@
+"""Games, clocks and forfeits, with no I/O."""

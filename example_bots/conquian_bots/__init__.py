@@ -1,0 +1,1 @@
+"""The example bots. Each stands alone, so it can be copied as a starting point."""
