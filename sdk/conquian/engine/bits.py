@@ -1,0 +1,124 @@
+"""Sets of cards as masks: four 16-bit lanes, one a suit, so that a meld test is a few shifts.
+
+Bits 0 to 9 of a lane are the ranks from ace to king. `high` says that an ace may follow a king.
+"""
+
+from functools import lru_cache
+
+RANKS = "A234567JQK"
+SUITS = "cdhs"
+LANE = 0x3FF
+ACES = 1 | 1 << 16 | 1 << 32 | 1 << 48  # multiplying a lane by this copies it to every suit
+PACK = LANE * ACES
+CARDS = tuple(1 << 16 * suit + rank for suit in range(4) for rank in range(10))
+INDEX = {card: index for index, card in enumerate(CARDS)}
+NAMES = {card: RANKS[index % 10] + SUITS[index // 10] for card, index in INDEX.items()}
+
+
+def each(cards: int) -> list[int]:
+    """The single cards of a mask, by suit and then by rank."""
+    found = []
+    while cards:
+        card = cards & -cards
+        found.append(card)
+        cards ^= card
+    return found
+
+
+def text(cards: int) -> str:
+    return " ".join([NAMES[card] for card in each(cards)])
+
+
+def _line(cards: int, high: bool) -> int:
+    return cards | (cards & ACES) << 10 if high else cards
+
+
+def _fold(line: int) -> int:
+    return (line | line >> 10 & ACES) & PACK
+
+
+def _set_ranks(cards: int) -> int:
+    d, h, s = cards >> 16, cards >> 32, cards >> 48
+    return (cards & d & (h | s) | h & s & (cards | d)) & LANE
+
+
+def meldable(cards: int, high: bool) -> int:
+    """Those of `cards` that lie in some set or run among them."""
+    line = _line(cards, high)
+    starts = line & line >> 1 & line >> 2
+    runs = starts | starts << 1 | starts << 2
+    return (_fold(runs) if high else runs) | cards & _set_ranks(cards) * ACES
+
+
+def completers(cards: int, high: bool) -> int:
+    """The other cards that would make a three-card meld with two of `cards`."""
+    line = _line(cards, high)
+    pairs = line & line >> 1
+    runs = pairs >> 1 | pairs << 2 | (line & line >> 2) << 1
+    d, h, s = cards >> 16, cards >> 32, cards >> 48
+    paired = ((cards | d) & (h | s) | cards & d | h & s) & LANE
+    return ((_fold(runs) if high else runs) | paired * ACES) & PACK & ~cards
+
+
+def _melds_in(cards: int, high: bool, longest: int) -> list[int]:
+    line = _line(cards, high)
+    melds = []
+    for start in each(line & line >> 1 & line >> 2):
+        run, following = start * 3, start << 2
+        while line & following and following < start << longest:
+            run |= following
+            following <<= 1
+            melds.append(_fold(run) if high else run)
+    for rank in each(_set_ranks(cards)):
+        column = rank * ACES
+        melds.append(cards & column)
+        if cards & column == column:
+            melds += [column ^ card for card in each(column)]
+    return melds
+
+
+@lru_cache(maxsize=1 << 14)
+def _tables_in(cards: int, high: bool) -> tuple[int, ...]:
+    """Every part of `cards` that splits into melds, the empty one included, in rising order."""
+    tables = {0}
+    for meld in _melds_in(cards, high, 5):  # any longer run is two shorter ones
+        tables.update([table | meld for table in tables if not table & meld])
+    return tuple(sorted(tables))
+
+
+def splits(cards: int, high: bool) -> bool:
+    """Whether a player's worth of cards lies in separate melds."""
+    return meldable(cards, high) == cards and _tables_in(cards, high)[-1] == cards
+
+
+def lays(down: int, hand: int, high: bool) -> list[int]:
+    """Every part of `hand` that splits into melds together with all of `down`."""
+    pool = meldable(down | hand, high)
+    if pool & down != down:
+        return []
+    return [table ^ down for table in _tables_in(pool, high) if table & down == down]
+
+
+@lru_cache(maxsize=1 << 12)
+def group(cards: int, high: bool) -> tuple[int, ...] | None:
+    """`cards` as separate melds, long ones preferred; None if they do not split."""
+    if not cards:
+        return ()
+    if meldable(cards, high) != cards:
+        return None
+    lowest = cards & -cards
+    melds = _melds_in(cards, high, 10 if high else 8)
+    for meld in sorted(melds, key=int.bit_count, reverse=True):
+        if meld & lowest and (rest := group(cards ^ meld, high)) is not None:
+            return (meld, *rest)
+    return None
+
+
+_VALUES = tuple(
+    (value, ranks * ACES)
+    for value, ranks in [*((rank + 1, 1 << rank) for rank in range(7)), (10, 0b111 << 7)]
+)
+
+
+def deadwood(cards: int) -> int:
+    return sum([value * (cards & mask).bit_count() for value, mask in _VALUES])
