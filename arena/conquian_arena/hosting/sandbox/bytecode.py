@@ -1,0 +1,43 @@
+"""Fills Python's bytecode cache for bots, which cannot write it and would compile at each start."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from conquian_arena.hosting.sandbox.exposure import SDK, package_folders
+
+_LIBRARIES = ("grpc", "numpy")
+
+# Importing caches just what a bot loads, of the standard library too.
+_WARM = """
+import compileall, sys
+for folder in sys.argv[1:]:
+    compileall.compile_dir(folder, quiet=2, force=True)
+import numpy.random, grpc, conquian.client
+"""
+
+
+def warm() -> None:
+    """Compile what is missing, as uv and editable installs leave it. Mostly a few dozen stats."""
+    ours = [folder for name in SDK for folder in package_folders(name)]
+    sources = [source for folder in ours for source in Path(folder).rglob("*.py")]
+    sources += [Path(top, "__init__.py") for name in _LIBRARIES for top in package_folders(name)]
+    if any(map(_is_stale, sources)):
+        unwanted = ("PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "PYTHONOPTIMIZE")
+        environment = {name: value for name, value in os.environ.items() if name not in unwanted}
+        with suppress(OSError):  # bots only start more slowly
+            argv = [sys.executable, "-P", "-c", _WARM, *ours]
+            subprocess.run(argv, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+
+
+def _is_stale(source: Path) -> bool:
+    cache = source.parent / "__pycache__"
+    if not os.access(cache if cache.exists() else source.parent, os.W_OK):
+        return False
+    try:
+        compiled = cache / f"{source.stem}.{sys.implementation.cache_tag}.pyc"
+        return compiled.stat().st_mtime < source.stat().st_mtime
+    except OSError:
+        return True
