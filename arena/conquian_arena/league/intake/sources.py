@@ -1,0 +1,145 @@
+"""What can be learnt about a Python file by parsing it."""
+
+import ast
+import codecs
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from conquian_arena.league.intake.builtin import PACKAGE
+from conquian_arena.league.intake.contents import NODE_MODULES, File, Files
+
+# A syntax tree takes up to some hundreds of times the memory of its source. Past these sizes
+# a file is only searched for classes, and the sandbox finds its syntax errors.
+_MAX_PARSED = 300_000
+_MAX_PARSED_IN_ALL = 2_000_000
+_CLASS = re.compile(rb"^class[ \t]{1,9}(\w{1,99})[ \t]{0,9}\(([\w., \t]{0,200})", re.M)
+
+
+@dataclass
+class Source:
+    path: str
+    classes: dict[str, set[str]] = field(default_factory=dict)  # each with its bases' names
+    imports: set[str] = field(default_factory=set)  # dotted names; relative ones start with "."
+    needs: set[str] = field(default_factory=set)  # the imports that loading it is sure to run
+    texts: set[str] = field(default_factory=set)  # short strings, which may name data files
+    code: int | None = None  # equal for files that differ only in comments and layout
+    fault: str | None = None  # why Python cannot read it
+
+
+def read_sources(files: Files) -> dict[str, Source]:
+    """Every Python file, by path."""
+    paths = [path for path in files if path.endswith(".py") and NODE_MODULES not in path.split("/")]
+    sources = {}
+    budget = _MAX_PARSED_IN_ALL
+    for path in sorted(paths, key=lambda path: (path.count("/"), path)):
+        file = files[path]
+        if file.size <= min(budget, _MAX_PARSED):
+            budget -= file.size
+            sources[path] = parse(path, file.read())
+        else:
+            sources[path] = _searched(path, file)
+    return sources
+
+
+def parse(path: str, data: bytes) -> Source:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(data)
+    except (SyntaxError, ValueError) as error:
+        return Source(path, _classes_in(data), fault=_fault(path, data, error))
+    except (RecursionError, MemoryError):
+        fault = f"{path} is nested too deeply for Python to read. Simplify its longest expression."
+        return Source(path, _classes_in(data), fault=fault)
+    source = Source(path, needs={name for node in tree.body for name in _imported(node)})
+    aliases: dict[str, str] = {}
+    outline = []
+    for node, at_top in _walk(tree):
+        source.imports.update(_imported(node))
+        outline.append((type(node), *(v for _, v in ast.iter_fields(node) if _is_plain(v))))
+        if isinstance(node, ast.ImportFrom):
+            from_example = (node.module or "").partition(".")[0] == PACKAGE
+            aliases |= {n.asname or n.name: "Bot" if from_example else n.name for n in node.names}
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            source.texts.add(node.value[:255])
+        elif isinstance(node, ast.ClassDef) and at_top:
+            source.classes[node.name] = _bases(node)
+    for name, bases in source.classes.items():
+        source.classes[name] = {aliases.get(base, base) for base in bases}
+    source.code = hash(tuple(outline))
+    return source
+
+
+def _searched(path: str, file: File) -> Source:
+    source = Source(path)
+    for chunk in file.chunks():
+        source.classes |= _classes_in(chunk)
+    return source
+
+
+def _classes_in(data: bytes) -> dict[str, set[str]]:
+    return {
+        name.decode(): set(re.findall(r"\w+", bases.decode()))
+        for name, bases in _CLASS.findall(data.removeprefix(codecs.BOM_UTF8))
+    }
+
+
+def _is_plain(value: object) -> bool:
+    return isinstance(value, str | int | float)
+
+
+def _walk(tree: ast.Module) -> Iterator[tuple[ast.AST, bool]]:
+    """Each node outside `if __name__ == "__main__"`, and whether it is at module level."""
+    stack: list[tuple[ast.AST, bool]] = [(tree, True)]
+    while stack:
+        node, at_top = stack.pop()
+        if isinstance(node, ast.If) and _is_main_guard(node.test):
+            stack.extend((child, at_top) for child in node.orelse)
+            continue
+        yield node, at_top
+        opens_scope = isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef)
+        stack.extend((child, at_top and not opens_scope) for child in ast.iter_child_nodes(node))
+
+
+def _is_main_guard(test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
+            return True
+    return False
+
+
+def _imported(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        start = "." * node.level + (f"{node.module}." if node.module else "")
+        return [start + alias.name for alias in node.names]
+    return []
+
+
+def _bases(node: ast.ClassDef) -> set[str]:
+    bases = set()
+    for base in node.bases:
+        match base.value if isinstance(base, ast.Subscript) else base:
+            case ast.Name(id=name) | ast.Attribute(attr=name):
+                bases.add(name)
+    if bases and any(isinstance(n, ast.FunctionDef) and n.name == "choose" for n in node.body):
+        bases.add("Bot")
+    return bases
+
+
+def _fault(path: str, data: bytes, error: Exception) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return f"{path} is saved as UTF-16, which Python cannot read. Save it as UTF-8."
+    if data.startswith(rb"{\rtf") or b"\0" in data:
+        return f"{path} is not plain text. Save the code again from a code editor, as UTF-8."
+    reason = str(getattr(error, "msg", error))
+    try:
+        data.decode()
+    except UnicodeDecodeError as undecoded:
+        if "utf-8" in reason.lower():
+            line = data.count(b"\n", 0, undecoded.start) + 1
+            return f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8."
+    place = f"{path}, line {number}" if (number := getattr(error, "lineno", None)) else path
+    return f"{place}: syntax error: {reason[:200].rstrip('.')}. Correct it and try again."
