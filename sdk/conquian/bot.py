@@ -55,32 +55,33 @@ class Bot:
 
 
 class Player:
-    """One bot in one game. The arena, `play` and the debugger all call bots through this."""
+    """One bot in one game. The arena, `play` and the debugger all call bots through this.
 
-    __slots__ = ("_bot", "_choices", "_given", "_move_time", "_seed")
+    A `deadline` is a reading of `time.process_time`.
+    """
 
-    def __init__(self, bot: type[Bot] | Bot, seed: int, move_time: float) -> None:
+    __slots__ = ("_bot", "_choices", "_given", "_seed")
+
+    def __init__(self, bot: type[Bot] | Bot, seed: int) -> None:
         self._given = bot
         self._bot: Bot | None = None
         self._seed = seed
-        self._move_time = move_time
         self._choices = 0
 
-    def choose(self, view: View) -> Move:
+    def choose(self, view: View, deadline: float) -> Move:
         """What the bot returns, unchecked."""
         self._choices += 1
-        return self._ready().choose(view)
+        return self._ready(deadline).choose(view)
 
-    def round_over(self, view: View) -> None:
+    def round_over(self, view: View, deadline: float) -> None:
         if hears(self._given, "round_over"):
-            self._ready().round_over(view)
+            self._ready(deadline).round_over(view)
 
-    def game_over(self, result: Result) -> None:
+    def game_over(self, result: Result, deadline: float) -> None:
         if hears(self._given, "game_over"):
-            self._ready().game_over(result)
+            self._ready(deadline).game_over(result)
 
-    def _ready(self) -> Bot:
-        deadline = time.process_time() + self._move_time
+    def _ready(self, deadline: float) -> Bot:
         seed_globals(self._seed + (self._choices << 64))
         bot = self._bot
         if bot is not None:

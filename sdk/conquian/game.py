@@ -2,6 +2,7 @@
 
 import random
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -50,19 +51,20 @@ def play(
         raise ConquianError(f"{rules} needs {rules.players} bots, and as many seeds if any.")
     rng = random.Random(seed)
     drawn_seeds = [rng.getrandbits(48) for _ in bots]
-    players = [Player(*pair, move_time) for pair in zip(bots, seeds or drawn_seeds, strict=True)]
+    players = [Player(*pair) for pair in zip(bots, seeds or drawn_seeds, strict=True)]
     playing = game.Game(rules, _shuffled(rng) if packs is None else map(read_pack, packs))
     with _globals_restored():
         for seat, topic in playing.turns():
+            deadline = time.process_time() + move_time
             if topic is game.CHOOSE:
                 view = view_of(playing.round, seat, playing.moves)
-                move = players[seat].choose(view)
+                move = players[seat].choose(view, deadline)
                 view.check(move)
                 playing.round.play(move._code)
             elif topic is game.ROUND_OVER:
-                players[seat].round_over(view_of(playing.round, seat, []))
+                players[seat].round_over(view_of(playing.round, seat, []), deadline)
             elif result := playing.round.result():
-                players[seat].game_over(result)
+                players[seat].game_over(result, deadline)
     assert result is not None
     return Game(result.winner, result.totals, tuple(State(round) for _, round in playing.rounds))
 

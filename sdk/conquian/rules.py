@@ -106,7 +106,8 @@ class Rules:
             return cls(name, **_CLASSIC)
         scoring = options.get("scoring", "deadwood")
         _check("scoring", scoring, OPTIONS["scoring"])
-        return cls(name, **(_RUMMY | {"target": _TARGETS[scoring]} | options))
+        options.setdefault("target", _TARGETS[scoring])
+        return cls(name, **(_RUMMY | options))
 
     def to_dict(self) -> dict[str, int | str]:
         """The name and, for `rummy`, every option, as in an exported game."""

@@ -1,0 +1,1 @@
+"""Code generated from `arena.proto` by `make proto`."""
