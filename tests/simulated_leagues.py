@@ -1,0 +1,68 @@
+"""Totals made without playing cards: from written results, or from bots of known skill."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from conquian import Rules
+from conquian_arena.league.schedule import plan
+from conquian_arena.ranking.skill import BETA
+from conquian_arena.records.bots import Entrant, Program
+from conquian_arena.records.totals import DealTally, GameTally, Totals, Verdict, seated
+
+DRAW = Verdict(None)
+
+
+def entrant(id, name=None, version=1, **fields):
+    return Entrant(id, name or f"student-{id:02}", version, Program("0" * 64), **fields)
+
+
+def deal(results):
+    """The verdicts of a two-seat deal, from the first bot's results such as "WD". F forfeits."""
+    return tuple(
+        {"W": Verdict(seat), "D": DRAW, "L": Verdict(1 - seat), "F": Verdict(1 - seat, seat)}[code]
+        for seat, code in enumerate(results)
+    )
+
+
+def pairing(a, b, **deals):
+    return [DealTally((a, b), deal(results), count) for results, count in deals.items()]
+
+
+def totals_of(deals, entrants=None, *, unfinished=(), **fields):
+    games = Counter()
+    for lineup, verdicts, count in deals:
+        for rotation, verdict in enumerate(verdicts):
+            games[seated(lineup, rotation), verdict] += count
+    tallies = [
+        GameTally(seats, verdict, None if verdict.forfeiter is None else "timeout", count)
+        for (seats, verdict), count in games.items()
+    ]
+    if entrants is None:
+        entrants = [entrant(id) for id in sorted({id for tally in deals for id in tally.lineup})]
+    players = len(deals[0].lineup) if deals else 2
+    rules = Rules.classic() if players == 2 else Rules.rummy(players=players)
+    fields = {"usage": {}, "sandboxes": {}, "predictable": False} | fields
+    return Totals(rules, entrants, [*tallies, *unfinished], deals, **fields)
+
+
+def simulate(skills, deals, rng, *, seats=2, draw_margin=2.7, shared_luck=0.4):
+    """Tallies for bots 0, 1, … that perform as TrueSkill supposes.
+
+    `shared_luck` is the part of a seat's luck that lies in the cards, and so comes back in every
+    rotation. With two seats, performances within `draw_margin` draw.
+    """
+    tallies = []
+    rotations = [seated(tuple(range(seats)), rotation) for rotation in range(seats)]
+    for lineup, count in plan(range(len(skills)), seats, deals, {}).items():
+        cards = rng.normal(size=(count, 1, seats)) * math.sqrt(shared_luck)
+        play = rng.normal(size=(count, seats, seats)) * math.sqrt(1 - shared_luck)
+        shown = np.asarray(skills)[np.array(lineup)[rotations]] + BETA * (cards + play)
+        winners = shown.argmax(axis=2)
+        if seats == 2:
+            winners[np.ptp(shown, axis=2) < draw_margin] = -1
+        for row, number in Counter(map(tuple, winners.tolist())).items():
+            verdicts = tuple(DRAW if winner < 0 else Verdict(winner) for winner in row)
+            tallies.append(DealTally(lineup, verdicts, number))
+    return tallies
