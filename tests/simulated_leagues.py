@@ -2,11 +2,13 @@
 
 import math
 from collections import Counter
+from itertools import accumulate
 
 import numpy as np
 
 from conquian import Rules
 from conquian_arena.league.schedule import plan
+from conquian_arena.ranking.score import expected_score
 from conquian_arena.ranking.skill import BETA
 from conquian_arena.records.bots import Entrant, Program
 from conquian_arena.records.totals import DealTally, GameTally, Totals, Verdict, seated
@@ -66,3 +68,14 @@ def simulate(skills, deals, rng, *, seats=2, draw_margin=2.7, shared_luck=0.4):
             verdicts = tuple(DRAW if winner < 0 else Verdict(winner) for winner in row)
             tallies.append(DealTally(lineup, verdicts, number))
     return tallies
+
+
+def run_sprt(test, elo_difference, rng, *, draw_share=0.35):
+    """Feed `test` deals until it decides, from a first bot that is truly this much stronger."""
+    win = expected_score(elo_difference) - draw_share / 2
+    odds = {"W": win, "D": draw_share, "L": 1 - win - draw_share}
+    outcomes = [deal(a + b) for a in odds for b in odds]
+    weights = list(accumulate(odds[a] * odds[b] for a in odds for b in odds))
+    while not test.add(rng.choices(outcomes, cum_weights=weights)[0]):
+        pass
+    return test

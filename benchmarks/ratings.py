@@ -1,0 +1,82 @@
+"""The figures of docs/ratings.md, from simulated leagues: python benchmarks/ratings.py"""
+
+import random
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from conquian_arena.league.schedule import plan
+from conquian_arena.ranking.sequential import sequential
+from conquian_arena.ranking.sprt import Sprt
+from conquian_arena.ranking.standings import standings
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from simulated_leagues import run_sprt, simulate, totals_of
+
+BOTS = 12
+
+
+def close_skills(rng):
+    """Best first, centred as the ratings are."""
+    skills = np.sort(rng.normal(0, 0.5, BOTS))[::-1]
+    return skills - skills.mean()
+
+
+def coverage(seats, deals, leagues=300):
+    rng = np.random.default_rng([seats, deals])
+    in_interval, in_range = [], []
+    for _ in range(leagues):
+        skills = close_skills(rng)
+        for row in standings(totals_of(simulate(skills, deals, rng, seats=seats))).bots:
+            bot, rating = row.entrant.id, row.rating
+            in_interval.append(rating.low <= 25 + skills[bot] <= rating.high)
+            in_range.append(rating.best_rank <= bot + 1 <= rating.worst_rank)
+    print(
+        f"{seats} seats, {deals} deals: the interval holds the skill {np.mean(in_interval):.1%},"
+        f" the range holds the rank {np.mean(in_range):.1%}"
+    )
+
+
+def against_sequential(deals=50, leagues=30):
+    rng = np.random.default_rng(0)
+    misplaced = {"all at once": [], "sequential": []}
+    for _ in range(leagues):
+        totals = totals_of(simulate(close_skills(rng), deals, rng))
+        games = [(t.seats, t.verdict) for t in totals.games for _ in range(t.games)]
+        shuffled = [games[index] for index in rng.permutation(len(games))]
+        tables = (standings(totals), sequential(totals, shuffled))
+        for errors, table in zip(misplaced.values(), tables, strict=True):
+            errors.extend(abs(row.entrant.id - place) for place, row in enumerate(table.bots))
+    for method, errors in misplaced.items():
+        print(f"{method}, {deals} deals: a bot is {np.mean(errors):.2f} places out on average")
+
+
+def sequential_test(difference, runs=1000):
+    rng = random.Random(difference)
+    tests = [run_sprt(Sprt(), difference, rng) for _ in range(runs)]
+    passed = np.mean([test.decision == "H1" for test in tests])
+    median, most = np.percentile([test.deals for test in tests], [50, 99])
+    print(f"{difference:+} Elo: passes {passed:.1%}; deals {median:.0f}, 99% within {most:.0f}")
+
+
+def speed(bots, seats):
+    rng = np.random.default_rng(0)
+    totals = totals_of(simulate(rng.normal(0, 2, bots), 200, rng, seats=seats))
+    start = time.process_time()
+    plan(range(bots), seats, 200, {})
+    planned = time.process_time()
+    standings(totals)
+    rated = time.process_time()
+    print(f"{bots} bots, {seats} seats: plan {planned - start:.2f} s, rate {rated - planned:.2f} s")
+
+
+if __name__ == "__main__":
+    for seats, deals in [(2, 20), (2, 200), (3, 20), (3, 200), (4, 20), (4, 200)]:
+        coverage(seats, deals)
+    against_sequential()
+    for difference in (0, 10, 20, 50):
+        sequential_test(difference)
+    for bots, seats in [(30, 2), (30, 4), (300, 2), (300, 4)]:
+        speed(bots, seats)
