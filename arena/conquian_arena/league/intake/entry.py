@@ -111,7 +111,7 @@ def _bot_classes(sources: Sources) -> dict[str, set[str]]:
             for base in bases:
                 children[base].append((path, name))
     bots = defaultdict(set)
-    names = ["Bot", *(name for example in _examples() for name in example.classes)]
+    names = ["Bot"]
     for base in names:
         for path, name in children.pop(base, ()):
             bots[path].add(name)

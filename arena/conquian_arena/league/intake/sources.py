@@ -3,6 +3,7 @@
 import ast
 import codecs
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -53,20 +54,20 @@ def parse(path: str, data: bytes) -> Source:
         fault = f"{path} is nested too deeply for Python to read. Simplify its longest expression."
         return Source(path, _classes_in(data), fault=fault)
     source = Source(path, needs={name for node in tree.body for name in _imported(node)})
-    aliases: dict[str, str] = {}
+    origins: dict[str, str] = {}
+    classes = []
     outline = []
     for node, at_top in _walk(tree):
-        source.imports.update(_imported(node))
         outline.append((type(node), *(v for _, v in ast.iter_fields(node) if _is_plain(v))))
-        if isinstance(node, ast.ImportFrom):
-            from_example = (node.module or "").partition(".")[0] == PACKAGE
-            aliases |= {n.asname or n.name: "Bot" if from_example else n.name for n in node.names}
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias, dotted in zip(node.names, _imported(node), strict=True):
+                source.imports.add(dotted)
+                origins[alias.asname or alias.name] = dotted
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             source.texts.add(node.value[:255])
         elif isinstance(node, ast.ClassDef) and at_top:
-            source.classes[node.name] = _bases(node)
-    for name, bases in source.classes.items():
-        source.classes[name] = {aliases.get(base, base) for base in bases}
+            classes.append(node)
+    source.classes = {node.name: _bases(node, origins) for node in classes}
     source.code = hash(tuple(outline))
     return source
 
@@ -118,14 +119,19 @@ def _imported(node: ast.AST) -> list[str]:
     return []
 
 
-def _bases(node: ast.ClassDef) -> set[str]:
+def _bases(node: ast.ClassDef, origins: dict[str, str]) -> set[str]:
+    """The names of its bases. Every example counts as Bot, and collections.Counter as nothing."""
     bases = set()
     for base in node.bases:
-        match base.value if isinstance(base, ast.Subscript) else base:
-            case ast.Name(id=name) | ast.Attribute(attr=name):
-                bases.add(name)
-    if bases and any(isinstance(n, ast.FunctionDef) and n.name == "choose" for n in node.body):
-        bases.add("Bot")
+        base = base.value if isinstance(base, ast.Subscript) else base
+        parts: list[str] = []
+        while isinstance(base, ast.Attribute):
+            parts.insert(0, base.attr)
+            base = base.value
+        if isinstance(base, ast.Name):
+            parts[:0] = origins.get(base.id, base.id).split(".")
+            if parts[0] not in sys.stdlib_module_names:
+                bases.add("Bot" if parts[0] == PACKAGE else parts[-1])
     return bases
 
 
