@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from conquian_arena.league.intake.builtin import PACKAGE
 from conquian_arena.league.intake.contents import NODE_MODULES, File, Files
 
-# A syntax tree takes up to some hundreds of times the memory of its source. Past these sizes
+# A syntax tree takes up to a thousand times the memory of its source. Past these sizes
 # a file is only searched for classes, and the sandbox finds its syntax errors.
-_MAX_PARSED = 300_000
-_MAX_PARSED_IN_ALL = 2_000_000
+_MAX_PARSED = 100_000
+_MAX_PARSED_IN_ALL = 1_000_000
 _CLASS = re.compile(rb"^class[ \t]{1,9}(\w{1,99})[ \t]{0,9}\(([\w., \t]{0,200})", re.M)
 
 
