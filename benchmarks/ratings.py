@@ -13,25 +13,25 @@ from conquian_arena.ranking.sprt import Sprt
 from conquian_arena.ranking.standings import standings
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from simulated_leagues import run_sprt, simulate, totals_of
+from simulated_leagues import run_sprt, simulate, totals_of, true_ratings
 
 BOTS = 12
 
 
 def close_skills(rng):
-    """Best first, centred as the ratings are."""
-    skills = np.sort(rng.normal(0, 0.5, BOTS))[::-1]
-    return skills - skills.mean()
+    """Best first."""
+    return np.sort(rng.normal(0, 0.5, BOTS))[::-1]
 
 
-def coverage(seats, deals, leagues=300):
+def coverage(seats, deals, leagues=200):
     rng = np.random.default_rng([seats, deals])
     in_interval, in_range = [], []
+    skills = close_skills(rng)
+    truth = true_ratings(skills, seats, rng, deals=50_000)
     for _ in range(leagues):
-        skills = close_skills(rng)
         for row in standings(totals_of(simulate(skills, deals, rng, seats=seats))).bots:
             bot, rating = row.entrant.id, row.rating
-            in_interval.append(rating.low <= 25 + skills[bot] <= rating.high)
+            in_interval.append(rating.low <= truth[bot] <= rating.high)
             in_range.append(rating.best_rank <= bot + 1 <= rating.worst_rank)
     print(
         f"{seats} seats, {deals} deals: the interval holds the skill {np.mean(in_interval):.1%},"

@@ -8,6 +8,7 @@ import numpy as np
 
 from conquian import Rules
 from conquian_arena.league.schedule import plan
+from conquian_arena.ranking.fit import fit
 from conquian_arena.ranking.score import expected_score
 from conquian_arena.ranking.skill import BETA
 from conquian_arena.records.bots import Entrant, Program
@@ -68,6 +69,16 @@ def simulate(skills, deals, rng, *, seats=2, draw_margin=2.7, shared_luck=0.4):
             verdicts = tuple(DRAW if winner < 0 else Verdict(winner) for winner in row)
             tallies.append(DealTally(lineup, verdicts, number))
     return tallies
+
+
+def true_ratings(skills, seats, rng, *, deals):
+    """What the ratings of these bots tend to.
+
+    Larger tables stretch the scale, so there it is measured on this many deals.
+    """
+    if seats == 2:
+        return 25 + skills - skills.mean()
+    return fit(simulate(skills, deals, rng, seats=seats), range(len(skills))).mu
 
 
 def run_sprt(test, elo_difference, rng, *, draw_share=0.35):

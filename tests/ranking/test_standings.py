@@ -3,6 +3,7 @@ import random
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from conquian_arena.ranking.fit import fit
 from conquian_arena.ranking.results import Record
 from conquian_arena.ranking.standings import standings
 from conquian_arena.records.totals import DealTally, GameTally, Verdict
-from simulated_leagues import DRAW, entrant, pairing, simulate, totals_of
+from simulated_leagues import DRAW, entrant, pairing, simulate, totals_of, true_ratings
 
 CHECK = [
     *pairing(1, 2, WW=12, WD=20, WL=25, DD=18, LD=16, LL=9),
@@ -59,22 +60,24 @@ def test_the_order_of_games_changes_nothing():
 def test_the_intervals_cover_the_truth_95_times_in_100(seats, leagues):
     rng = np.random.default_rng(seats)
     covered, in_range = [], []
+    skills = np.linspace(1, -1, 8)
+    truth = true_ratings(skills, seats, rng, deals=20_000)
     for _ in range(leagues):
-        # Larger tables stretch the scale, so there the bots are equal, which any scale keeps.
-        skills = np.sort(rng.normal(0, 0.5 if seats == 2 else 0, 8))[::-1]
         tallies = simulate(skills, 100, rng, seats=seats)
         for bot, rating in ratings(totals_of(tallies)).items():
-            covered.append(rating.low <= 25 + skills[bot] - skills.mean() <= rating.high)
+            covered.append(rating.low <= truth[bot] <= rating.high)
             in_range.append(rating.best_rank <= bot + 1 <= rating.worst_rank)
     assert 0.93 <= np.mean(covered) <= 0.97
     assert np.mean(in_range) >= 0.93
 
 
-@pytest.mark.parametrize("deals", [1, 50, 10_000, 500_000])
-def test_one_sided_records_settle_in_the_right_order(deals):
-    ladder = [tally for a in range(5) for b in range(a + 1, 5) for tally in pairing(a, b, WW=deals)]
+@pytest.mark.parametrize(
+    ("bots", "deals"), [(2, 1), (2, 50), (5, 500_000), (30, 200), (30, 10_000)]
+)
+def test_one_sided_records_settle_in_the_right_order(bots, deals):
+    ladder = [tally for a, b in combinations(range(bots), 2) for tally in pairing(a, b, WW=deals)]
     found = ratings(totals_of(ladder))
-    assert list(found) == [0, 1, 2, 3, 4]
+    assert list(found) == list(range(bots))
     assert all(0 < rating.sigma < skill.PRIOR_DEVIATION for rating in found.values())
 
 

@@ -21,6 +21,8 @@ PROVISIONAL_DEALS = 50
 _DRAW_SHARES = (0.02, 0.9)
 _TOLERANCE = 1e-7
 _MOST_STEPS = 2000
+# In deviations. A long chain of clean sweeps goes further, to where the normal curve underflows.
+_SUREST_LEAD = 25
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -115,6 +117,7 @@ class _Evidence:
         leads: Floats,
         margins: Floats,
     ) -> Floats:
+        leads = leads.clip(-_SUREST_LEAD, _SUREST_LEAD)
         values = np.empty(len(leads))
         for drawn in (False, True):
             chosen = self.drawn == drawn

@@ -130,5 +130,6 @@ def _lead_notes(lead: Lead) -> Iterator[str]:
         yield f"{first} and {second} are so close that more deals may never separate them."
     else:
         more = count(lead.deals_needed - lead.deals, "more deal")
+        in_all = f" ({lead.deals_needed:,} in all)" if lead.deals else ""
         yield f"{first} and {second} cannot be told apart yet."
-        yield f"If the gap holds, that takes about {more} a pairing ({lead.deals_needed:,} in all)."
+        yield f"If the gap holds, that takes about {more} a pairing{in_all}."
