@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 READY = b"\0"
+ENDED = b"\1"  # leads the keeper's report
 OWN_PID = 0x7E57AB1E  # stands in a compiled filter for the pid, which is only known here
 
 SIGKILL = 9
@@ -61,6 +62,10 @@ def receive_plan() -> "dict[str, Any]":
     return plan
 
 
+def status_of(end: "os.waitid_result") -> int:
+    return end.si_status if end.si_code == os.CLD_EXITED else -end.si_status
+
+
 def fork_below_keeper(output: int) -> None:
     """Return in a child. The first process of a pid namespace would ignore its own abort().
 
@@ -71,7 +76,7 @@ def fork_below_keeper(output: int) -> None:
             os.close(output)
             end = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
             assert end is not None
-            os.write(1, b"%d" % (end.si_status * (1 if end.si_code == os.CLD_EXITED else -1)))
+            os.write(1, ENDED + b"%d" % status_of(end))
             os.read(0, 1)
         finally:
             os.wait()

@@ -13,7 +13,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from conquian_arena.hosting.sandbox.boot import READY
+from conquian_arena.hosting.sandbox.boot import ENDED, READY, status_of
 
 _PATIENCE = 60  # seconds for the sandbox to come up, on however busy a machine
 _CREDENTIALS = struct.Struct("iII")  # pid, uid, gid
@@ -84,11 +84,16 @@ class Child:
             if self._status is None and self.pid:
                 self._status = self._poll()
             with suppress(ProcessLookupError, PermissionError):
-                if not (self._kept and self.pid):
+                if not self._kept:
                     os.killpg(self._process.pid, signal.SIGKILL)
-                elif self._status is None:
-                    os.kill(self.pid, signal.SIGKILL)  # the keeper and bwrap then leave in order
-            self._channel.close()
+                elif self.pid and self._status is None:
+                    os.kill(self.pid, signal.SIGKILL)
+            self._channel.close()  # a keeper then reaps the bot, and bwrap reaps the keeper
+            if self._kept and not self.pid:
+                try:
+                    self._process.wait(1)
+                except subprocess.TimeoutExpired:
+                    os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
             self._killed = True
             for end in self._lifeline:
@@ -102,25 +107,22 @@ class Child:
         with suppress(ConnectionError):  # what it printed before it died says more
             self._channel.sendall(len(plan).to_bytes(4) + plan)
         self._channel.settimeout(1)  # counted in ticks, so that a suspended runner loses only one
-        said = b""
-        for _ in range(_PATIENCE):
-            with suppress(TimeoutError):
-                while True:
-                    try:
-                        data, extras, _, _ = self._channel.recvmsg(4096, 64)
-                    except ConnectionError:
-                        data = b""
-                    if not data:
-                        lines = said.decode(errors="replace").strip().splitlines()
-                        raise OSError(lines[-1] if lines else "it ended without a word")
-                    if data.endswith(READY):
-                        # The kernel gives the sender's pid as our namespace knows it.
-                        return (
-                            int(_CREDENTIALS.unpack(extras[0][2])[0])
-                            if self._kept
-                            else self._process.pid
-                        )
-                    said += data
+        said, ticks = b"", 0
+        while ticks < _PATIENCE:
+            try:
+                data, extras, _, _ = self._channel.recvmsg(4096, 64)
+            except TimeoutError:
+                ticks += 1
+                continue
+            except ConnectionError:
+                data = b""
+            if data.endswith(READY):
+                # The kernel gives the sender's pid as our namespace knows it.
+                return _CREDENTIALS.unpack(extras[0][2])[0] if self._kept else self._process.pid
+            if not data or ENDED in data:
+                last = said.decode(errors="replace").strip().rpartition("\n")[2]
+                raise OSError(last or "it ended without a word")
+            said += data
         raise OSError(f"it was not ready after {_PATIENCE} seconds")
 
     def _tie(self) -> None:
@@ -138,7 +140,7 @@ class Child:
     def _poll(self) -> int | None:
         if self._kept:
             try:
-                return int(self._channel.recv(16))
+                return int(self._channel.recv(16).removeprefix(ENDED))
             except (BlockingIOError, TimeoutError):
                 return None
             except (ConnectionError, ValueError):  # the keeper was killed, and the bot with it
@@ -146,6 +148,4 @@ class Child:
         if not hasattr(os, "waitid"):
             return self._process.poll()
         end = os.waitid(os.P_PID, self._process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-        if end is None:
-            return None
-        return end.si_status if end.si_code == os.CLD_EXITED else -end.si_status
+        return None if end is None else status_of(end)

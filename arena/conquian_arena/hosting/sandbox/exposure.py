@@ -1,7 +1,6 @@
 """What every bot may read: the system's software, this Python, and its installed packages."""
 
 import os
-import site
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
@@ -63,7 +62,7 @@ def survey() -> Exposure:
     editable = elsewhere(
         (name, folder)
         for name, folder in _editable_packages(path)
-        if name not in (*SDK, "conquian_arena") and not inside(os.getcwd(), [folder])
+        if name not in (*SDK, "conquian_arena") and not _is_personal(folder)
     )
     readable = outermost([*base, *path, *sdk.values(), *editable.values()])
     wanted = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
@@ -102,11 +101,18 @@ def keep_private(private: Iterable[Path], readable: Iterable[str]) -> None:
 
 
 def _is_site(entry: str) -> bool:
-    if not (os.path.isabs(entry) and os.path.isdir(entry)) or os.path.samefile(entry, "."):
+    if not (os.path.isabs(entry) and os.path.isdir(entry)):
         return False
     if os.path.basename(entry) in ("site-packages", "dist-packages"):
         return True
-    return entry in site.getsitepackages() or bool(glob("*.dist-info", root_dir=entry))
+    # As `pip install --target` leaves one.
+    return bool(glob("*.dist-info", root_dir=entry)) and not _is_personal(entry)
+
+
+def _is_personal(folder: str) -> bool:
+    """Whether `folder` holds the working folder or the user's home."""
+    places = (os.curdir, os.path.expanduser("~"))
+    return any(inside(os.path.realpath(place), [os.path.realpath(folder)]) for place in places)
 
 
 def _editable_packages(sites: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """The Landlock back end: a ruleset that the runner builds and the bot's process enters."""
 
 import ctypes
+import fcntl
 import os
 import stat
 import struct
@@ -39,7 +40,12 @@ def ruleset(
     attributes = struct.pack(
         "QQQ", handled, _TCP if abi >= _TCP_ABI else 0, _SCOPES if abi >= _SCOPES_ABI else 0
     )
-    rules = _call(_CREATE_RULESET, attributes, len(attributes), 0)
+    # Moved above the standard streams, which the child replaces, in case ours are closed.
+    created = _call(_CREATE_RULESET, attributes, len(attributes), 0)
+    try:
+        rules = fcntl.fcntl(created, fcntl.F_DUPFD_CLOEXEC, 3)
+    finally:
+        os.close(created)
     try:
         for path in readable:
             with suppress(FileNotFoundError):  # uninstalled since the run began

@@ -1,0 +1,27 @@
+"""`conquian doctor`."""
+
+import typer
+
+from conquian_arena.cli.options import Format, FormatOption
+
+commands = typer.Typer()
+
+
+@commands.command()
+def doctor(output_format: FormatOption = Format.table) -> None:
+    """Try each guard of the sandbox, and show what this machine enforces."""
+    from dataclasses import asdict
+
+    from conquian_arena.hosting.sandbox.checkup import check_up
+    from conquian_arena.terminal.console import print_json
+    from conquian_arena.terminal.doctor import show_findings
+
+    findings = check_up()
+    chosen = next((finding for finding in findings if finding.available), None)
+    if output_format is Format.json:
+        back_ends = [asdict(finding) for finding in findings]
+        print_json({"sandbox": chosen and chosen.name, "back_ends": back_ends})
+    else:
+        show_findings(findings, chosen)
+    if not (chosen and chosen.sound):
+        raise typer.Exit(1)

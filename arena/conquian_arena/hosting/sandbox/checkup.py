@@ -1,0 +1,85 @@
+"""What this machine enforces, for `conquian doctor`."""
+
+from dataclasses import dataclass, field
+
+from conquian_arena.errors import ArenaError
+from conquian_arena.hosting.sandbox.choice import BACK_ENDS, REMEDIES, try_out
+from conquian_arena.hosting.sandbox.exposure import Exposure, survey
+from conquian_arena.hosting.sandbox.guards import Attempts, try_guards
+from conquian_arena.hosting.sandbox.launcher import Sandbox
+from conquian_arena.records.bots import Program
+
+GUARDS = {
+    "league": "read the league or another bot",
+    "files": "read your files",
+    "runner": "read the runner's environment or memory",
+    "network": "reach the network or loopback",
+    "sockets": "reach other Unix sockets",
+    "processes": "start processes",
+    "signals": "signal or trace another process",
+    "priority": "change priorities or others' limits",
+    "writing": "write to the host",
+    "notes": "pass notes by locks or shared memory",
+    "memory": "exceed its memory",
+    "pause": "think off its turn",
+    "outliving": "outlive the runner",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One back end on this machine."""
+
+    name: str
+    available: bool = False
+    commands: bool = False  # whether it also contains bots in other languages
+    # "enforced", "open", or "untested" where the act fails here even with no sandbox
+    guards: dict[str, str] = field(default_factory=dict)
+    problems: tuple[str, ...] = ()
+    remedy: str | None = None
+
+    @property
+    def sound(self) -> bool:
+        return self.available and not self.problems
+
+
+def check_up() -> list[Finding]:
+    """A finding for each back end, in the order that `auto` tries them."""
+    exposure = survey()
+    return [_examine(name, exposure) for name in BACK_ENDS]
+
+
+def _examine(name: str, exposure: Exposure) -> Finding:
+    try:
+        sandbox = try_out(name, exposure)
+    except OSError as error:
+        return Finding(name, problems=(str(error),), remedy=REMEDIES[name])
+    remedy = None
+    try:
+        sandbox.admit(Program("", command=("python3",)))
+    except ArenaError:
+        remedy = f"for bots in other languages, {REMEDIES['bubblewrap']}"
+    kinds = (False,) if remedy else (False, True)
+    try:
+        control = try_guards(Sandbox("none", exposure))
+        trials = [try_guards(sandbox, command=command) for command in kinds]
+    except OSError as error:
+        return Finding(name, True, problems=(f"its guards could not be tried: {error}",))
+    return Finding(name, True, not remedy, *_judge(trials, control), remedy)
+
+
+def _judge(trials: list[Attempts], control: Attempts) -> tuple[dict[str, str], tuple[str, ...]]:
+    problems = [
+        f"a bot cannot {way} ({error})"
+        for trial in trials
+        for way, error in trial["play"].items()
+        if error
+    ]
+    verdicts = {}
+    for guard, act in GUARDS.items():
+        worked = sorted({way for t in trials for way, error in t[guard].items() if error is None})
+        if worked:
+            problems.append(f"a bot can {act} ({', '.join(worked)})")
+        possible = None in control[guard].values()
+        verdicts[guard] = "open" if worked else "enforced" if possible else "untested"
+    return verdicts, tuple(dict.fromkeys(problems))

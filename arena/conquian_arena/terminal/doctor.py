@@ -1,0 +1,56 @@
+"""What `conquian doctor` prints."""
+
+from collections.abc import Sequence
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from conquian_arena.hosting.sandbox.checkup import GUARDS, Finding
+from conquian_arena.hosting.sandbox.launcher import GO_WITHOUT
+from conquian_arena.terminal.console import out, plain
+
+_STYLES = {"enforced": "green", "open": "bold red", "untested": "yellow"}
+
+
+def show_findings(findings: Sequence[Finding], chosen: Finding | None) -> None:
+    console = out()
+    tried = [finding for finding in findings if finding.guards]
+    if tried:
+        console.print(_table(tried))
+    for line in (*_remarks(findings), _conclusion(chosen)):
+        console.print(plain(line))
+
+
+def _table(findings: Sequence[Finding]) -> Table:
+    table = Table("A bot cannot", *(finding.name for finding in findings), box=box.SIMPLE_HEAD)
+    for guard, act in GUARDS.items():
+        verdicts = (finding.guards[guard] for finding in findings)
+        table.add_row(act, *(Text(verdict, _STYLES[verdict]) for verdict in verdicts))
+    table.add_section()
+    kinds = ("any language" if finding.commands else "Python only" for finding in findings)
+    table.add_row("Bots that it can contain", *kinds)
+    return table
+
+
+def _remarks(findings: Sequence[Finding]) -> list[str]:
+    lines = []
+    for finding in findings:
+        state = "is faulty" if finding.available else "is not available"
+        lines += [f"{finding.name} {state}: {problem}." for problem in finding.problems]
+        if finding.remedy:
+            lines.append(f"What to do: {finding.remedy}.")
+    if any("untested" in finding.guards.values() for finding in findings):
+        lines.append("Untested: this machine refuses the act even with no sandbox.")
+    return lines
+
+
+def _conclusion(chosen: Finding | None) -> str:
+    if chosen is None:
+        return f"Bots cannot be contained on this machine. Get a back end or, {GO_WITHOUT}."
+    if not chosen.sound:
+        return (
+            f"Bots would run under {chosen.name}, which is faulty here. Name a sound back end "
+            "with --sandbox, or run no stranger's bot on this machine."
+        )
+    return f"Bots run under {chosen.name}."

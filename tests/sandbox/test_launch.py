@@ -1,0 +1,355 @@
+"""Starting and ending a bot's process, and what it finds around it."""
+
+import fcntl
+import json
+import os
+import pickle
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import grpc
+import psutil
+import pytest
+
+from conquian_arena.errors import ArenaError
+from conquian_arena.hosting.sandbox import choose
+from conquian_arena.records.bots import Limits, Program
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the back ends need Linux")
+
+contained = pytest.mark.parametrize("name", ["bubblewrap", "landlock"])
+everywhere = pytest.mark.parametrize("name", ["bubblewrap", "landlock", "none"])
+
+
+@cache
+def back_end(name):
+    try:
+        return pickle.loads(pickle.dumps(choose(name)))  # as a worker gets it
+    except ArenaError as error:
+        pytest.skip(str(error))
+
+
+class Stage:
+    def __init__(self, root):
+        self.folder, self.socket, self.children = root / "bot", root / "socket", []
+        self.folder.mkdir()
+        self.socket.touch()
+
+    def start(self, sandbox, script=None, command=()):
+        if command and sandbox.name == "landlock" and sandbox.abi < 9:
+            pytest.skip("this kernel's Landlock cannot contain a command")
+        program = Program("", command=command)
+        child = sandbox.start(program, self.folder, self.socket, Limits().memory, script)
+        self.children.append(child)
+        return child
+
+    def run(self, sandbox, script=None, command=()):
+        """The status and output of a process left to end by itself."""
+        child = self.start(sandbox, script, command)
+        with open(child.output, closefd=False) as output:
+            text = output.read()
+        until(lambda: child.status() is not None)
+        return child.status(), text
+
+    def listen(self):
+        self.socket.unlink()
+        listener = socket.socket(socket.AF_UNIX)
+        listener.bind(str(self.socket))
+        listener.listen()
+        listener.settimeout(60)
+        return listener
+
+
+@pytest.fixture
+def stage():
+    with tempfile.TemporaryDirectory() as root:  # tmp_path is too long for a socket
+        stage = Stage(Path(root))
+        yield stage
+        for child in stage.children:
+            child.kill()
+            os.close(child.output)
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+@everywhere
+def test_a_bot_starts_clean(stage, name, monkeypatch):
+    monkeypatch.setenv("TEACHERS_TOKEN", "mock")
+    (stage.folder / "json.py").write_text("raise SystemExit('a file of the bot was imported')")
+    script = """
+import sys
+loaded = list(sys.modules)
+import fcntl, json, os, resource
+def is_open(fd):
+    try:
+        return fcntl.fcntl(fd, fcntl.F_GETFD) >= 0
+    except OSError:
+        return False
+print(json.dumps({
+    "environment": dict(os.environ), "stdin": sys.stdin.read(), "loaded": loaded,
+    "files": list(filter(is_open, range(256))), "hash": sys.flags.hash_randomization,
+    "here": os.listdir("."), "core": resource.getrlimit(resource.RLIMIT_CORE)[1],
+}))
+print("♥", file=sys.stderr)
+exit(3)
+"""
+    status, text = stage.run(back_end(name), script)
+    report, heart = text.splitlines()
+    seen = json.loads(report)
+    assert (status, heart) == (3, "♥")
+    assert "TEACHERS_TOKEN" not in seen["environment"]
+    assert seen["environment"]["CONQUIAN_ARENA"].startswith("unix:/")
+    assert (seen["stdin"], seen["files"], seen["hash"]) == ("", [0, 1, 2], 0)
+    assert seen["here"] == ["json.py"]
+    assert seen["core"] <= 1
+    assert not {"site", "pyseccomp", "conquian_arena", "typing"} & set(seen["loaded"])
+
+
+@everywhere
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ("os._exit(139)", 139),
+        ("os.abort()", -signal.SIGABRT),
+        ("ctypes.string_at(0)", -signal.SIGSEGV),
+        ("os.kill(os.getpid(), 9)", -signal.SIGKILL),
+    ],
+)
+def test_status_tells_exits_from_signals(stage, name, ending, status):
+    assert stage.run(back_end(name), f"import ctypes, os; seal(); {ending}")[0] == status
+    stage.children[0].kill()
+    assert stage.children[0].status() == status
+
+
+@everywhere
+def test_the_pid_is_the_bots_own_and_kill_leaves_nothing(stage, name):
+    sandbox = back_end(name)
+    script = "import time\nwhile time.process_time() < 0.05: pass\nprint()\ntime.sleep(60)"
+    child = stage.start(sandbox, script)
+    os.read(child.output, 1)
+    assert time.clock_gettime(~child.pid << 3 | 2) >= 0.05
+    bot = psutil.Process(child.pid)
+    ancestors = bot.parents()
+    family = [bot, *ancestors[: ancestors.index(psutil.Process())]]
+    assert os.getsid(child.pid) != os.getsid(0)
+    os.kill(child.pid, signal.SIGSTOP)
+    until(lambda: bot.status() == psutil.STATUS_STOPPED)
+    assert child.status() is None
+    child.kill()
+    child.kill()
+    assert child.status() == -signal.SIGKILL
+    assert [process for process in family if process.is_running()] == []
+    assert os.read(child.output, 1) == b""
+
+
+@contained
+def test_a_bot_holds_no_capability(stage, name):
+    for command in ((), ("sleep", "60")):
+        child = stage.start(back_end(name), "import time; time.sleep(60)", command)
+        if command:
+            until(lambda child=child: psutil.Process(child.pid).name() == "sleep")
+        status = Path(f"/proc/{child.pid}/status").read_text()
+        assert f"CapPrm:\t{0:016}" in status
+        assert "NoNewPrivs:\t1" in status
+
+
+@contained
+def test_packages_and_grpc_work_after_the_seal(stage, name):
+    stage.socket.unlink()
+    echo = {"Echo": grpc.unary_unary_rpc_method_handler(lambda request, _: request)}
+    with ThreadPoolExecutor(1) as pool:
+        server = grpc.server(pool, [grpc.method_handlers_generic_handler("Mock", echo)])
+        server.add_insecure_port(f"unix:{stage.socket}")
+        server.start()
+        script = """
+import grpc, os
+echo = grpc.insecure_channel(os.environ["CONQUIAN_ARENA"]).unary_unary("/Mock/Echo")
+echo(b"hello")
+seal()
+import asyncio, conquian, conquian_bots, google.protobuf, numpy
+asyncio.run(asyncio.sleep(0))
+print(echo(b"sealed").decode(), numpy.ones((3, 3)).dot(numpy.ones(3)).sum())
+os._exit(0)
+"""
+        try:
+            assert stage.run(back_end(name), script) == (0, "sealed 9.0\n")
+        finally:
+            server.stop(0).wait()
+
+
+@everywhere
+def test_the_checkout_and_the_working_folder_stay_hidden(stage, name, tmp_path, monkeypatch):
+    site, checkout = tmp_path / "site-packages", tmp_path / "checkout"
+    (checkout / "card_tools").mkdir(parents=True)
+    (checkout / "card_tools/__init__.py").write_text("NAME = 'editable'")
+    (checkout / "secret").write_text("mock")
+    site.mkdir()
+    (site / "tools.pth").write_text(f"{checkout}\n")
+    back_end(name)
+    monkeypatch.setattr(sys, "path", ["", *sys.path, str(site), str(checkout)])
+    monkeypatch.chdir(checkout)
+    script = f"import card_tools; print(card_tools.NAME); print(open('{checkout}/secret').read())"
+    status, text = stage.run(choose(name), script)
+    assert text.startswith("editable\n")
+    assert (status, "mock" in text.split()) == ((0, True) if name == "none" else (1, False))
+
+
+@contained
+def test_the_sdk_is_loaded_from_cached_bytecode(stage, name):
+    script = """
+import sys
+sys.addaudithook(lambda event, arguments: event == "compile" and print(arguments[1]))
+import conquian
+"""
+    status, compiled = stage.run(choose(back_end(name).name), script)
+    assert (status, [line for line in compiled.split() if line.endswith(".py")]) == (0, [])
+
+
+@contained
+def test_node_reaches_the_referee_within_the_default_memory(stage, name):
+    if not shutil.which("node"):
+        pytest.skip("Node is not installed")
+    (stage.folder / "bot.js").write_text("""
+const line = require("net").connect(process.env.CONQUIAN_ARENA.slice("unix:".length));
+require("http2");
+require("fs").promises.readFile("bot.js").then(() => line.end("hello", () => process.exit()));
+""")
+    with stage.listen() as listener:
+        assert stage.run(back_end(name), command=("node", "bot.js")) == (0, "")
+        with listener.accept()[0] as line:
+            assert line.recv(5) == b"hello"
+
+
+@contained
+def test_a_runtime_in_the_home_folder_shows_only_itself(stage, name, tmp_path, monkeypatch):
+    prefix = tmp_path / ".nvm/v20"
+    for folder in ("bin", "lib"):
+        (prefix / folder).mkdir(parents=True)
+    shutil.copy(shutil.which("cat"), prefix / "bin/cat")
+    (prefix / "lib/module").write_text("library\n")
+    (tmp_path / "diary").write_text("dear diary\n")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", f"{prefix}/bin:{os.environ['PATH']}")
+    command = ("cat", f"{prefix}/lib/module", f"{tmp_path}/diary")
+    assert stage.run(back_end("none"), command=command) == (0, "library\ndear diary\n")
+    status, text = stage.run(back_end(name), command=command)
+    assert (status, text.startswith("library\n"), "dear" in text) == (1, True, False)
+
+
+@everywhere
+def test_a_command_may_be_a_file_of_the_bot(stage, name):
+    (stage.folder / "run").write_text("#!/bin/sh\nexec echo ran\n")
+    (stage.folder / "run").chmod(0o755)
+    assert stage.run(back_end(name), command=("./run",)) == (0, "ran\n")
+    missing = stage.run(back_end(name), command=("./lost",))
+    assert missing == (127, "Cannot run ./lost: No such file or directory.\n")
+
+
+@contained
+@pytest.mark.parametrize("tied", [True, False])
+def test_exec_from_a_thread_does_not_outlive_the_runner(stage, name, tied):
+    """Such an exec sheds the parent-death signal, so without the lifeline the bot survives."""
+    sandbox = back_end(name)
+    stage.run(sandbox, command=("true",))  # skips where commands are refused
+    (stage.folder / "bot.py").write_text("""
+import _thread, os, socket, sys, time
+if len(sys.argv) == 1:
+    _thread.start_new_thread(os.execv, (sys.executable, [sys.executable, "-S", "bot.py", "again"]))
+    time.sleep(60)
+line = socket.socket(socket.AF_UNIX)
+line.settimeout(60)
+line.connect(os.environ["CONQUIAN_ARENA"].removeprefix("unix:"))
+line.sendall(line.recv(1))
+""")
+    code = f"""
+import pickle, sys
+from conquian_arena.hosting.sandbox import Child
+if not {tied}:
+    Child._tie = lambda self: None
+sandbox, arguments = pickle.load(sys.stdin.buffer)
+child = sandbox.launch(*arguments)
+sys.stdin.read()
+"""
+    program = Program("", command=("python3", "-S", "bot.py"))
+    order = pickle.dumps((sandbox, (program, stage.folder, stage.socket, Limits().memory)))
+    with (
+        stage.listen() as listener,
+        subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as runner,
+    ):
+        runner.stdin.write(order)
+        runner.stdin.flush()
+        with listener.accept()[0] as line:
+            runner.kill()
+            runner.wait()
+            try:
+                line.sendall(b"?")
+                survived = line.recv(1) == b"?"
+            except ConnectionError:
+                survived = False
+    assert survived is not tied
+
+
+@everywhere
+def test_a_shared_futex_is_no_channel(stage, name):
+    script = """
+import ctypes, mmap, platform
+seal()
+futex = {"x86_64": 202, "aarch64": 98}[platform.machine()]
+page = mmap.mmap(-1, 4096)
+print(ctypes.CDLL(None).syscall(futex, ctypes.byref(ctypes.c_int.from_buffer(page)), 1, 1))
+"""
+    assert stage.run(back_end(name), script) == (0, "0\n" if name == "none" else "-1\n")
+
+
+@contained
+def test_the_sandboxs_own_failure_is_an_error_and_leaks_nothing(stage, name):
+    sandbox, me = back_end(name), psutil.Process()
+    broken = replace(sandbox, filters=replace(sandbox.filters, first=b"\xff" * 8))
+    hidden = replace(sandbox, exposure=replace(sandbox.exposure, path=(str(stage.folder.parent),)))
+    children, files = set(me.children()), me.num_fds()
+    for faulty, folder, reason in (
+        (broken, stage.folder, "cannot load a seccomp filter"),
+        (hidden, stage.folder, stage.folder.parent.name),
+        (sandbox, stage.folder / "lost", "No such file"),
+    ):
+        with pytest.raises(ArenaError, match=f"{reason}.*No bot is to blame"):
+            faulty.launch(Program("", "bot.py"), folder, stage.socket, Limits().memory)
+    assert set(me.children()) <= children
+    assert me.num_fds() <= files
+
+
+def test_none_needs_no_linux_call(stage, monkeypatch, tmp_path):
+    """Masked in the runner, and in the bot's process, where libc then offers nothing."""
+    from conquian_arena.hosting.sandbox import launcher
+
+    masked = tmp_path / "boot.py"
+    masked.write_text(
+        "import ctypes, os, runpy\nctypes.CDLL = lambda *_, **__: None\ndel os.waitid\n"
+        f"runpy.run_path({launcher.BOOT!r}, run_name='__main__')"
+    )
+    monkeypatch.setattr(launcher, "BOOT", str(masked))
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setitem(sys.modules, "pyseccomp", None)
+    for module, call in ((os, "waitid"), (os, "O_PATH"), (fcntl, "F_SETSIG")):
+        monkeypatch.delattr(module, call)
+    monkeypatch.delattr(socket, "SO_PASSCRED")
+    sandbox = choose("none")
+    status, text = stage.run(sandbox, "seal(); print('playing'); bytearray(1 << 30)")
+    assert (status, text.split()[0], text.split()[-1]) == (1, "playing", "MemoryError")
+    sleeper = stage.start(sandbox, "import time; time.sleep(60)")
+    sleeper.kill()
+    assert sleeper.status() == -signal.SIGKILL
