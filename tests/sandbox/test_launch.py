@@ -220,6 +220,22 @@ import conquian
 
 
 @contained
+def test_the_line_outlasts_its_socket_file(stage, name):
+    script = """
+import os, socket
+line = socket.socket(socket.AF_UNIX)
+line.connect(os.environ["CONQUIAN_ARENA"].removeprefix("unix:"))
+line.sendall(line.recv(1))
+"""
+    with stage.listen() as listener:
+        stage.start(back_end(name), script)
+        with listener.accept()[0] as line:
+            stage.socket.unlink()
+            line.sendall(b"?")
+            assert line.recv(1) == b"?"
+
+
+@contained
 def test_node_reaches_the_referee_within_the_default_memory(stage, name):
     if not shutil.which("node"):
         pytest.skip("Node is not installed")

@@ -1,6 +1,7 @@
 """Fills Python's bytecode cache for bots, which cannot write it and would compile at each start."""
 
 import os
+import struct
 import subprocess
 import sys
 from contextlib import suppress
@@ -9,6 +10,7 @@ from pathlib import Path
 from conquian_arena.hosting.sandbox.exposure import SDK, package_folders
 
 _LIBRARIES = ("grpc", "numpy")
+_HEADER = struct.Struct("<4I")  # of a .pyc file (PEP 552)
 
 # Importing caches just what a bot loads, of the standard library too.
 _WARM = """
@@ -37,7 +39,9 @@ def _is_stale(source: Path) -> bool:
     if not os.access(cache if cache.exists() else source.parent, os.W_OK):
         return False
     try:
-        compiled = cache / f"{source.stem}.{sys.implementation.cache_tag}.pyc"
-        return compiled.stat().st_mtime < source.stat().st_mtime
-    except OSError:
+        with open(cache / f"{source.stem}.{sys.implementation.cache_tag}.pyc", "rb") as compiled:
+            _, by_hash, changed, size = _HEADER.unpack(compiled.read(_HEADER.size))
+        now = source.stat()
+    except (OSError, struct.error):
         return True
+    return not by_hash and (changed, size) != (int(now.st_mtime) % 2**32, now.st_size)
