@@ -1,0 +1,1 @@
+"""The strongest example: a folder, because it comes with weights."""
