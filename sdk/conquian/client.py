@@ -4,7 +4,6 @@ import faulthandler
 import gc
 import io
 import os
-import signal
 import sys
 from collections.abc import Callable
 from queue import SimpleQueue
@@ -18,11 +17,9 @@ from conquian.bot import Bot, Player, hears
 from conquian.moves import Move
 from conquian.v1 import arena_pb2 as pb
 from conquian.view import View, not_a_move
+from conquian.wire import PRINT_LIMIT, REPLY_AFTER, WHERE_SIGNAL
 
-REPLY_AFTER = 0.005  # seconds of work; a later question is asked again, with a whole clock
-PRINT_LIMIT = 8 << 10  # bytes for one question
 REPLY_LIMIT = 256 << 10  # bytes of text, so that printing never makes a reply too large
-WHERE_SIGNAL = signal.SIGUSR1  # the referee asks where a bot is stuck before ending it
 
 
 def serve(entry: str, seal: Callable[[], None]) -> NoReturn:

@@ -1,9 +1,11 @@
 """The SDK's values as protobuf messages, and back. Not public."""
 
+import signal
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from conquian.engine import bits, codes
+from conquian.engine.game import Topic
 from conquian.engine.round import Sight
 from conquian.errors import ConquianError
 from conquian.moves import Move, move_of
@@ -15,6 +17,9 @@ from conquian.view import View
 PROTOCOL = 1
 SERVICE, METHOD = "conquian.v1.Referee", "Play"
 MAX_MESSAGE = 4 << 20
+REPLY_AFTER = 0.005  # seconds of work; later questions are asked again, each with a whole clock
+PRINT_LIMIT = 8 << 10  # of the log for one question
+WHERE_SIGNAL = signal.SIGUSR1  # has a Python bot print its stack, before it is ended
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -55,9 +60,8 @@ def _mask(numbers: Iterable[int]) -> int:
 def encode_rules(rules: Rules) -> pb.Rules:
     fields: dict[str, Any] = {"players": rules.players} | rules.to_dict()
     fields["game"] = fields.pop("name")
-    return pb.Rules(
-        **{k: f"{k}_{v}".upper() if isinstance(v, str) else v for k, v in fields.items()}
-    )
+    fields |= {key: f"{key}_{word}".upper() for key, word in fields.items() if type(word) is str}
+    return pb.Rules(**fields)
 
 
 def decode_rules(message: pb.Rules) -> Rules:
@@ -174,6 +178,38 @@ def encode_view(sight: Sight, history: Sequence[codes.Step], moves: Sequence[int
     if sight.outcome is not None:
         pieces.append(_piece(outcome=pb.Outcome(**sight.outcome._asdict())))
     return b"".join(pieces)
+
+
+def _field_head(field: tuple[int, int]) -> bytes:
+    """The tag and the length that go before an embedded message."""
+    number, length = field
+    head = [number << 3 | 2]
+    while length > 127:
+        head.append(length & 127 | 128)
+        length >>= 7
+    return bytes([*head, length])
+
+
+_HEAD = Memo(_field_head)
+_TOPIC_FIELDS = [pb.Question.DESCRIPTOR.fields_by_name[t.name.lower()].number for t in Topic]
+
+
+def question_start(game: int, seed: int) -> bytes:
+    """The part of a serialised `Question` that stays the same throughout a game."""
+    return pb.Question(game=game, seed=seed).SerializeToString()
+
+
+def encode_question(start: bytes, topic: Topic, body: bytes) -> bytes:
+    """A piece of a `Request`, wrapped by hand to save parsing the view and writing it again."""
+    question = start + _HEAD[_TOPIC_FIELDS[topic], len(body)] + body
+    return _HEAD[pb.Request.QUESTIONS_FIELD_NUMBER, len(question)] + question
+
+
+def encode_request(number: int, questions: Iterable[bytes], closed: Iterable[int]) -> bytes:
+    """A serialised `RefereeMessage`."""
+    request = pb.Request(number=number, closed_games=closed).SerializeToString()
+    request += b"".join(questions)
+    return _field_head((pb.RefereeMessage.REQUEST_FIELD_NUMBER, len(request))) + request
 
 
 def _decode_event(data: bytes) -> codes.Step:

@@ -1,0 +1,3 @@
+from conquian_arena.cli.app import main
+
+main()

@@ -1,0 +1,5 @@
+"""`conquian new`, `check` and `debug`."""
+
+import typer
+
+commands = typer.Typer()

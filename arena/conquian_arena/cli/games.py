@@ -1,0 +1,5 @@
+"""`conquian games` and `replay`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`conquian play`."""
+
+import typer
+
+commands = typer.Typer()

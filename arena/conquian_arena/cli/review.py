@@ -1,0 +1,5 @@
+"""`conquian review`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`conquian site` and `serve`."""
+
+import typer
+
+commands = typer.Typer()

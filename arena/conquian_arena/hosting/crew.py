@@ -1,0 +1,148 @@
+"""The worker processes of a run. In each, one bot thinks at a time."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from time import monotonic
+
+from conquian_arena.errors import ArenaError
+from conquian_arena.hosting.sandbox import Sandbox
+from conquian_arena.records.work import Block, Report
+
+_PARTING = 1.0  # seconds for workers to hand in their finished games, once told to stop
+
+
+class Crew(ABC):
+    """Whoever plays a run's blocks."""
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """How many blocks are played at once."""
+
+    @property
+    @abstractmethod
+    def has_room(self) -> bool: ...
+
+    @abstractmethod
+    def start(self, block: Block) -> None: ...
+
+    @abstractmethod
+    def reports(self, timeout: float) -> list[tuple[Block, Report]]:
+        """Wait at most `timeout` seconds for news. Raises ArenaError if no work can go on."""
+
+    @abstractmethod
+    def close(self) -> list[tuple[Block, Report]]:
+        """Stop at once, and return the finished games that were not yet reported."""
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class LocalCrew(Crew):
+    def __init__(self, sandbox: Sandbox, snapshots: Path, jobs: int) -> None:
+        self._setup = sandbox, snapshots.absolute()
+        self._jobs = jobs
+        self._idle: list[_Worker] = []
+        self._busy: dict[_Worker, Block] = {}
+
+    @property
+    def size(self) -> int:
+        return self._jobs
+
+    @property
+    def has_room(self) -> bool:
+        return len(self._busy) < self._jobs
+
+    def start(self, block: Block) -> None:
+        if not self._idle:
+            self._idle.append(_Worker())
+            self._idle[-1].send(self._setup)
+        worker = self._idle.pop()
+        self._busy[worker] = block
+        worker.send(block)
+
+    def reports(self, timeout: float) -> list[tuple[Block, Report]]:
+        return list(self._receive(timeout))
+
+    def close(self) -> list[tuple[Block, Report]]:
+        workers = [*self._idle, *self._busy]
+        for worker in workers:
+            worker.hang_up()
+        deadline = monotonic() + _PARTING
+        last: list[tuple[Block, Report]] = []
+        while self._busy and monotonic() < deadline:
+            with suppress(ArenaError):
+                last.extend(self._receive(deadline - monotonic()))
+        for worker in workers:
+            worker.end(deadline - monotonic())
+        self._idle, self._busy = [], {}
+        return last
+
+    def _receive(self, timeout: float) -> Iterator[tuple[Block, Report]]:
+        ready = wait([worker.connection for worker in self._busy], timeout)
+        for worker in [worker for worker in self._busy if worker.connection in ready]:
+            block = self._busy[worker]
+            try:
+                report = worker.connection.recv()
+            except (EOFError, OSError):
+                report = Report([], self._setup[0].name, ended=True, lost=True)
+            if isinstance(report, ArenaError) or report.lost:
+                del self._busy[worker]
+                worker.end(_PARTING)
+                if isinstance(report, ArenaError):
+                    raise report
+            elif report.ended:
+                del self._busy[worker]
+                self._idle.append(worker)
+            yield block, report
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._socket, far_end = socket.socketpair()
+        # A worker inherits the blocked signal, and so leaves Ctrl-C to the runner.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            # -P keeps the current folder, which may hold a bot called random.py, off the path.
+            self._process = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    "conquian_arena.hosting.worker",
+                    str(far_end.fileno()),
+                ],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[far_end.fileno()],
+            )
+        finally:
+            far_end.close()
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        self.connection = Connection(os.dup(self._socket.fileno()))
+
+    def send(self, value: object) -> None:
+        with suppress(ConnectionError):  # if it has died, the next read says so
+            self.connection.send(value)
+
+    def hang_up(self) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_WR)
+
+    def end(self, patience: float) -> None:
+        self.connection.close()
+        self._socket.close()
+        try:
+            self._process.wait(max(patience, 0))
+        except subprocess.TimeoutExpired:
+            self._process.kill()  # its bots are tied to it
+            self._process.wait()

@@ -1,0 +1,98 @@
+"""The games that a league still lacks, in an order that keeps its table fair at any moment."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from conquian_arena.errors import ArenaError
+from conquian_arena.league import schedule
+from conquian_arena.league.folder import League
+from conquian_arena.league.settings import default_deals
+from conquian_arena.league.store import Table
+from conquian_arena.records.bots import Entrant
+
+
+class Span(NamedTuple):
+    """Deals that one table lacks, by rotation."""
+
+    table: Table
+    deals: list[Sequence[int]]
+
+
+class Agenda:
+    """Brings the stored schedule up to date. Hold `league.running()` while using it."""
+
+    def __init__(self, league: League, deals: int) -> None:
+        self._store = league.store
+        self._rules = league.settings.rules
+        self._deals = deals
+        entrants = self._store.bots.entrants()
+        self.playing = {entrant.id: entrant for entrant in entrants if entrant.playing}
+        self._require_seats(entrants)
+        self._plan({entrant.id for entrant in entrants if entrant.suspension})
+        self.tables = [
+            table
+            for table in self._store.tables.all()
+            if all(bot in self.playing for bot in table.lineup) and self._lacks(table)
+        ]
+
+    def games(self) -> Counter[int]:
+        """How many games each table lacks, by its id."""
+        return Counter({table.id: self._lacks(table) for table in self.tables})
+
+    def spans(self, unmeasured: set[int]) -> Iterator[Span]:
+        """Each lacking game once: in layers, so that no pairing gets far ahead of another.
+
+        First comes one deal for each `unmeasured` bot, so that a forecast can be made early.
+        """
+        begun: dict[int, int] = {}
+        for table in self.tables:
+            if table.games == 0 and unmeasured.intersection(table.lineup):
+                unmeasured = unmeasured.difference(table.lineup)
+                begun[table.id] = 1
+                yield self._span(table, range(1))
+        # Changing opponents costs process starts, so the layers thicken as the evidence grows.
+        usual = default_deals(self._rules)
+        low, thickness = 0, usual // 10
+        tables = self.tables
+        while tables:
+            high = low + thickness
+            for table in tables:
+                deals = range(max(low, begun.get(table.id, 0)), min(high, table.planned))
+                if deals and any((span := self._span(table, deals)).deals):
+                    yield span
+            tables = [table for table in tables if table.planned > high]
+            low, thickness = high, min(2 * thickness, max(usual, high // 4))
+
+    def _span(self, table: Table, deals: range) -> Span:
+        rotations = range(len(table.lineup))
+        return Span(table, [self._store.tables.missing(table, r, deals) for r in rotations])
+
+    def _lacks(self, table: Table) -> int:
+        return table.planned * len(table.lineup) - table.games
+
+    def _plan(self, suspended: set[int]) -> None:
+        """Plan once for each field and depth, so that a resumed run plays the very same games."""
+        database, tables = self._store.database, self._store.tables
+        basis = [self._rules.to_dict(), self._deals, list(self.playing), sorted(suspended)]
+        if database.fact("planned_for") == basis:
+            return
+        with database.transaction(write=True):
+            tables.drop_unplayed()
+            # A suspended bot's tables are out of the ratings, so they serve no pair.
+            existing = {t.lineup: t.planned for t in tables.all() if suspended.isdisjoint(t.lineup)}
+            tables.plan(
+                schedule.plan(list(self.playing), self._rules.players, self._deals, existing)
+            )
+            database.set_fact("rules", self._rules.to_dict())
+            database.set_fact("planned_for", basis)
+
+    def _require_seats(self, entrants: list[Entrant]) -> None:
+        seats, playing = self._rules.players, len(self.playing)
+        if playing < seats:
+            benched = sum(entrant.current for entrant in entrants) - playing
+            aside = f" ({benched} more retired or suspended: see `conquian bots`)" * bool(benched)
+            raise ArenaError(
+                f"A game of {self._rules} needs at least {seats} bots, and this league has "
+                f"{playing}{aside}. Add some, for instance: conquian submit random greedy counter"
+            )

@@ -1,0 +1,92 @@
+"""How far a run has come, and how long the rest should take, from each bot's measured pace."""
+
+from collections import Counter, defaultdict
+from statistics import median
+from time import monotonic
+from typing import NamedTuple
+
+from conquian_arena.league.agenda import Agenda
+from conquian_arena.league.store.results import Stored
+from conquian_arena.records.bots import Entrant
+from conquian_arena.records.totals import Lineup
+from conquian_arena.records.work import Block
+
+
+class SlowBot(NamedTuple):
+    entrant: Entrant
+    share: float  # of the time that is left
+    seconds: float  # for a decision
+
+
+class Progress(NamedTuple):
+    done: int  # games, in this run
+    total: int
+    seconds: float
+    seconds_left: float | None  # None until every bot has been timed
+    slow: list[SlowBot]
+
+
+class Forecast:
+    def __init__(self, agenda: Agenda) -> None:
+        self.done = 0
+        self._began = monotonic()
+        self._playing = agenda.playing
+        self._lineups = {table.id: table.lineup for table in agenda.tables}
+        self._by_table = agenda.games()  # the games left
+        self._left = self._by_table.total()
+        self._by_bot: Counter[int] = Counter()
+        for table, games in self._by_table.items():
+            self._by_bot.update(dict.fromkeys(self._lineups[table], games))
+        self._games: Counter[int] = Counter()
+        self._decisions: Counter[int] = Counter()
+        self._seconds: defaultdict[int, float] = defaultdict(float)
+
+    @property
+    def unmeasured(self) -> set[int]:
+        return {bot for bot, left in self._by_bot.items() if left and not self._games[bot]}
+
+    def add(self, block: Block, stored: Stored) -> None:
+        games = len(stored.games)
+        self.done += games
+        self._take(block.table, games)
+        for entrant, spent in zip(block.seats, stored.usage, strict=True):
+            self._games[entrant.id] += games
+            self._decisions[entrant.id] += spent.decisions
+            self._seconds[entrant.id] += spent.seconds
+
+    def withdraw(self, bot: int) -> None:
+        for table, lineup in self._lineups.items():
+            if bot in lineup:
+                self._take(table, self._by_table[table])
+
+    def seconds_a_game(self, lineup: Lineup) -> float | None:
+        """The bots' own time; None if one of them has yet to finish a game."""
+        if all(self._games[bot] for bot in lineup):
+            return sum(map(self._pace, lineup))
+        return None
+
+    def progress(self, workers: int) -> Progress:
+        seconds = monotonic() - self._began
+        total = self.done + self._left
+        if not self.done or self.unmeasured:
+            return Progress(self.done, total, seconds, None, [])
+        ahead = {bot: left * self._pace(bot) for bot, left in self._by_bot.items() if left}
+        # All else (the referee, process starts, other programs) is taken to go on as it has.
+        overhead = max(0.0, seconds * workers - sum(self._seconds.values())) / self.done
+        work = sum(ahead.values()) + self._left * overhead
+        usual = median(map(self._pace, ahead)) if ahead else 0
+        slow = [
+            SlowBot(self._playing[bot], share, self._seconds[bot] / self._decisions[bot])
+            for bot in sorted(ahead, key=ahead.__getitem__, reverse=True)[:3]
+            if work and (share := ahead[bot] / work) > 0.1 and self._pace(bot) >= usual
+        ]
+        return Progress(self.done, total, seconds, work / workers, slow)
+
+    def _pace(self, bot: int) -> float:
+        return self._seconds[bot] / self._games[bot]
+
+    def _take(self, table: int, games: int) -> None:
+        games = min(games, self._by_table[table])
+        self._by_table[table] -= games
+        self._left -= games
+        self._by_bot.subtract(dict.fromkeys(self._lineups[table], games))

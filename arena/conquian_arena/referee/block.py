@@ -1,0 +1,115 @@
+"""Plays a block: many games at once to save on messages, and one at a time to place blame.
+
+An exception or an illegal move names its own game. When a process dies, hangs or runs out of
+memory, any game that it holds could be the cause, so a game is forfeited only if it was alone
+there. Otherwise the block goes on singly, from where each game stood, in a fresh process.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from conquian.wire import REPLY_AFTER
+from conquian_arena.records.work import Block, Conduct, Played
+from conquian_arena.referee import faults
+from conquian_arena.referee.dealing import Ids
+from conquian_arena.referee.faults import Fault
+from conquian_arena.referee.game import LiveGame
+from conquian_arena.referee.process import Process
+
+MAX_IN_FLIGHT = 256
+_SWEEP = 0.04  # seconds for the slowest bot to answer once in every game in flight
+
+
+class BlockReferee:
+    """`start(seat)` supplies a process that has seen none of these deals, or raises."""
+
+    def __init__(self, block: Block, start: Callable[[int], Process]) -> None:
+        self._block = block
+        self._start = start
+        self._ids = Ids(block.rules, block.seats)
+        self._conduct = list(block.conduct)
+        self._tickets = deque(block.tickets)
+        self._processes = [start(seat) for seat in range(len(block.seats))]
+        self._topics = [process.topics for process in self._processes]
+        self._queues: list[deque[LiveGame]] = [deque() for _ in block.seats]  # by seat to ask
+        self._parked: deque[LiveGame] = deque()  # begun, and waiting to go on singly
+        self._singly = False
+        self._finished: list[Played] = []
+
+    def play(self) -> Iterator[list[Played]]:
+        """Yield the games that each exchange finishes, until all are or a suspension is due."""
+        while self._tickets or self._parked or any(self._queues):
+            for seat, queue in enumerate(self._queues):
+                self._admit()
+                fault = self._ask(seat) if queue else None
+                if fault:
+                    self._blame(seat, fault)
+                finished, self._finished = self._finished, []
+                yield finished
+                if any(map(faults.suspension, self._conduct)):
+                    return
+                if fault:
+                    self._processes[seat] = self._start(seat)
+
+    def _admit(self) -> None:
+        paces = [process.pace or _SWEEP for process in self._processes]
+        width = 1 if self._singly else min(MAX_IN_FLIGHT, max(1, int(_SWEEP / max(paces))))
+        for _ in range(width - sum(map(len, self._queues))):
+            if self._parked:
+                game = self._parked.popleft()
+                self._queues[game.seat].append(game)
+            elif self._tickets:
+                self._route(LiveGame(self._block, self._tickets.popleft()))
+            else:
+                break
+
+    def _ask(self, seat: int) -> Fault | None:
+        """One exchange. After a fault, the game at the head of the queue is the unanswered one."""
+        process, queue = self._processes[seat], self._queues[seat]
+        appetite = 1 + int(2 * REPLY_AFTER / process.pace) if process.pace else 1
+        games = list(islice(queue, appetite))
+        try:
+            for game in games:
+                if game.asked >> seat & 1 and game.handle not in process.held:
+                    for question in game.earlier_questions(process.topics):
+                        process.ask([game.handle], [question])
+            reply = process.ask([g.handle for g in games], [g.question() for g in games])
+            if reply.output:
+                games[0].log(reply.output)
+            for game, answer, spent in zip(games, reply.answers, reply.microseconds, strict=False):
+                game.answer(answer, spent)
+                queue.popleft()
+                self._route(game)
+        except Fault as fault:
+            return fault
+        return None
+
+    def _blame(self, seat: int, fault: Fault) -> None:
+        process = self._processes[seat]
+        process.close()
+        alone = len(process.held) == 1 and not (fault.lingering and process.games_closed)
+        if alone and not fault.doubtful:
+            game = self._queues[seat].popleft()
+            if fault.output:
+                game.log(fault.output)
+            game.forfeit(fault.kind, fault.message, fault.trace)
+            self._route(game)
+            return
+        self._singly = True
+        for queue in self._queues:
+            self._parked.extendleft(reversed(queue))
+            queue.clear()
+
+    def _route(self, game: LiveGame) -> None:
+        if game.advance(self._topics):
+            self._queues[game.seat].append(game)
+            return
+        played = game.record(self._ids)
+        self._finished.append(played)
+        forfeit = played.forfeit
+        striker = forfeit.seat if forfeit and forfeit.kind in faults.STRIKE_KINDS else None
+        for seat, process in enumerate(self._processes):
+            process.release(game.handle)
+            games, strikes = self._conduct[seat]
+            self._conduct[seat] = Conduct(games + 1, strikes + (seat == striker))

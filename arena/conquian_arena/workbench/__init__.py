@@ -1,0 +1,1 @@
+"""The work behind a bot author's tools."""
