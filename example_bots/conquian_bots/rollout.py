@@ -6,8 +6,8 @@ from conquian import Bot, Cards, Move, Outcome, Rules, State, View
 
 # A count and not a time, so that a game repeats. The more cards are in hand, the longer a
 # play-out runs, so the budget is play-outs times cards: about a tenth of a second's worth.
-BUDGET = {"classic": 6000, "rummy": 1500}
-SHORTLISTS = (4, 3, 2)  # the worst move drops out after each third of the play-outs
+BUDGET = {"classic": 5000, "rummy": 1500}
+SHORTLISTS = (4, 2)  # the worse moves drop out after half of the play-outs
 
 
 class Rollout(Bot):
@@ -52,9 +52,12 @@ def pick(rules: Rules, hand: Cards, table: Cards, gone: Cards, moves: tuple[Move
 
 
 def looks(rules: Rules, hand: Cards, table: Cards, gone: Cards, move: Move) -> int:
-    """A first impression of a move: cards down, and outs that may still come."""
+    """A first impression of a move: cards down, and what the outs that are not gone would add."""
     meld, discard = move.meld, move.discard
     if meld and not discard:
         return 1000
-    kept = hand - meld - (discard or ())
-    return 4 * len(meld) + len(rules.outs(kept, table | meld) - gone) + len(rules.outs(kept) - gone)
+    hand, table = hand - meld - (discard or ()), table | meld
+    mine = hand | table
+    melded = len(rules.meldable(mine))
+    reached = [len(rules.meldable(mine | out)) for out in rules.outs(hand, table) - gone]
+    return 5 * len(meld) + sum(reached) - melded * len(reached) + 6 * reached.count(11)
