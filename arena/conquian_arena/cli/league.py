@@ -1,11 +1,18 @@
 """`conquian init`, `submit` and `run`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from conquian_arena.cli import options as o
 from conquian_arena.errors import UsageError
+
+if TYPE_CHECKING:
+    from conquian_arena.hosting.cluster.scheduler import Scheduler
+    from conquian_arena.hosting.crew import Crew
+    from conquian_arena.league.folder import League
+    from conquian_arena.league.run import Run
 
 commands = typer.Typer()
 
@@ -95,6 +102,33 @@ def run(
     ] = None,
     jobs: o.JobsOption = None,
     sandbox: o.SandboxOption = o.SandboxName.auto,
+    address: Annotated[
+        str | None,
+        typer.Option(
+            "--scheduler",
+            metavar="ADDRESS",
+            help="Play on the Dask cluster at tcp://HOST:PORT or tls://HOST:PORT. "
+            "--jobs then counts bots on all of its workers.",
+        ),
+    ] = None,
+    tls_ca_file: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", exists=True, dir_okay=False, help="The cluster's certificate authority."
+        ),
+    ] = None,
+    tls_cert: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", exists=True, dir_okay=False, help="Your certificate for the cluster."
+        ),
+    ] = None,
+    tls_key: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", exists=True, dir_okay=False, help="That certificate's private key."
+        ),
+    ] = None,
 ) -> None:
     """Play the games that the league lacks.
 
@@ -107,14 +141,40 @@ def run(
     from conquian_arena.league.run import Run
     from conquian_arena.terminal.console import note
 
+    scheduler = _scheduler(address, tls_ca_file, tls_cert, tls_key)
     with League(folder) as league, league.running():
         usual = league.settings.deals
         pending = Run(league, deals or usual)
         if pending.bots:
-            crew = running.local_crew(league, pending, choose(sandbox, private=[folder]), jobs)
+            if scheduler:
+                crew = _cluster_crew(scheduler, league, pending, sandbox, jobs)
+            else:
+                crew = running.local_crew(league, pending, choose(sandbox, private=[folder]), jobs)
             if deals and deals > usual:
                 settings.write_deals(folder / SETTINGS, deals)
             running.play(league, pending, crew)
         else:
             note(f"Nothing to play: every pairing has its {deals or usual:,} deals.")
     note(f"Next: conquian table{o.league_flag(folder)}")
+
+
+def _scheduler(address: str | None, *tls_files: Path | None) -> "Scheduler | None":
+    if address is None:
+        if any(tls_files):
+            raise UsageError("The --tls options are for a cluster. Add --scheduler ADDRESS.")
+        return None
+    from conquian_arena.hosting.cluster.scheduler import Scheduler
+
+    return Scheduler.parse(address, *tls_files)
+
+
+def _cluster_crew(
+    scheduler: "Scheduler", league: "League", pending: "Run", sandbox: str, jobs: int | None
+) -> "Crew":
+    from conquian_arena.hosting.cluster.crew import ClusterCrew
+    from conquian_arena.hosting.cluster.parcels import Shelf
+    from conquian_arena.league.intake import digest_of
+    from conquian_arena.terminal.console import note
+
+    shelf = Shelf(league.snapshots, digest_of)
+    return ClusterCrew(scheduler, pending.bots, shelf, sandbox, jobs, note)
