@@ -1,12 +1,12 @@
 """The class that authors subclass, and the one way that it is called."""
 
 import random
-import sys
 import time
 from functools import cached_property
 
 from conquian.moves import Move
 from conquian.outcome import Result
+from conquian.seeding import seed_globals
 from conquian.view import View
 
 DEFAULT_MOVE_TIME = 1.0
@@ -100,10 +100,3 @@ class Player:
 def hears(bot: type[Bot] | Bot, method: str) -> bool:
     """Whether the bot overrides one of the optional methods."""
     return getattr(type(bot) if isinstance(bot, Bot) else bot, method) is not getattr(Bot, method)
-
-
-def seed_globals(seed: int) -> None:
-    """Seed the generators that beginners reach for, so that their games repeat too."""
-    random.seed(seed + (1 << 63))  # never the same stream as `Bot.rng`
-    if (numpy := sys.modules.get("numpy")) is not None:
-        numpy.random.seed(random.getrandbits(32))

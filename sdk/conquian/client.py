@@ -15,6 +15,7 @@ import grpc
 from conquian import loader, wire
 from conquian.bot import Bot, Player, hears
 from conquian.moves import Move
+from conquian.seeding import seed_only_once_used
 from conquian.v1 import arena_pb2 as pb
 from conquian.view import View, not_a_move
 from conquian.wire import PRINT_LIMIT, REPLY_AFTER, WHERE_SIGNAL
@@ -40,6 +41,7 @@ def serve(entry: str, seal: Callable[[], None]) -> NoReturn:
         welcome = next(inbox).welcome
         seal()
         prints, root = _Prints(), os.getcwd()
+        seed_only_once_used()
         gc.freeze()  # collections then look at the bot's objects alone, on the bot's clock
         try:
             bot = loader.load(entry, root)
@@ -73,16 +75,15 @@ class _Games:
 
     def reply(self, request: pb.Request) -> pb.BotMessage:
         stop = monotonic() + REPLY_AFTER
-        for game in request.closed_games:
+        for game in request.closed_games[:]:
             self._players.pop(game, None)
         message = pb.BotMessage()
         message.reply.number = request.number
         add, prints, text = message.reply.answers.add, self._prints, 0
         prints.direct = len(request.questions) == 1
         began = process_time()
-        for question in request.questions:
+        for question in request.questions[:]:
             answer = add()
-            answer.game = question.game
             prints.room = PRINT_LIMIT
             try:
                 self._answer(question, answer, began)
@@ -93,7 +94,7 @@ class _Games:
                 answer.failure.CopyFrom(_failure(error, self._root))
                 text += answer.ByteSize()
             ended = process_time()
-            answer.microseconds = min(int((ended - began) * 1e6), 2**32 - 1)
+            answer.microseconds = int((ended - began) * 1e6) & 0xFFFFFFFF
             began = ended
             if prints.kept:
                 text += len(prints.kept)
@@ -103,9 +104,10 @@ class _Games:
         return message
 
     def _answer(self, question: pb.Question, answer: pb.Answer, began: float) -> None:
-        player = self._players.get(question.game)
+        game = answer.game = question.game
+        player = self._players.get(game)
         if player is None:
-            player = self._players[question.game] = Player(self._bot, question.seed)
+            player = self._players[game] = Player(self._bot, question.seed)
         deadline = began + self._move_time
         topic = question.WhichOneof("topic")
         if topic == "choose":
@@ -118,15 +120,15 @@ class _Games:
 
 
 def _put_choice(answer: pb.Answer, view: View, move: object) -> None:
-    if not isinstance(move, Move):
-        answer.failure.kind = pb.Failure.KIND_NO_MOVE
-        answer.failure.message = not_a_move(move)
-        return
     for index, legal in enumerate(view._moves):
         if legal is move:
             answer.index = index
             return
-    answer.move.CopyFrom(wire.encode_move(move._code))
+    if isinstance(move, Move):
+        answer.move.CopyFrom(wire.encode_move(move._code))
+    else:
+        answer.failure.kind = pb.Failure.KIND_NO_MOVE
+        answer.failure.message = not_a_move(move)
 
 
 def _failure(error: BaseException, root: str) -> pb.Failure:

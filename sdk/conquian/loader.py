@@ -6,8 +6,9 @@ from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from types import ModuleType
 
-from conquian.bot import Bot, seed_globals
+from conquian.bot import Bot
 from conquian.errors import ConquianError
+from conquian.seeding import seed_globals
 
 # The entry file gets a name of its own, so that a `random.py` replaces nothing, and a package,
 # so that relative imports work.
@@ -37,6 +38,7 @@ def load(entry: str, root: str) -> type[Bot]:
     module = sys.modules[module_name] = module_from_spec(spec)
     seed_globals(0)
     spec.loader.exec_module(module)
+    seed_globals(0)  # this loads numpy.random, if need be, on the start-up allowance
     return _the_bot(module, name)
 
 

@@ -80,13 +80,13 @@ class Move:
         return f"Move.parse('{self}')"
 
 
-def _make_move(code: int) -> Move:
+def new_move(code: int) -> Move:
     move = object.__new__(Move)
     move._code = code
     return move
 
 
-_CARDLESS = {code: _make_move(code) for code in codes.WORDS}
+_CARDLESS = {code: new_move(code) for code in codes.WORDS}
 Move.PASS = _CARDLESS[codes.PASS]
 Move.FORCE = _CARDLESS[codes.FORCE]
 Move.DRAW = _CARDLESS[codes.DRAW]
@@ -95,7 +95,7 @@ Move.DRAW = _CARDLESS[codes.DRAW]
 @lru_cache(maxsize=1 << 15)
 def move_of(code: int) -> Move:
     # The constants are reused, because people write `move is Move.PASS`.
-    return _CARDLESS.get(code) or _make_move(code)
+    return _CARDLESS.get(code) or new_move(code)
 
 
 class Event(NamedTuple):

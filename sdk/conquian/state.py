@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from random import Random
 
 from conquian.cards import CARD_OF, Card, Cards, cards_of, read_pack
+from conquian.engine.codes import count, expand, pick
 from conquian.engine.game import ROUNDS
 from conquian.engine.round import Round
 from conquian.errors import ConquianError
@@ -114,11 +115,11 @@ class State:
         Every seat picks at random, or by `policy`, which is asked only where there is a choice.
         """
         round = self._round.copy()
-        while moves := round.advance():
+        while options := round.next_choice():
             if policy is None:
-                round.play(moves[int(rng.random() * len(moves))])
+                round.play(pick(options, int(rng.random() * count(options))))
             else:
-                state = State(round.copy(), moves)
+                state = State(round.copy(), expand(options))
                 move = policy(state)
                 state._check(move)
                 round.play(move._code)

@@ -1,14 +1,19 @@
 """The SDK's values as protobuf messages, and back. Not public."""
 
 import signal
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from google.protobuf.message import DecodeError
 
 from conquian.engine import bits, codes
+from conquian.engine.bits import CLUBS, DIAMONDS, HEARTS, SPADES
 from conquian.engine.game import Topic
+from conquian.engine.memo import Memo
 from conquian.engine.round import Sight
 from conquian.errors import ConquianError
-from conquian.moves import Move, move_of
+from conquian.moves import Move, move_of, new_move
 from conquian.outcome import Outcome, Phase, Result
 from conquian.rules import Rules
 from conquian.v1 import arena_pb2 as pb
@@ -20,23 +25,6 @@ MAX_MESSAGE = 4 << 20
 REPLY_AFTER = 0.005  # seconds of work; later questions are asked again, each with a whole clock
 PRINT_LIMIT = 8 << 10  # of the log for one question
 WHERE_SIGNAL = signal.SIGUSR1  # has a Python bot print its stack, before it is ended
-
-K = TypeVar("K")
-V = TypeVar("V")
-
-
-class Memo(dict[K, V]):
-    """A function's results, with hits at the speed of a dict. It starts afresh when full."""
-
-    def __init__(self, function: Callable[[K], V]) -> None:
-        self._function = function
-
-    def __missing__(self, key: K) -> V:
-        if len(self) >= 1 << 15:
-            self.clear()
-        value = self[key] = self._function(key)
-        return value
-
 
 _NUMBER: dict[int, Any] = {0: 0} | {card: index + 1 for card, index in bits.INDEX.items()}
 _CARD = {number: card for card, number in _NUMBER.items()}
@@ -123,61 +111,115 @@ def _piece(**fields: Any) -> bytes:
     return pb.View(**fields).SerializeToString()
 
 
-def _event_piece(step: codes.Step) -> bytes:
-    seat, move, card = step
-    event = pb.Event(seat=seat, move=encode_move(move) if move else None, card=_NUMBER[card])
-    return _piece(history=[event])
+def _list_piece(field: str) -> Memo[int, bytes]:
+    return Memo(lambda cards: _piece(**{field: _numbers(cards)}))
 
 
 def _seat_piece(public: tuple[int, int, int, int]) -> bytes:
     table, size, known, score = public
-    seat = pb.Seat(table=_numbers(table), hand_size=size, known=_numbers(known), score=score)
-    return _piece(seats=[seat])
+    seat = _TABLE[table] + _SEAT_REST[size, known, score]
+    return _HEAD[pb.View.SEATS_FIELD_NUMBER, len(seat)] + seat
 
 
 def _scalars_piece(scalars: tuple[Any, ...]) -> bytes:
-    seat, turn, phase, offer, drawn, stock_size, turnovers_left = scalars
-    return _piece(
-        seat=seat,
-        turn=turn,
-        phase=f"PHASE_{phase.name}",
-        offer=_NUMBER[offer],
-        drawn=_NUMBER[drawn],
-        stock_size=stock_size,
-        turnovers_left=turnovers_left,
-    )
+    seat, turn, phase, offer, drawn = scalars
+    cards = {"offer": _NUMBER[offer], "drawn": _NUMBER[drawn]}
+    return _piece(seat=seat, turn=turn, phase=f"PHASE_{phase.name}", **cards)
 
 
-_SCALARS = Memo(_scalars_piece)
-_ROUND: Memo[tuple[Any, ...], bytes] = Memo(lambda pair: _piece(round=pair[0], leader=pair[1]))
-_HAND: Memo[int, bytes] = Memo(lambda cards: _piece(hand=_numbers(cards)))
-_UNSEEN: Memo[int, bytes] = Memo(lambda cards: _piece(unseen=_numbers(cards)))
-_PILE: Memo[int, bytes] = Memo(lambda card: _piece(pile=[_NUMBER[card]]))
-_STOCK: Memo[int, bytes] = Memo(lambda card: _piece(stock=[_NUMBER[card]]))
-_MOVE: Memo[int, bytes] = Memo(lambda move: _piece(moves=[encode_move(move)]))
-_EVENT = Memo(_event_piece)
-_SEAT = Memo(_seat_piece)
-_C, _D, _H, _S = (bits.LANE << 16 * suit for suit in range(4))
+def _counts_piece(counts: tuple[Any, ...]) -> bytes:
+    names = "stock_size", "turnovers_left", "round", "leader"
+    return _piece(**dict(zip(names, counts, strict=True)))
+
+
+def _event_piece(step: codes.Step) -> bytes:
+    seat, move, card = step
+    event = _EVENT_REST[seat, card]
+    if move:
+        data = _move_bytes(move)
+        event += _HEAD[pb.Event.MOVE_FIELD_NUMBER, len(data)] + data
+    return _HEAD[pb.View.HISTORY_FIELD_NUMBER, len(event)] + event
+
+
+def _move_bytes(move: int) -> bytes:
+    """A serialised `Move`. Its last byte is the discard's number, if it has one."""
+    if discard := move >> codes.DISCARD_SHIFT:
+        return _BEFORE_DISCARD[move & bits.PACK] + _SUIT_BYTES[discard]
+    return encode_move(move).SerializeToString()
+
+
+def _move_piece(move: int) -> bytes:
+    data = _move_bytes(move)
+    return _HEAD[pb.View.MOVES_FIELD_NUMBER, len(data)] + data
+
+
+_ANY_DISCARD = 1 << codes.DISCARD_SHIFT
+_BEFORE_DISCARD: Memo[int, bytes] = Memo(
+    lambda meld: encode_move(meld | _ANY_DISCARD).SerializeToString()[:-1]
+)
+_MOVE_START: Memo[int, bytes] = Memo(lambda meld: _move_piece(meld | _ANY_DISCARD)[:-1])
+_SUIT_BYTES: Memo[int, bytes] = Memo(lambda cards: bytes(_numbers(cards)))
+_TABLE: Memo[int, bytes] = Memo(lambda cards: pb.Seat(table=_numbers(cards)).SerializeToString())
+_SEAT_REST: Memo[tuple[int, int, int], bytes] = Memo(
+    lambda s: pb.Seat(hand_size=s[0], known=_numbers(s[1]), score=s[2]).SerializeToString()
+)
+_EVENT_REST: Memo[tuple[int, int], bytes] = Memo(
+    lambda event: pb.Event(seat=event[0], card=_NUMBER[event[1]]).SerializeToString()
+)
+_HAND, _UNSEEN, _PILE, _STOCK = map(_list_piece, ("hand", "unseen", "pile", "stock"))
+_SCALARS, _COUNTS, _SEAT = Memo(_scalars_piece), Memo(_counts_piece), Memo(_seat_piece)
+_MOVE, _EVENT = Memo(_move_piece), Memo(_event_piece)
 
 
 def encode_view(sight: Sight, history: Sequence[codes.Step], moves: Sequence[int]) -> bytes:
-    """A serialised `View` message."""
-    hand, unseen = sight.hand, sight.unseen
-    seats = zip(sight.tables, sight.hand_sizes, sight.known, sight.scores, strict=False)
+    """A serialised `View` message. The referee joins the three parts itself, to reuse some."""
+    return encode_sight(sight) + encode_history(history) + encode_options([(m, 0) for m in moves])
+
+
+def encode_sight(sight: Sight) -> bytes:
+    hand, unseen, tables, sizes, known, scores, pile, stock, outcome = sight[9:]
     pieces = [
-        _SCALARS[sight[:7]],
-        _ROUND[sight[7:9]],
-        *(_HAND[hand & _C], _HAND[hand & _D], _HAND[hand & _H], _HAND[hand & _S]),
-        *(_UNSEEN[unseen & _C], _UNSEEN[unseen & _D], _UNSEEN[unseen & _H], _UNSEEN[unseen & _S]),
-        *map(_SEAT.__getitem__, seats),
-        *map(_PILE.__getitem__, sight.pile),
-        *map(_STOCK.__getitem__, sight.stock),
-        *map(_MOVE.__getitem__, moves),
-        *map(_EVENT.__getitem__, history),
+        _SCALARS[sight[:5]],
+        _COUNTS[sight[5:9]],
+        _HAND[hand & CLUBS],
+        _HAND[hand & DIAMONDS],
+        _HAND[hand & HEARTS],
+        _HAND[hand & SPADES],
+        _UNSEEN[unseen & CLUBS],
+        _UNSEEN[unseen & DIAMONDS],
+        _UNSEEN[unseen & HEARTS],
+        _UNSEEN[unseen & SPADES],
     ]
-    if sight.outcome is not None:
-        pieces.append(_piece(outcome=pb.Outcome(**sight.outcome._asdict())))
+    for seat, table in enumerate(tables):
+        pieces.append(_SEAT[table, sizes[seat], known[seat], scores[seat]])
+    for card in pile:
+        pieces.append(_PILE[card])
+    for card in stock:
+        pieces.append(_STOCK[card])
+    if outcome is not None:
+        pieces.append(_piece(outcome=pb.Outcome(**outcome._asdict())))
     return b"".join(pieces)
+
+
+def encode_history(steps: Iterable[codes.Step]) -> bytes:
+    return b"".join(map(_EVENT.__getitem__, steps))
+
+
+def encode_options(options: codes.Options) -> bytes:
+    data = b""
+    for move, discards in options:
+        if discards:
+            last_bytes = (
+                _SUIT_BYTES[discards & CLUBS]
+                + _SUIT_BYTES[discards & DIAMONDS]
+                + _SUIT_BYTES[discards & HEARTS]
+                + _SUIT_BYTES[discards & SPADES]
+            )
+            # These moves differ in their last byte alone, so put the same start before each.
+            data += last_bytes.replace(b"", _MOVE_START[move], len(last_bytes))
+        else:
+            data += _MOVE[move]
+    return data
 
 
 def _field_head(field: tuple[int, int]) -> bytes:
@@ -218,7 +260,24 @@ def _decode_event(data: bytes) -> codes.Step:
     return event.seat, move, _CARD[event.card]
 
 
-_MOVE_FROM: Memo[bytes, Move] = Memo(lambda data: move_of(decode_move(pb.Move.FromString(data))))
+def _decode_listed_move(data: bytes) -> Move:
+    """Moves are too many to keep them all, but they share a few melds, so look that up."""
+    meld = _MELD_FROM[data[:-1]]
+    if meld is not None and 1 <= data[-1] <= 40:
+        return new_move(meld | _CARD[data[-1]] << codes.DISCARD_SHIFT)
+    return move_of(decode_move(pb.Move.FromString(data)))
+
+
+def _meld_before_discard(start: bytes) -> int | None:
+    """The meld of any move that is `start` and then its discard's number, if there are such."""
+    with suppress(ConquianError, DecodeError):
+        meld = decode_move(pb.Move.FromString(start + b"\1")) & bits.PACK
+        if _BEFORE_DISCARD[meld] == start:
+            return meld
+    return None
+
+
+_MOVE_FROM, _MELD_FROM = Memo(_decode_listed_move), Memo(_meld_before_discard)
 _EVENT_FROM = Memo(_decode_event)
 
 
@@ -243,12 +302,12 @@ def decode_view(rules: Rules, message: pb.View) -> View:
     view = object.__new__(_WireView)
     view._rules = rules
     view._message = message
-    view._moves = tuple([_MOVE_FROM[move.SerializeToString()] for move in message.moves])
+    view._moves = tuple([_MOVE_FROM[move.SerializeToString()] for move in message.moves[:]])
     return view
 
 
 def _decode_history(message: pb.View) -> tuple[codes.Step, ...]:
-    return tuple([_EVENT_FROM[event.SerializeToString()] for event in message.history])
+    return tuple([_EVENT_FROM[event.SerializeToString()] for event in message.history[:]])
 
 
 def _decode_sight(message: pb.View) -> Sight:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import count, islice
 
 from conquian import ConquianError, Result, wire
-from conquian.engine.game import CHOOSE, GAME_OVER, Game, Topic
+from conquian.engine.codes import pick
+from conquian.engine.game import CHOOSE, GAME_OVER, ROUND_OVER, Game, Topic
 from conquian.engine.refusals import refusal
 from conquian.v1 import arena_pb2 as pb
 from conquian_arena.records import packing
@@ -25,8 +26,8 @@ class LiveGame:
     """While `advance` returns True, `seat` is to be asked `question()` about `topic`."""
 
     __slots__ = (
-        "_block", "_forfeit", "_game", "_position", "_prints", "_question", "_starts", "_ticket",
-        "_times", "_trace", "_turns", "asked", "handle", "seat", "topic",
+        "_block", "_forfeit", "_game", "_history", "_position", "_prints", "_question", "_starts",
+        "_steps", "_ticket", "_times", "_trace", "_turns", "asked", "handle", "seat", "topic",
     )  # fmt: skip
 
     def __init__(self, block: Block, ticket: Ticket) -> None:
@@ -40,6 +41,7 @@ class LiveGame:
         self._position = 0  # how many turns have been taken up
         self._starts = [wire.question_start(handle, s) for s in packing.unpack_seeds(ticket.seeds)]
         self._question = b""
+        self._history, self._steps = b"", 0  # the round's steps so far, encoded
         self._times: list[list[int]] = [[] for _ in block.seats]
         self._prints: dict[int, list[Print]] = {}
         self._forfeit: Forfeit | None = None
@@ -50,14 +52,26 @@ class LiveGame:
         self._question = b""
         for seat, topic in self._turns:
             self._position += self._forfeit is None
+            if topic is ROUND_OVER:
+                self._history, self._steps = b"", 0
             if topic in topics[seat]:
                 self.seat, self.topic = seat, topic
                 return True
         return False
 
     def question(self) -> bytes:
-        if not self._question:
-            self._question = self._encode(self._game, self.seat, self.topic)
+        if self._question:
+            return self._question
+        game, seat = self._game, self.seat
+        if self.topic is CHOOSE:
+            steps = game.round.history
+            self._history += wire.encode_history(steps[self._steps :])
+            self._steps = len(steps)
+            sight = wire.encode_sight(game.round.sight(seat))
+            view = sight + self._history + wire.encode_options(game.options)
+            self._question = wire.encode_question(self._starts[seat], CHOOSE, view)
+        else:
+            self._question = self._encode(game, seat, self.topic)
         return self._question
 
     def earlier_questions(self, topics: frozenset[Topic]) -> Iterator[bytes]:
@@ -83,9 +97,9 @@ class LiveGame:
             self.forfeit("timeout", faults.too_slow(limits))
         elif self.topic is not CHOOSE:
             pass
-        elif choice == "index" and answer.index < len(game.moves):
+        elif choice == "index" and (move := pick(game.options, answer.index)):
             self._times[self.seat].append(microseconds)
-            game.round.play(game.moves[answer.index])
+            game.round.play(move)
         elif choice == "move":
             self._play(answer.move, microseconds)
         elif choice == "index":

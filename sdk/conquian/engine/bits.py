@@ -5,11 +5,14 @@ Bits 0 to 9 of a lane are the ranks from ace to king. `high` says that an ace ma
 
 from functools import lru_cache
 
+from conquian.engine.memo import Memo
+
 RANKS = "A234567JQK"
 SUITS = "cdhs"
 LANE = 0x3FF
 ACES = 1 | 1 << 16 | 1 << 32 | 1 << 48  # multiplying a lane by this copies it to every suit
 PACK = LANE * ACES
+CLUBS, DIAMONDS, HEARTS, SPADES = (LANE << 16 * suit for suit in range(4))
 CARDS = tuple(1 << 16 * suit + rank for suit in range(4) for rank in range(10))
 INDEX = {card: index for index, card in enumerate(CARDS)}
 NAMES = {card: RANKS[index % 10] + SUITS[index // 10] for card, index in INDEX.items()}
@@ -52,7 +55,7 @@ def meldable(cards: int, high: bool) -> int:
 
 def completers(cards: int, high: bool) -> int:
     """The other cards that would make a three-card meld with two of `cards`."""
-    line = _line(cards, high)
+    line = _line(cards, high) if high else cards
     pairs = line & line >> 1
     runs = pairs >> 1 | pairs << 2 | (line & line >> 2) << 1
     d, h, s = cards >> 16, cards >> 32, cards >> 48
@@ -60,7 +63,7 @@ def completers(cards: int, high: bool) -> int:
     return ((_fold(runs) if high else runs) | paired * ACES) & PACK & ~cards
 
 
-def _melds_in(cards: int, high: bool, longest: int) -> list[int]:
+def _runs_in(cards: int, high: bool, longest: int) -> list[int]:
     line = _line(cards, high)
     melds = []
     for start in each(line & line >> 1 & line >> 2):
@@ -69,6 +72,11 @@ def _melds_in(cards: int, high: bool, longest: int) -> list[int]:
             run |= following
             following <<= 1
             melds.append(_fold(run) if high else run)
+    return melds
+
+
+def _sets_in(cards: int) -> list[int]:
+    melds = []
     for rank in each(_set_ranks(cards)):
         column = rank * ACES
         melds.append(cards & column)
@@ -77,26 +85,47 @@ def _melds_in(cards: int, high: bool, longest: int) -> list[int]:
     return melds
 
 
-@lru_cache(maxsize=1 << 14)
-def _tables_in(cards: int, high: bool) -> tuple[int, ...]:
-    """Every part of `cards` that splits into melds, the empty one included, in rising order."""
-    tables = {0}
-    for meld in _melds_in(cards, high, 5):  # any longer run is two shorter ones
-        tables.update([table | meld for table in tables if not table & meld])
-    return tuple(sorted(tables))
+# The melds within one suit, or among whole ranks. Any run over five cards is two shorter ones.
+_RUNS: tuple[Memo[int, list[int]], ...] = (
+    Memo(lambda suit: _runs_in(suit, False, 5)),
+    Memo(lambda suit: _runs_in(suit, True, 5)),
+)
+_SETS = Memo(_sets_in)
+
+
+def lays(down: int, hand: int, high: bool) -> list[int]:
+    """Every part of `hand` that splits into melds together with all of `down`, in rising order."""
+    pool, runs = down | hand, _RUNS[high]
+    d, h, s = pool >> 16, pool >> 32, pool >> 48
+    melds = (
+        runs[pool & CLUBS]
+        + runs[pool & DIAMONDS]
+        + runs[pool & HEARTS]
+        + runs[pool & SPADES]
+        + _SETS[pool & ((pool & d & (h | s) | h & s & (pool | d)) & LANE) * ACES]
+    )
+    # Both loops walk a list as it grows. First place every card of `down`, the lowest first...
+    found, trying = [], [0]
+    for used in trying:
+        if unplaced := down & ~used:
+            lowest = unplaced & -unplaced
+            for meld in melds:
+                if meld & lowest and not meld & used:
+                    trying.append(used | meld)
+        else:
+            found.append(used ^ down)
+    # ...then add any melds that lie wholly in the hand.
+    for meld in melds:
+        if not meld & down:
+            for laid in found:
+                if not laid & meld:
+                    found.append(laid | meld)
+    return sorted(set(found)) if len(found) > 1 else found
 
 
 def splits(cards: int, high: bool) -> bool:
     """Whether a player's worth of cards lies in separate melds."""
-    return meldable(cards, high) == cards and _tables_in(cards, high)[-1] == cards
-
-
-def lays(down: int, hand: int, high: bool) -> list[int]:
-    """Every part of `hand` that splits into melds together with all of `down`."""
-    pool = meldable(down | hand, high)
-    if pool & down != down:
-        return []
-    return [table ^ down for table in _tables_in(pool, high) if table & down == down]
+    return meldable(cards, high) == cards and lays(cards, 0, high) == [0]
 
 
 @lru_cache(maxsize=1 << 12)
@@ -107,7 +136,7 @@ def group(cards: int, high: bool) -> tuple[int, ...] | None:
     if meldable(cards, high) != cards:
         return None
     lowest = cards & -cards
-    melds = _melds_in(cards, high, 10 if high else 8)
+    melds = _runs_in(cards, high, 10 if high else 8) + _sets_in(cards)
     for meld in sorted(melds, key=int.bit_count, reverse=True):
         if meld & lowest and (rest := group(cards ^ meld, high)) is not None:
             return (meld, *rest)

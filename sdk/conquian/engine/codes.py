@@ -1,5 +1,7 @@
 """Moves as integers: the melded cards in the low 64 bits, and the discard above them."""
 
+from collections.abc import Sequence
+
 from conquian.engine import bits
 
 DISCARD_SHIFT = 64
@@ -15,18 +17,43 @@ TURN = 0  # no move: in a history it stands for a card that was turned up
 Step = tuple[int, int, int]
 """One line of a history: the seat, its move or TURN, and the public card at stake or 0."""
 
+Options = Sequence[tuple[int, int]]
+"""Legal moves in groups: a move without its discard, and the cards that may then be discarded.
 
-def with_discards(lays: list[int], taken: int, hand: int) -> list[int]:
-    """The moves that put down `taken` with one of `lays`, and discard if a card is left."""
+The referee and play-outs need one move out of dozens, so they never list them all.
+"""
+
+
+def expand(options: Options) -> list[int]:
     moves = []
-    discards = [(card, card << DISCARD_SHIFT) for card in bits.each(hand)] if lays else ()
-    for laid in lays:
-        meld = laid | taken
-        if laid == hand:
-            moves.append(meld)
-        else:
-            moves += [meld | discard for card, discard in discards if not card & laid]
+    for move, discards in options:
+        if not discards:
+            moves.append(move)
+        while discards:
+            card = discards & -discards
+            moves.append(move | card << DISCARD_SHIFT)
+            discards ^= card
     return moves
+
+
+def count(options: Options) -> int:
+    total = 0
+    for _, discards in options:
+        total += discards.bit_count() or 1
+    return total
+
+
+def pick(options: Options, index: int) -> int:
+    """`expand(options)[index]`, or 0 past the end."""
+    for move, discards in options:
+        size = discards.bit_count() or 1
+        if index < size:
+            while index:
+                discards &= discards - 1
+                index -= 1
+            return move | (discards & -discards) << DISCARD_SHIFT
+        index -= size
+    return 0
 
 
 def text(move: int) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
 from conquian.engine.classic import ClassicRound
+from conquian.engine.codes import Options, expand
 from conquian.engine.round import Round
 from conquian.engine.rummy import RummyRound
 from conquian.errors import ConquianError
@@ -26,24 +27,28 @@ CHOOSE, ROUND_OVER, GAME_OVER = Topic
 class Game:
     """`conquian.play` and the referee both follow `turns`, so they ask bots the same things."""
 
-    __slots__ = ("_packs", "moves", "round", "rounds")
+    __slots__ = ("_packs", "options", "round", "rounds")
 
     def __init__(self, rules: Rules, packs: Iterator[Sequence[int]]) -> None:
         self._packs = packs
         pack = self._next_pack(1)
         self.round = ROUNDS[rules.name](rules, pack, 0, 1, (0,) * rules.players)
         self.rounds = [(pack, self.round)]
-        self.moves: list[int] = []  # the legal moves of the choice in hand
+        self.options: Options = ()  # of the choice in hand
+
+    @property
+    def moves(self) -> list[int]:
+        return expand(self.options)
 
     def turns(self) -> Iterator[tuple[int, Topic]]:
         """Each seat and topic in order. After a CHOOSE, play its move on `round`."""
         seats = range(self.round.rules.players)
         while True:
             round = self.round
-            while moves := round.advance():
-                self.moves = moves
+            while options := round.next_choice():
+                self.options = options
                 yield round.seat, CHOOSE
-            self.moves = []
+            self.options = ()
             for seat in seats:
                 yield seat, ROUND_OVER
             if round.result() is not None:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
+from operator import add
 from random import Random
 from typing import NamedTuple, Self
 
 from conquian.engine import bits
-from conquian.engine.codes import DISCARD_SHIFT, Step
+from conquian.engine.codes import DISCARD_SHIFT, Options, Step, expand
 from conquian.outcome import Outcome, Phase, Result
 from conquian.rules import Rules
 
@@ -33,6 +35,11 @@ class Sight(NamedTuple):
     pile: tuple[int, ...]
     stock: tuple[int, ...]  # top first; empty while it is hidden
     outcome: Outcome | None
+
+
+@cache
+def _outcome(players: int, winner: int | None, points: int) -> Outcome:
+    return Outcome(winner, tuple(points * (seat == winner) for seat in range(players)))
 
 
 class Round:
@@ -66,18 +73,29 @@ class Round:
         self.phase = Phase.OVER
         self.outcome: Outcome | None = None
 
-    def moves(self) -> list[int]:
+    def options(self) -> Options:
         """The legal moves of the seat to move, always in the same order."""
         raise NotImplementedError
 
     def play(self, move: int) -> None:
         raise NotImplementedError
 
+    def moves(self) -> list[int]:
+        return expand(self.options())
+
+    def next_choice(self) -> Options:
+        """Play lone legal moves. Return the next real choice, which at the end is empty."""
+        while len(options := self.options()) == 1:
+            move, discards = options[0]
+            if discards:
+                if discards & discards - 1:
+                    break
+                move |= discards << DISCARD_SHIFT
+            self.play(move)
+        return options
+
     def advance(self) -> list[int]:
-        """Play lone legal moves. Return those of the next real choice, or none at the end."""
-        while len(moves := self.moves()) == 1:
-            self.play(moves[0])
-        return moves
+        return expand(self.next_choice())
 
     def _lay(self, move: int) -> int:
         """Put down the mover's meld, and return the discard, which leaves the hand too."""
@@ -88,8 +106,7 @@ class Round:
         return discard
 
     def _end(self, winner: int | None, points: int) -> None:
-        seats = range(len(self.hands))
-        self.outcome = Outcome(winner, tuple([points * (seat == winner) for seat in seats]))
+        self.outcome = _outcome(len(self.hands), winner, points)
         self.phase = Phase.OVER
         self.offer = 0
         self.shown |= sum(self.hands)
@@ -97,7 +114,7 @@ class Round:
     def totals(self) -> tuple[int, ...]:
         if self.outcome is None:
             return self.scores
-        return tuple([a + b for a, b in zip(self.scores, self.outcome.points, strict=True)])
+        return tuple(map(add, self.scores, self.outcome.points))
 
     def result(self) -> Result | None:
         """The game's result, if this round has ended it."""
@@ -117,7 +134,7 @@ class Round:
 
     def sight(self, seat: int) -> Sight:
         shown, hands, stock = self.shown, self.hands, self.stock
-        return Sight(
+        sight = (
             seat,
             self.seat,
             self.phase,
@@ -131,12 +148,13 @@ class Round:
             bits.PACK ^ (shown | hands[seat]),
             tuple(self.tables),
             tuple(map(int.bit_count, hands)),
-            tuple([hand & shown for hand in hands]),
+            tuple(map(shown.__and__, hands)),
             self.scores,
             tuple(self.pile),
             tuple(stock[::-1]) if stock and stock[0] & shown else (),
             self.outcome,
         )
+        return tuple.__new__(Sight, sight)  # twice as fast as calling the class
 
     @classmethod
     def sample(cls, rules: Rules, sight: Sight, history: Sequence[Step], rng: Random) -> Self:

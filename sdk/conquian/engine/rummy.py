@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from conquian.cards import cards_of
 from conquian.engine import bits
-from conquian.engine.codes import DRAW, TURN, with_discards
+from conquian.engine.codes import DRAW, TURN, Options
 from conquian.engine.round import Round
 from conquian.outcome import Phase
 from conquian.rules import Rules
@@ -24,16 +24,19 @@ class RummyRound(Round):
         self.history.append(((leader - 1) % rules.players, TURN, card))
         self._start_turn(leader)
 
-    def moves(self) -> list[int]:
+    def options(self) -> Options:
         hand, table, card = self.hands[self.seat], self.tables[self.seat], self.offer
         if self.phase is DRAWN:
-            return with_discards(bits.lays(table, hand, True), 0, hand)
+            return [(laid, hand ^ laid) for laid in bits.lays(table, hand, True)]
         if self.phase is not START:
-            return []
-        lays = bits.lays(table | card, hand, True) if card else []
-        if self.rules.pickup != "any":
-            lays = [laid for laid in lays if card & bits.completers(laid, True)]
-        return [DRAW, *with_discards(lays, card, hand)]
+            return ()
+        options = [(DRAW, 0)]
+        extends = self.rules.pickup == "any"
+        if card & bits.completers(hand | table if extends else hand, True):
+            for laid in bits.lays(table | card, hand, True):
+                if extends or card & bits.completers(laid, True):
+                    options.append((laid | card, hand ^ laid))
+        return options
 
     def play(self, move: int) -> None:
         seat = self.seat
