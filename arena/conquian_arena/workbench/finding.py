@@ -3,6 +3,8 @@
 import os
 import shlex
 from collections.abc import Collection
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from string import hexdigits
 from typing import NamedTuple
@@ -60,7 +62,7 @@ def _from_file(prefix: str, path: Path) -> Game:
     closest: dict[str, Entry] = {}
     shared = 0
     for entry in entries(path):
-        length = len(os.path.commonprefix([prefix, entry.id]))
+        length = sum(takewhile(bool, map(eq, prefix, entry.id)))
         if length > shared:
             closest, shared = {}, length
         if length == shared and len(closest) <= _LISTED:
