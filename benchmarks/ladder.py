@@ -1,7 +1,7 @@
 """The example bots' figures in docs/example-bots.md: `python benchmarks/ladder.py [MATCH...]`.
 
 Every deal is played in process, once in each seat rotation. The same deals always give the same
-scores; all the matches together take about half an hour of one core.
+scores; all the matches together take about 35 minutes of one core.
 """
 
 import argparse
@@ -45,9 +45,9 @@ MATCHES = (
     Match(Champion, Rollout, CLASSIC, 2000),
     Match(Greedy, Random, RUMMY, 300),
     Match(Counter, Greedy, RUMMY, 300),
-    Match(Champion, Counter, RUMMY, 300),
-    Match(Champion, Counter, Rules.rummy(players=3), 100),
-    Match(Champion, Counter, Rules.rummy(players=4), 100),
+    Match(Champion, Counter, RUMMY, 1000),
+    Match(Champion, Counter, Rules.rummy(players=3), 200),
+    Match(Champion, Counter, Rules.rummy(players=4), 200),
 )
 
 

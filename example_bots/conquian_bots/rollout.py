@@ -6,7 +6,7 @@ from conquian import Bot, Cards, Move, Outcome, Rules, State, View
 
 # A count and not a time, so that a game repeats. The more cards are in hand, the longer a
 # play-out runs, so the budget is play-outs times cards: about a tenth of a second's worth.
-BUDGET = {"classic": 5000, "rummy": 1500}
+BUDGET = {"classic": 6000, "rummy": 1500}
 SHORTLISTS = (4, 2)  # the worse moves drop out after half of the play-outs
 
 
@@ -46,8 +46,13 @@ def best_looking(gone: Cards, state: State) -> Move:
 
 @lru_cache(maxsize=4096)
 def pick(rules: Rules, hand: Cards, table: Cards, gone: Cards, moves: tuple[Move, ...]) -> Move:
-    most = max(len(move.meld) for move in moves)
-    fullest = [move for move in moves if len(move.meld) == most]
+    meld = max((move.meld for move in moves), key=len)
+    fullest = [move for move in moves if move.meld == meld]
+    kept = hand - meld
+    spare = kept - rules.meldable(kept | rules.outs(kept) - gone)
+    for move in fullest:
+        if move.discard in spare:
+            return move  # it breaks no pair, which is good enough here
     return max(fullest, key=partial(looks, rules, hand, table, gone))
 
 

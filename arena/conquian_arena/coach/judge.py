@@ -52,7 +52,7 @@ def judge(view: View, played: Move, step: int = 0) -> Decision:
     best = max(view.moves, key=lambda move: (scores[move], move == played))
     kind, habit = diagnose(view, played, scores)
     loss, error = scores[best] - scores[played], LEAST_ERROR
-    if loss > 2 * error:
+    if loss > 2 * error and scores[played] > 0:  # a score of 0 is certain
         loss, error = _checked(view, best, played, loss)
         scores[played] = min(max(scores[best] - loss, 0), scores[best])
 

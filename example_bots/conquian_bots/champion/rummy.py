@@ -5,12 +5,12 @@ from conquian import Card, Cards, Move, Rules, View
 # A drawn card may be melded in any way, whatever the rule for taking from the pile.
 DRAWING = Rules.rummy(pickup="any")
 
-CARD_DOWN = 8.0
-GOING_OUT = 5.0  # for a card that would end the round
+# What things are worth, where a card that would let me meld one more card is worth 1.
+CARD_DOWN = 16.0
+GOING_OUT = 2.0  # for a card that would end the round
 FROM_PILE = 0.7  # the chance of being offered a card, where that of drawing it is 1
-DEADWOOD = -0.1
+DEADWOOD = -0.8  # for each point left in hand
 GIFT = -6.0  # for a discard that the next player is known to be able to take
-HOPE = 0.3  # for a hand card that two more cards could still meld
 
 
 def prospects(view: View) -> list[float]:
@@ -28,7 +28,7 @@ def prospects(view: View) -> list[float]:
         melded = len(DRAWING.meldable(mine))
         takeable = view.rules.outs(hand, table)
         total = CARD_DOWN * len(table) + DEADWOOD * view.rules.count(hand)
-        total += GIFT * (move.discard in gifts) + HOPE * len(hand & DRAWING.meldable(hand | coming))
+        total += GIFT * (move.discard in gifts)
         for out in DRAWING.outs(hand, table) & coming:
             meldable = DRAWING.meldable(mine | out)
             gain = len(meldable) - melded + GOING_OUT * (len(hand - meldable) <= 1)
