@@ -9,6 +9,7 @@ from conquian.errors import ConquianError, IllegalMove
 from conquian.game import Game, play
 from conquian.moves import Event, Move
 from conquian.outcome import Outcome, Phase, Result
+from conquian.position import position
 from conquian.rules import Rules
 from conquian.state import State
 from conquian.view import View
@@ -29,4 +30,5 @@ __all__ = [
     "State",
     "View",
     "play",
+    "position",
 ]

@@ -1,0 +1,74 @@
+"""Which files `conquian debug` runs, and in which seat."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from conquian_arena.errors import ArenaError, UsageError, did_you_mean
+from conquian_arena.league.folder import SNAPSHOTS, is_league
+from conquian_arena.league.intake import Submission, name_key
+from conquian_arena.records.games import Game
+
+
+class OwnBot(NamedTuple):
+    root: Path  # its working folder
+    entry: str
+
+
+def check_path(spec: str) -> None:
+    """Nothing runs outside the sandbox unless the user has pointed at it as their own."""
+    path = Path(os.path.expanduser(spec))
+    if not spec or not os.path.exists(path):
+        beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
+        raise UsageError(
+            f"There is no file or folder called {spec!r}.{did_you_mean(path.name, beside)} debug "
+            "runs a bot with no sandbox, so it takes only the path of your own, never a name."
+        )
+    path = path.resolve()
+    if any(part.name == SNAPSHOTS and is_league(part.parent) for part in (path, *path.parents)):
+        raise UsageError(
+            f"{spec} is a league's copy of someone's submission, and debug runs a bot with no "
+            "sandbox. Name your own file instead."
+        )
+
+
+def own_bot(submission: Submission, snapshot: Path) -> OwnBot:
+    """The author's files where they lie, so that a debugger shows those; or else the snapshot."""
+    entry, source = submission.program.entry, Path(submission.source)
+    if not entry:
+        raise ArenaError(
+            f"{submission.name} is started by a command, and debug runs only Python bots. "
+            "`conquian replay ID` shows what it printed beside each move."
+        )
+    content = (snapshot / entry).read_bytes()
+    # Intake drops wrapping folders, and keeps the top one if the code imports through its name.
+    roots = [source, source.parent, *sorted(source.glob("*/"))] if source.is_dir() else []
+    for root in roots or ([source.parent] if source.name == entry else []):
+        if (root / entry).is_file() and (root / entry).read_bytes() == content:
+            return OwnBot(root, entry)
+    return OwnBot(snapshot, entry)
+
+
+def own_seat(game: Game, name: str, wanted: int | None) -> int:
+    """The seat that the bot called `name` had in `game`."""
+    everyone = range(game.rules.players)
+    choices = ", ".join(f"--seat {seat} for {game.bots[seat]}" for seat in everyone)
+    if wanted is not None:
+        if wanted not in everyone:
+            raise UsageError(f"Game {game.id} has no seat {wanted}. Give {choices}.")
+        return wanted
+    # An entrant's export holds their own seed alone.
+    seats = [seat for seat in everyone if seed_of(game, seat) is not None] or list(everyone)
+    key, keys = name_key(name), list(map(name_key, game.bots))
+    exact = [seat for seat in seats if keys[seat] == key]
+    # A bot that meets itself is told apart by a suffix, and a copy has a name of its own.
+    akin = [seat for seat in seats if keys[seat].startswith((key + " ", key + "-"))]
+    if game.forfeit and game.forfeit.seat in (exact + akin if exact else seats):
+        return game.forfeit.seat
+    if len(exact or seats) != 1:
+        raise UsageError(f"Which seat did {name} have in game {game.id}? Give {choices}.")
+    return (exact or seats)[0]
+
+
+def seed_of(game: Game, seat: int) -> int | None:
+    return game.details.seeds[seat] if game.details else None
