@@ -58,7 +58,8 @@ class Scheduler:
         from distributed.comm.core import connect
 
         # Dask logs a trace for each failure that we handle, or put in plain words.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+        for name in ("distributed", "distributed.client", "tornado", "tornado.application"):
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
         address, security = self._settle()
         try:
             # A client would go on trying for as long as it waits for a busy scheduler.
@@ -111,7 +112,7 @@ def _unreachable(address: str, error: BaseException) -> str:
         why = "nothing is listening there"
     elif "gaierror" in said:
         why = "that host name is not known"
-    elif isinstance(causes[-1], TimeoutError):
+    elif "TimeoutError" in said:
         why = "no scheduler answered in time"
     elif address.startswith("tls"):
         why = "the connection failed; it may not use TLS, or may not accept your certificate"

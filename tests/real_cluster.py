@@ -1,0 +1,161 @@
+"""A real `dask scheduler` and `dask worker`s on loopback, and leagues to play on them."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, suppress
+from threading import Thread
+
+import psutil
+
+from command import COMMAND
+from conquian import Rules
+from conquian_arena.hosting.sandbox import choose
+from conquian_arena.league.folder import League
+from conquian_arena.league.settings import Settings
+from conquian_arena.league.submitting import Desk
+
+_DASK = [sys.executable, "-P", "-m", "dask"]
+_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.1)
+    return value
+
+
+def make_league(folder, *bots, deals):
+    with League.create(folder, Settings(rules=Rules.classic(), deals=deals), "seed") as league:
+        desk = Desk(league, choose("auto"), one_off=True)
+        for bot in bots:
+            entry = desk.submit(str(bot))
+            assert entry.status == "accepted", entry
+    return folder
+
+
+def stored(folder):
+    with League(folder) as league:
+        return next(iter(league.store.database.rows("SELECT count(*) FROM games")))[0]
+
+
+def alive(processes):
+    living = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                living.append(process)
+    return living
+
+
+class Started(subprocess.Popen):
+    """A process whose output can be read while it runs."""
+
+    def __init__(self, command, folder, env):
+        folder.mkdir()
+        self.folder = folder
+        scratch = {"DASK_TEMPORARY_DIRECTORY": str(folder)}
+        quiet = {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"}
+        with (folder / "output").open("w") as output:
+            super().__init__(
+                [str(word) for word in command],
+                cwd=folder,
+                env=os.environ | scratch | quiet | {key: str(env[key]) for key in env},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+
+    @property
+    def said(self):
+        return (self.folder / "output").read_text()
+
+    def says(self, text):
+        until(lambda: self.poll() is not None or text in self.said)
+        assert text in self.said, self.said
+
+    def ends(self, status):
+        assert self.wait(120) == status, self.said
+        assert "Traceback" not in self.said and "Warning" not in self.said, self.said
+        return self.said
+
+    def offspring(self):
+        return alive(psutil.Process(self.pid).children(recursive=True))
+
+
+class Cluster(ExitStack):
+    """Each process has a folder of its own, and is ended on leaving."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self._folder = folder
+        self._started = 0
+        self.address = None
+
+    def scheduler(self, *arguments):
+        options = [*_LOOPBACK, "--port", "0", "--scheduler-file", "where.json", *arguments]
+        process = self._start([*_DASK, "scheduler", *options], {})
+        process.says("Scheduler at:")
+        file = process.folder / "where.json"
+        until(lambda: file.exists() and file.read_text().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+        return process
+
+    def worker(self, *arguments, threads=1, **env):
+        options = [*_LOOPBACK, "--no-nanny", "--nthreads", threads, *arguments]
+        process = self._start([*_DASK, "worker", self.address, *options], env)
+        process.says("Registered to:")
+        process.address = process.said.partition("Start worker at:")[2].split()[0]
+        return process
+
+    def run(self, league, *arguments, address=None, **env):
+        options = ["--league", league, "--scheduler", address or self.address, *arguments]
+        return self._start([*COMMAND, "run", *options], env)
+
+    def _start(self, command, env):
+        self._started += 1
+        process = Started(command, self._folder / f"process-{self._started}", env)
+        self.callback(process.wait)
+        self.callback(process.kill)
+        return process
+
+
+class Relay:
+    """Stands between a runner and its scheduler, and keeps all that the runner sends."""
+
+    def __init__(self, address):
+        self._target = "127.0.0.1", int(address.rpartition(":")[2])
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self._streams = []
+        self.address = f"tcp://127.0.0.1:{self._listener.getsockname()[1]}"
+        Thread(target=self._accept, daemon=True).start()
+
+    @property
+    def sent(self):
+        return b"".join(self._streams)
+
+    def close(self):
+        with suppress(OSError):
+            self._listener.shutdown(socket.SHUT_RDWR)
+        self._listener.close()
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                near, far = self._listener.accept()[0], socket.create_connection(self._target)
+                self._streams.append(bytearray())
+                for ends in (near, far, self._streams[-1]), (far, near, bytearray()):
+                    Thread(target=self._copy, args=ends, daemon=True).start()
+
+    @staticmethod
+    def _copy(source, sink, kept):
+        with suppress(OSError), source:
+            while data := source.recv(1 << 16):
+                kept += data
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
