@@ -20,13 +20,20 @@ from conquian_arena.league.submitting import Desk
 
 _DASK = [sys.executable, "-P", "-m", "dask"]
 _LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+_THRIFT = {  # an idle Dask process spends its time watching itself
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__WORKER__MEMORY__MONITOR_INTERVAL": "60s",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "60s",
+    "OPENBLAS_NUM_THREADS": "1",
+}
 
 
 def until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.1)
+        time.sleep(0.2)
     return value
 
 
@@ -60,12 +67,11 @@ class Started(subprocess.Popen):
         folder.mkdir()
         self.folder = folder
         scratch = {"DASK_TEMPORARY_DIRECTORY": str(folder)}
-        quiet = {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"}
         with (folder / "output").open("w") as output:
             super().__init__(
                 [str(word) for word in command],
                 cwd=folder,
-                env=os.environ | scratch | quiet | {key: str(env[key]) for key in env},
+                env=os.environ | scratch | _THRIFT | {key: str(env[key]) for key in env},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -29,7 +29,7 @@ _DELIVERIES = 4  # snapshots on their way at once
 _ROLL_CALL = 0.25  # seconds between looks at the scheduler's list of workers
 _SILENT_CALLS = 120  # counted, not timed, so that a runner may be paused
 _GRACE = 3.0  # seconds for a willing worker to join, or for a dead one to leave the list
-_PARTING = 1.2  # seconds for workers to hand in their finished games, once told to stop
+_PARTING = 1.0  # seconds for workers to hand in their finished games, once told to stop
 _HANGING_UP = 0.15
 
 

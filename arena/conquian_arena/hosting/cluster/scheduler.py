@@ -22,7 +22,7 @@ _ADDRESS = re.compile(
     r"(?:(?P<scheme>tcp|tls)://)?(?P<host>[\w.-]+|\[[\w:.%]+\])(?::(?P<port>[0-9]{1,5}))?/?"
 )
 _USUAL_PORT = 8786
-_PATIENCE = 4.0  # seconds to reach the scheduler
+_PATIENCE = 3.0  # seconds to reach the scheduler
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Scheduler:
             async with asyncio.timeout(_PATIENCE + 1):
                 arguments = security.get_connection_args("client")
                 (await connect(address, timeout=_PATIENCE, **arguments)).abort()
-            async with asyncio.timeout(2 * _PATIENCE):
+            async with asyncio.timeout(3 * _PATIENCE):
                 client: Client = await Client(
                     address, security=security, asynchronous=True, set_as_default=False
                 )
