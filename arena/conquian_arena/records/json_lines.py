@@ -1,6 +1,5 @@
 """The JSON values in a file, one at a time, however an editor or a shell has saved it."""
 
-import codecs
 import io
 import json
 import re
@@ -12,8 +11,8 @@ from conquian_arena.errors import ArenaError
 
 LONGEST = 16 << 20  # characters of one value
 
-# Files that were joined with `cat` or `copy` have marks between their parts.
-_GAP = re.compile(r"[\s,\[\]\ufeff\x1a]*")
+# Between games: the marks that `cat` and `copy` leave, comments, and the fence of a pasted block.
+_GAP = re.compile(r"(?:[\s,\[\]\ufeff\x1a]+|(?:#|//|```).*)*+")
 _ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b")
 _DECODER = json.JSONDecoder()
 
@@ -35,20 +34,12 @@ def values(path: Path) -> Iterator[tuple[int, object]]:
             head = raw.peek(4)[:4]
             if head.startswith(_ARCHIVES):
                 raise ArenaError(f"{path} is an archive. Unpack it, and name the file inside.")
-            yield from _split(path, io.TextIOWrapper(raw, _encoding(head), errors="replace"))
+            text = io.TextIOWrapper(raw, json.detect_encoding(head), errors="replace")
+            yield from _split(path, text)
     except OSError as error:
         raise ArenaError(
             f"Cannot read {path}: {error.strerror}. Name a file made by `conquian export`."
         ) from None
-
-
-def _encoding(head: bytes) -> str:
-    """JSON starts with ASCII, so its zero bytes show the encoding where no mark does."""
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32-le" if head[0] else "utf-32-be"
-    if head.startswith(codecs.BOM_UTF16_LE) or head[1:2] == b"\0":
-        return "utf-16-le"
-    return "utf-16-be" if head.startswith((codecs.BOM_UTF16_BE, b"\0")) else "utf-8"
 
 
 def _split(path: Path, file: TextIO) -> Iterator[tuple[int, object]]:

@@ -142,6 +142,8 @@ def _field(kind: type[T], fields: dict[str, Any], key: str) -> T:
 
 
 def _number(value: object, what: str, most: int = _LARGEST) -> int:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)  # pandas writes 1.0 in a column that has a null
     number = _as(int, value, what)
     if not 0 <= number <= most:
         raise _Malformed(f"{what} must be from 0 to {most}, not {_quote(number)}.")

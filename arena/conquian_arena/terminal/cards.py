@@ -71,7 +71,7 @@ class Painter:
             to_move = seat == view.turn and view.outcome is None
             hidden = [Text(self.sign("▒▒", "??"), "dim")] * (view.hand_sizes[seat] - len(hand))
             held = Text(" ").join([self.cards(hand, marked), *hidden] if hand else hidden)
-            name = f"{self.sign('▸', '>') if to_move else ' '} {self.name(seat)}"
+            name = f"{self.sign('▸', '*') if to_move else ' '} {self.name(seat)}"
             lines.append(self._row(Text(name, "bold"), "hand", held))
             standing = Text(f"  {self._standing(view, seat)}", "dim")
             lines.append(self._row(standing, "table", self.melds(view.tables[seat])))

@@ -11,7 +11,7 @@ from conquian_arena.terminal.cards import Painter, round_over
 from conquian_arena.terminal.console import plain
 from conquian_arena.terminal.run_summary import SHORT_ID
 from conquian_arena.terminal.tables import count
-from conquian_arena.workbench.frames import Frame
+from conquian_arena.workbench.frames import PERSON, Frame
 
 _STAKES = {Phase.TURNED: "turns", Phase.FORCED: "forced"}
 _INDENT = " " * 7
@@ -176,14 +176,16 @@ def ending(painter: Painter, game: Game, frame: Frame) -> list[Text]:
 def _result(names: Sequence[str], game: Game) -> str:
     if game.winner is None and game.forfeit:
         return "The game has no winner."
-    result = "The game is drawn" if game.winner is None else f"The winner is {names[game.winner]}"
+    result = "The game is drawn"
+    if game.winner is not None:
+        result = "You win" if names[game.winner] == PERSON else f"{names[game.winner]} wins"
     if game.forfeit:
-        return f"{result}, by forfeit."
+        return f"{result} by forfeit."
     if game.rules.name == "classic":
-        return result + (": the stock is empty." if game.winner is None else ", with eleven down.")
+        return result + (": the stock is empty." if game.winner is None else " with eleven down.")
     totals = map(sum, zip(*(round.points for round in game.rounds), strict=True))
     scores = ", ".join(f"{name} {total}" for name, total in zip(names, totals, strict=True))
-    return f"{result}, after {count(len(game.rounds), 'round')}: {scores}."
+    return f"{result} after {count(len(game.rounds), 'round')}: {scores}."
 
 
 def _time(seconds: float) -> str:

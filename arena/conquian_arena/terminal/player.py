@@ -42,7 +42,7 @@ class Player:
     def __init__(self, painter: Painter, seat: int) -> None:
         self._painter = painter
         self._seat = seat
-        self._told = (1, 0)  # a round, and how much of its history has been told
+        self._shown: View | None = None
         self._typing = sys.stdin.isatty()
         if self._typing:
             with suppress(ImportError):
@@ -90,8 +90,9 @@ class Player:
                 self._ask("Press Enter for the next round. ")
 
     def game_over(self, game: Game) -> None:
+        last = frames(game)[-1]  # with the whole of any forfeit: the bot's fault is no secret now
         self._show(frames(game, self._seat)[-1].view)
-        self._painter.print(ending(self._painter, game, frames(game)[-1]))
+        self._painter.print(ending(self._painter, game, last))
 
     def _ask(self, prompt: str) -> str:
         try:
@@ -112,12 +113,14 @@ class Player:
 
     def _show(self, view: View) -> None:
         painter = self._painter
-        told = self._told[1] if self._told[0] == view.round else 0
-        self._told = (view.round, len(view.history))
+        before = self._shown if self._shown and self._shown.round == view.round else None
+        self._shown = view
         title = f" Round {view.round} " if view.rules.name == "rummy" else ""
         dash = painter.sign("─", "-")
         rule = Text(f"{dash * 2}{title}".ljust(min(painter.console.width, 80), dash), "dim")
-        news = self._news(view.history[told:])
+        news = self._news(view.history[len(before.history) if before else 0 :])
+        if view.turnovers_left < (before.turnovers_left if before else view.rules.turnovers):
+            news.append(Text("  The stock ran out, and the pile was turned over.", "bold"))
         board = painter.board(view, known_hands(view), view.stock)
         painter.print([Text(), rule, *news, *[Text()] * bool(news), *board, Text()])
 
@@ -131,7 +134,8 @@ class Player:
             if before is None or (not drew and (move in (None, Move.DRAW) or (move and move.meld))):
                 lines.append(Text.assemble(who, " ", deed))
             else:
-                lines[-1] += Text(" and " if before.seat == event.seat else f"; {who} ") + deed
+                joint = ", " if move and move.meld else " and "
+                lines[-1] += Text(joint if before.seat == event.seat else f"; {who} ") + deed
         return [part for line in lines for part in self._painter.wrap(Text("  "), line)]
 
     def _deed(self, event: Event) -> Text:
@@ -183,7 +187,8 @@ class Player:
             return Text(str(option))
         if not option:
             return Text("nothing")
-        text = Text("meld ") + self._painter.cards(option)
+        groups = (meld & option for meld in view.rules.melds(view.table | option) or ())
+        text = Text("meld ") + Text(", ").join(self._painter.cards(g) for g in groups if g)
         left = len(view.hand - option)
         if left == 0 or (left == 1 and view.rules.name == "rummy"):
             text.append("  and win" if view.rules.name == "classic" else "  and go out", "bold")

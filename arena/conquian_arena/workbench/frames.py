@@ -7,6 +7,8 @@ from conquian import Card, Cards, Move, View
 from conquian_arena.records.games import Forfeit, Game
 from conquian_arena.referee.replay import steps
 
+PERSON = "you"  # stands for a bot's name in a game of `conquian play`
+
 
 class Frame(NamedTuple):
     """A position, and what was done in it."""

@@ -24,8 +24,7 @@ from conquian_arena.referee.block import BlockReferee
 from conquian_arena.referee.dealing import tickets
 from conquian_arena.referee.faults import CannotStart
 from conquian_arena.referee.process import Exchange, Process
-
-PERSON = "you"
+from conquian_arena.workbench.frames import PERSON
 
 
 class Person(Protocol):
