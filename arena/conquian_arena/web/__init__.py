@@ -1,0 +1,1 @@
+"""A league's website. `site` writes the pages of `pages` to a folder, and `server` serves them."""

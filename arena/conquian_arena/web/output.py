@@ -1,0 +1,66 @@
+"""The folder that a static site goes in. Nothing that `site` did not write is ever lost."""
+
+import fcntl
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from conquian_arena.errors import ArenaError
+
+MARKER = ".conquian-site"
+_DRAFT = ".conquian-draft"
+_PAGES = {"bots": r"\d+\.html", "pairings": r"\d+-\d+\.html", "games": r"[0-9a-f]{16}\.html"}
+
+
+@contextmanager
+def draft_for(out: Path) -> Iterator[Path]:
+    """A folder to build in, whose files go to `out` only if the block succeeds.
+
+    Pages of an earlier site are replaced or removed. Other files, such as a .git, stay.
+    """
+    existed, ours = out.exists(), (out / MARKER).is_file()
+    if existed and not ours and (not out.is_dir() or any(out.iterdir())):
+        raise ArenaError(
+            f"{out} is in use, and `conquian site` did not write it, so it was left as it is. "
+            "Name a new or empty folder."
+        )
+    out.mkdir(parents=True, exist_ok=True)
+    draft = out / _DRAFT
+    with open(out / MARKER, "w") as marker:
+        print("`conquian site` wrote this folder, and may write it again.", file=marker)
+        try:
+            fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ArenaError(f"Another `conquian site` is writing {out}. Wait for it.") from None
+        shutil.rmtree(draft, ignore_errors=True)  # of a build that was killed
+        try:
+            for folder in (*_PAGES, "static"):
+                (draft / folder).mkdir(parents=True)
+            yield draft
+        except BaseException:
+            shutil.rmtree(draft, ignore_errors=True)
+            if not ours:
+                (out / MARKER).unlink()
+            if not existed:
+                out.rmdir()
+            raise
+        _move_in(draft, out)
+
+
+def _move_in(draft: Path, out: Path) -> None:
+    stale = [
+        page
+        for folder, pattern in _PAGES.items()
+        for page in (out / folder).glob("*.html")
+        if re.fullmatch(pattern, page.name) and not (draft / folder / page.name).exists()
+    ]
+    # Pages arrive before those that link to them, in case the folder is being served.
+    for folder in ("static", "games", "pairings", "bots", "."):
+        (out / folder).mkdir(exist_ok=True)
+        for file in list(filter(Path.is_file, (draft / folder).iterdir())):
+            file.replace(out / folder / file.name)
+    for page in stale:
+        page.unlink()
+    shutil.rmtree(draft)

@@ -1,0 +1,163 @@
+"""Serves a league's live pages over HTTP. No address is ever turned into a file's path."""
+
+import errno
+import os
+import re
+import socket
+from collections.abc import Callable
+from ipaddress import ip_address
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from conquian_arena.errors import ArenaError
+from conquian_arena.web import pages
+from conquian_arena.web.live import LiveSite, Missing
+
+_HEADERS = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
+_MEDIA_TYPES = {
+    "css": "text/css",
+    "js": "text/javascript",
+    "svg": "image/svg+xml",
+    "woff2": "font/woff2",
+}
+_HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::\d*)?")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except (socket.gaierror, UnicodeError):
+        raise ArenaError(
+            f"Cannot serve on {host!r}: that is not an address or a name of this machine. Give "
+            "--host 127.0.0.1 for this machine alone, or --host 0.0.0.0 for its network."
+        ) from None
+    family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+    try:
+        return socket.create_server(address, family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise ArenaError(
+                f"Port {port} is taken, perhaps by another `conquian serve`. Stop that, or choose "
+                "another port with --port N. With --port 0 the system picks a free one."
+            ) from None
+        raise ArenaError(
+            f"Cannot serve on {host}, port {port}: {os.strerror(error.errno or 0)}. Choose an "
+            "address of this machine with --host, and a port above 1023 with --port."
+        ) from None
+
+
+def is_private(listener: socket.socket) -> bool:
+    """Only this machine can reach it."""
+    return _is_loopback(listener.getsockname()[0])
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if ip_address(host).is_unspecified:
+        host = socket.gethostname()
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
+def serve(site: LiveSite, listener: socket.socket, report: Callable[[str], None]) -> None:
+    """Serve until Ctrl-C. `report` hears of any trouble in reading the league."""
+    middleware = [Middleware(_LoopbackHosts if is_private(listener) else GZipMiddleware)]
+    config = uvicorn.Config(
+        _application(site, middleware, report),
+        log_level="error",
+        lifespan="off",
+        ws="none",
+        server_header=False,
+        timeout_graceful_shutdown=2,
+    )
+    uvicorn.Server(config).run([listener])
+
+
+def _application(
+    site: LiveSite, middleware: list[Middleware], report: Callable[[str], None]
+) -> Starlette:
+    reported = ""
+
+    def page(path: str, render: Callable[..., str], *, lists_games: bool = False) -> Route:
+        def endpoint(request: Request) -> Response:
+            query = _query(request) if lists_games else {}
+            return HTMLResponse(render(**request.path_params, **query), headers=_HEADERS)
+
+        return Route(path, endpoint)
+
+    def problem(request: Request, error: Exception) -> Response:
+        nonlocal reported
+        status, heading = 404, "There is no such page"
+        advice = "Check the address, or start again from the standings."
+        if isinstance(error, Missing):
+            heading = str(error)
+        elif not isinstance(error, HTTPException):
+            # The message may name the organiser's folders, so it goes to their terminal.
+            if reported != (reported := str(error)):
+                report(reported)
+            status, heading = 503, "The league cannot be read just now"
+            advice = "The organiser's terminal says why."
+        depth = request.scope["raw_path"].count(b"/") - 1
+        return HTMLResponse(pages.problem(site.title, depth, heading, advice), status, _HEADERS)
+
+    routes = [
+        page("/", site.standings),
+        page("/index.html", site.standings),
+        page("/head-to-head.html", site.head_to_head),
+        page("/bots/{number}.html", site.bot, lists_games=True),
+        page("/pairings/{first}-{second}.html", site.pairing, lists_games=True),
+        page("/games/{id}.html", site.replay),
+        Route("/status.json", lambda _: JSONResponse(site.status(), headers=_HEADERS)),
+        Route("/static/{name}", _asset),
+    ]
+    handlers = dict.fromkeys((404, Missing, ArenaError, OSError), problem)
+    return Starlette(routes=routes, middleware=middleware, exception_handlers=handlers)
+
+
+def _query(request: Request) -> dict[str, object]:
+    page = request.query_params.get("page", "")
+    return {
+        "page": int(page) if re.fullmatch("[0-9]{1,12}", page) else 1,
+        "only": request.query_params.get("only", ""),
+    }
+
+
+async def _asset(request: Request) -> Response:
+    name = request.path_params["name"]
+    if name not in pages.assets():
+        raise HTTPException(404)
+    media_type = _MEDIA_TYPES.get(name.rpartition(".")[2], "text/plain")
+    return Response(pages.assets()[name], headers=_HEADERS, media_type=media_type)
+
+
+class _LoopbackHosts:
+    """Refuses a foreign Host header.
+
+    Without it any website could read the league, by pointing a name of its own at 127.0.0.1.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        host = _HOST.fullmatch(Headers(scope=scope).get("host", ""))
+        if host and _is_loopback(host["ipv6"] or host["name"]):
+            await self._app(scope, receive, send)
+        else:
+            refusal = "This server answers only to localhost. To share it, start it with --host.\n"
+            await PlainTextResponse(refusal, 400)(scope, receive, send)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
