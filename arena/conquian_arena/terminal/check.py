@@ -14,7 +14,7 @@ from rich.text import Text
 from conquian_arena.terminal.console import err, note, out, plain, print_json, say
 from conquian_arena.terminal.progress import duration
 from conquian_arena.terminal.run_summary import SHORT_ID
-from conquian_arena.terminal.tables import count, print_notes, print_title
+from conquian_arena.terminal.tables import count, print_title
 from conquian_arena.workbench.check_findings import Findings, Flaw, Section
 
 _QUIET = 5.0  # seconds between lines of progress in a pipe
@@ -86,7 +86,11 @@ def show_findings(findings: Findings, spec: str, kept: Path | None, *, debuggabl
             _print_row(console, name, value)
         console.print()
 
-    flaws = [(section, flaw) for section in findings.sections for flaw in section.flaws]
+    distinct: dict[tuple[str, str | None], tuple[Section, Flaw]] = {}
+    for section in findings.sections:
+        for flaw in section.flaws:
+            distinct.setdefault((flaw.kind, flaw.place), (section, flaw))
+    flaws = list(distinct.values())
     for section, flaw in flaws[:_MOST_FLAWS]:
         _show_flaw(console, section, flaw)
         if flaw.game and kept:
@@ -98,7 +102,8 @@ def show_findings(findings: Findings, spec: str, kept: Path | None, *, debuggabl
             say(f"Test it:   view = {flaw.position}")
         say("")
     for warning in findings.warnings:
-        console.print(Text.assemble(("Warning: ", "yellow"), warning), end="\n\n")
+        _print_row(console, "Warning", Text(warning, "yellow"))
+        console.print()
 
     if not flaws:
         console.print(Text("No faults.", "green"))
@@ -108,7 +113,7 @@ def show_findings(findings: Findings, spec: str, kept: Path | None, *, debuggabl
     console.print(Text(f"{count(len(flaws), 'fault')}{unshown}.", "bold red"))
     sound = [section.rules.name for section in findings.sections if not section.flaws]
     if sound:
-        print_notes(console, [f"If it is meant for {sound[0]} alone, add --rules {sound[0]}."])
+        say(f"If it is meant for {sound[0]} alone, add --rules {sound[0]}.")
 
 
 def _rules_flag(findings: Findings) -> str:

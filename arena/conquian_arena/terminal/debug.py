@@ -56,7 +56,7 @@ def debug_session(bot: OwnBot, game: Game, seat: int, limits: Limits, *, post_mo
             pdb.post_mortem(mishap.stack)
         return 1
     except bdb.BdbQuit:
-        return 0
+        return _INTERRUPTED
     except KeyboardInterrupt as stop:
         note("\nStopped.\n" + "".join(traceback.format_tb(own_stack(stop.__traceback__))).rstrip())
         return _INTERRUPTED

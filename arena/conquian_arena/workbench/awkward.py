@@ -3,7 +3,7 @@
 Each is found by playing, so it is legal under any options and comes with a true history.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -16,8 +16,8 @@ from conquian_arena.workbench.sparring import Bout, Style, hoarding, pushy
 
 EVERY_TOPIC = frozenset(Topic)
 
-_FIRST_DEAL = 1000  # of each search, apart from those of ordinary games
-_PATIENCE = 4000  # questions to look through; some options rule a position out
+_DEALS = 1000  # set aside for each search, after as many for ordinary games
+_PATIENCE = 4000  # questions to look through; some options put a position out of reach
 # A hand, and the card that comes to it. With ten cards they allow 297 and 486 moves.
 _CROWDED = {
     "classic": ("2s 3s 4s 5s 6s 7s Qs Jc Jd Jh", "Js"),
@@ -31,10 +31,12 @@ class Awkward(NamedTuple):
     style: Style = pushy
     topic: Topic = CHOOSE
     crowded: bool = False
+    allowed: Callable[[Rules], bool] = lambda rules: True
 
 
 class Found(NamedTuple):
     name: str
+    seat: int
     begin: Callable[[], Bout]  # its game, from the deal
     question: int  # which of the seat's questions it is, counted from 1
 
@@ -49,6 +51,14 @@ def _has_won(view: View) -> bool:
 
 def _has_no_winner(view: View) -> bool:
     return view.outcome is not None and view.outcome.winner is None
+
+
+def _turns_over(rules: Rules) -> bool:
+    return rules.turnovers > 0
+
+
+def _has_rounds(rules: Rules) -> bool:
+    return rules.max_rounds > 1
 
 
 _ENDINGS = (
@@ -75,33 +85,34 @@ _POSITIONS = {
         Awkward("one card in hand", lambda view: len(view.hand) == 1 + bool(view.drawn)),
         Awkward("going out", lambda view: any(not view.after(m)[0] for m in view.moves if m.meld)),
         Awkward("the stock's last card", lambda view: view.stock_size == 0, hoarding),
-        Awkward("a turned-over stock", lambda view: view.stock, hoarding),
-        Awkward("a later round", lambda view: view.round > 1),
+        Awkward("a turned-over stock", lambda view: view.stock, hoarding, allowed=_turns_over),
+        Awkward("a later round", lambda view: view.round > 1, allowed=_has_rounds),
         *_ENDINGS,
     ),
 }
 
 
-def awkward_positions(block: Block, seat: int, topics: frozenset[Topic]) -> Iterator[Found]:
-    """This seat's share of the positions, for a bot that wants to be asked `topics`."""
-    rules = block.rules
-    for index, awkward in enumerate(_POSITIONS[rules.name]):
-        if index % rules.players != seat or awkward.topic not in topics:
-            continue
-        if found := _search(block, seat, awkward, _FIRST_DEAL * (index + 1)):
-            yield found
+def awkward_positions(block: Block, topics: frozenset[Topic]) -> list[Found]:
+    """Those that the rules allow, for a bot that wants to be asked `topics`."""
+    searches = (
+        _search(block, awkward, _DEALS * (index + 1) + index)
+        for index, awkward in enumerate(_POSITIONS[block.rules.name])
+        if awkward.topic in topics and awkward.allowed(block.rules)
+    )
+    return [found for found in searches if found]
 
 
-def _search(block: Block, seat: int, awkward: Awkward, first_deal: int) -> Found | None:
+def _search(block: Block, awkward: Awkward, first_deal: int) -> Found | None:
     pack = _crowded_pack(block.rules) if awkward.crowded else ()
     patience = _PATIENCE
-    for deal in range(first_deal, first_deal + _FIRST_DEAL):
+    for deal in range(first_deal, first_deal + _DEALS):
+        seat = 0 if awkward.crowded else deal % block.rules.players  # some befall one seat only
         begin = partial(Bout, block, seat, deal, awkward.style, pack)
         bout = begin()
         while bout.next_question(EVERY_TOPIC):
             if bout.topic is awkward.topic and awkward.holds(bout.view):
                 name = f"{len(bout.view.moves)} legal moves" if awkward.crowded else awkward.name
-                return Found(name, begin, bout.questions)
+                return Found(name, seat, begin, bout.questions)
             if (patience := patience - 1) == 0:
                 return None
             bout.stand_in()

@@ -28,7 +28,7 @@ from conquian_arena.workbench.transcribe import position_call
 
 # Ordinary games stop at either allowance, for each seat. One game may use half of it, so that
 # even a slow bot has two to interleave.
-_QUESTIONS = 120
+_QUESTIONS = 100
 _SECONDS = 1.5
 _MOST_GAMES = 60
 _LEAD_UP = 5.0  # seconds of a bot's time for the moves before an awkward position
@@ -84,13 +84,14 @@ class _Examiner:
     def examine(self, tell: Callable[[str], None]) -> None:
         rules = self._block.rules
         games: list[list[Bout]] = []
+        positions = awkward_positions(self._block, self._process().topics)
         for seat in range(rules.players):
             if self._has_given_up:
                 break
             tell(f"{rules}: games from seat {seat}")
             games.append(self._ordinary_games(seat))
-            for found in awkward_positions(self._block, seat, self._process().topics):
-                if not self._has_given_up:
+            for found in positions:
+                if found.seat == seat and not self._has_given_up:
                     tell(f"{rules}: {found.name}")
                     self._section.positions[found.name] = self._passes(found)
             self.close()
@@ -111,7 +112,7 @@ class _Examiner:
         bouts: list[Bout] = []
         began, questions, losses = self._spent, 0, self._losses
         while questions < _QUESTIONS and len(bouts) < _MOST_GAMES and self._losses == losses:
-            if self._spent - began > _SECONDS and sum(bool(bout.choices) for bout in bouts) > 1:
+            if self._spent - began > _SECONDS and sum(bout.questions > 0 for bout in bouts) > 1:
                 break
             bout = Bout(self._block, seat, len(bouts), pushy)
             stop = self._spent + _SECONDS / 2
