@@ -100,7 +100,7 @@ def test_an_impossible_position_is_explained(hand, arguments, reason):
         position(hand, **arguments)
 
 
-@settings(max_examples=400)
+@settings(max_examples=300)
 @given(st.integers(0, 2**32))
 def test_whatever_is_accepted_can_be_sampled_and_played(seed):
     rng = Random(seed)

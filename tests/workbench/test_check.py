@@ -1,7 +1,7 @@
 import pytest
 
 from command import as_json, conquian, write_bot
-from conquian import Rules
+from conquian import Result, Rules
 from conquian_arena.hosting.sandbox import choose
 from conquian_arena.league.intake import take
 from conquian_arena.records.bots import Entrant, Limits, Program
@@ -9,6 +9,7 @@ from conquian_arena.records.work import Block
 from conquian_arena.referee.replay import check as referee_again
 from conquian_arena.workbench import checking
 from conquian_arena.workbench.awkward import EVERY_TOPIC, awkward_positions
+from conquian_arena.workbench.debugging import questions
 
 CLASSIC = Rules.classic()
 
@@ -130,7 +131,7 @@ def test_a_bot_may_rely_on_earlier_calls_and_on_seeded_random_numbers(check):
     assert not findings.flaws and findings.sections[0].repeats_interleaved
 
 
-def test_a_fault_on_a_drawn_game_is_found(check):
+def test_a_fault_on_a_drawn_game_is_found_and_debug_hears_the_same_result(check):
     top = """
         class Bot(Bot):
             def game_over(self, result):
@@ -138,3 +139,7 @@ def test_a_fault_on_a_drawn_game_is_found(check):
     findings = check("", top)
     assert [flaw.place for flaw in findings.flaws] == ["mybot.py, line 5"]
     assert findings.sections[0].positions["a drawn game"] is False
+    game = findings.flaws[0].game
+    assert list(questions(game, game.forfeit.seat))[-1].result == Result(None, (0, 0))
+    other = 1 - game.forfeit.seat
+    assert list(questions(game, other))[-1].result == Result(other, (0, 0), game.forfeit.seat)

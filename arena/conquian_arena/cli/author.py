@@ -103,7 +103,7 @@ def check(
         terminal.print_findings_json(findings, kept)
     else:
         debuggable = bool(submission.program.entry) and os.path.isabs(submission.source)
-        terminal.show_findings(findings, bot, kept, debuggable=debuggable)
+        terminal.show_findings(findings, bot, entry, kept, debuggable=debuggable)
     if findings.flaws:
         raise typer.Exit(1)
 

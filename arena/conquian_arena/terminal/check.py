@@ -76,9 +76,12 @@ def _section_fields(section: Section) -> dict[str, object]:
     }
 
 
-def show_findings(findings: Findings, spec: str, kept: Path | None, *, debuggable: bool) -> None:
+def show_findings(
+    findings: Findings, spec: str, entry: str | None, kept: Path | None, *, debuggable: bool
+) -> None:
     """`spec` is the bot as the user named it, and `kept` the file of its forfeited games."""
     console = out()
+    bot = shlex.join([spec, "--entry", entry] if entry else [spec])
     sandbox = "no sandbox" if findings.sandbox == "none" else f"in {findings.sandbox}"
     print_title(console, findings.bot, sandbox)
     if findings.start_time:
@@ -97,7 +100,7 @@ def show_findings(findings: Findings, spec: str, kept: Path | None, *, debuggabl
             id, flag = flaw.game.id[:SHORT_ID], f"--file {shlex.quote(str(kept))}"
             say(f"See it:    conquian replay {id} {flag}")
             if debuggable:
-                say(f"Debug it:  conquian debug {id} {shlex.quote(spec)} {flag}")
+                say(f"Debug it:  conquian debug {id} {bot} {flag}")
         if flaw.position and debuggable:
             say(f"Test it:   view = {flaw.position}")
         say("")
@@ -107,7 +110,8 @@ def show_findings(findings: Findings, spec: str, kept: Path | None, *, debuggabl
 
     if not flaws:
         console.print(Text("No faults.", "green"))
-        note(f"Next: conquian match {shlex.quote(spec)} greedy{_rules_flag(findings)}")
+        if not entry:  # which `match` does not take
+            note(f"Next: conquian match {bot} greedy{_rules_flag(findings)}")
         return
     unshown = f", of which {_MOST_FLAWS} are shown" if len(flaws) > _MOST_FLAWS else ""
     console.print(Text(f"{count(len(flaws), 'fault')}{unshown}.", "bold red"))

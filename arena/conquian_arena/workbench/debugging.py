@@ -32,6 +32,7 @@ class Question(NamedTuple):
     move: int
     view: View
     played: Move | None  # None where no move came of it
+    result: Result | None = None  # for GAME_OVER
 
 
 class Mishap(Exception):
@@ -51,8 +52,12 @@ def questions(game: Game, seat: int) -> Iterator[Question]:
             yield ask._replace(topic=ROUND_OVER)
         elif len(ask.view.moves) > 1:
             yield ask
-    if state.result is not None or (game.forfeit and game.forfeit.seat != seat):
-        yield ask._replace(topic=GAME_OVER)
+    result = state.result  # a bot that failed on hearing it had not yet forfeited
+    if game.forfeit and game.forfeit.seat != seat:
+        totals = map(sum, zip(*(round.points for round in game.rounds), strict=True))
+        result = Result(game.winner, tuple(totals), game.forfeit.seat)
+    if result is not None:
+        yield ask._replace(topic=GAME_OVER, result=result)
 
 
 def recorded_limits(game: Game) -> Limits:
@@ -86,8 +91,8 @@ class Rerun:
             deadline = time.process_time() + seconds
             if question.topic is ROUND_OVER:
                 self._player.round_over(view, deadline)
-            elif question.topic is GAME_OVER:
-                self._player.game_over(self._result(), deadline)
+            elif question.result is not None:
+                self._player.game_over(question.result, deadline)
             else:
                 move = returns.of(self._player.choose, view, deadline)
         if threading.active_count() > faults.MAX_THREADS:
@@ -104,11 +109,6 @@ class Rerun:
     def _was_illegal(self, question: Question) -> bool:
         forfeit = self._game.forfeit
         return question.played is None and forfeit is not None and forfeit.kind == "illegal"
-
-    def _result(self) -> Result:
-        totals = map(sum, zip(*(round.points for round in self._game.rounds), strict=True))
-        winner, forfeiter = self._game.verdict
-        return Result(winner, tuple(totals), forfeiter)
 
     @contextmanager
     def _judged(self, seconds: float) -> Iterator[None]:

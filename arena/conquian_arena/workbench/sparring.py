@@ -112,7 +112,7 @@ class Bout(LiveGame):
             deal=played.deal_id.hex(),
             rules=rules,
             bots=tuple(
-                entrant.name if seat == self._bot_seat else "sparring partner"
+                entrant.name if seat == self._bot_seat else "opponent"
                 for seat, entrant in enumerate(entrants)
             ),
             versions=(1,) * rules.players,

@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 from typing import NamedTuple, NoReturn
 
 import psutil
@@ -71,13 +72,14 @@ class Watchdog:
             self._debugging = True
             signal.setitimer(signal.ITIMER_REAL, 0)
 
-    def _tick(self, *_: object) -> None:
+    def _tick(self, number: int, frame: FrameType | None) -> None:
         # As in the arena, time asleep is charged, and time spent waiting for a CPU is not.
         last, now = self._last, _read()
         self._last = now
         self._left -= now.wall - last.wall if now.sleeps > last.sleeps else now.cpu - last.cpu
-        if self._left < 0:
-            self._left = 10 * _TICK  # for the bot's `finally` blocks, and ours
+        # Raising in this file could leave the timer running.
+        if self._left < 0 and frame is not None and frame.f_code.co_filename != __file__:
+            self._left = 10 * _TICK  # for the bot's `finally` blocks
             raise OutOfTime
 
 
