@@ -40,7 +40,8 @@ class Host:
         self._snapshots = snapshots
         self._stop = stop
         self._kept: dict[_Place, _Kept] = {}  # the longest idle first
-        self._starting = 0
+        self._seat = 0  # the latest to be started
+        self._starting = 0.0  # seconds, in this block
 
     def __enter__(self) -> Self:
         return self
@@ -53,7 +54,7 @@ class Host:
         """Report games as they finish. The last report has `ended` set."""
         games: list[Played] = []
         cannot_start = None
-        reported = monotonic()
+        reported, self._starting = monotonic(), 0.0
         try:
             for finished in BlockReferee(block, lambda seat: self._process(block, seat)).play():
                 games += finished
@@ -61,11 +62,17 @@ class Host:
                     yield Report(games, self._sandbox.name)
                     games, reported = [], monotonic()
         except CannotStart as error:
-            cannot_start = self._starting, str(error)
+            cannot_start = self._seat, str(error)
         except Stopped:
             pass
         self._trim()
-        yield Report(games, self._sandbox.name, ended=True, cannot_start=cannot_start)
+        yield Report(
+            games,
+            self._sandbox.name,
+            ended=True,
+            cannot_start=cannot_start,
+            starting=self._starting,
+        )
 
     def _process(self, block: Block, seat: int) -> BotProcess:
         place = _Place(block.run, block.seats[seat].id, seat)
@@ -75,13 +82,15 @@ class Host:
             not kept.process.alive or kept.dealt.get(sitting, -1) >= block.tickets[0].deal
         ):
             self._drop(place)
+        began = monotonic()
         kept = self._kept.pop(place, None) or _Kept(self._start(block, seat), {})
+        self._starting += monotonic() - began
         kept.dealt[sitting] = block.tickets[-1].deal
         self._kept[place] = kept
         return kept.process
 
     def _start(self, block: Block, seat: int) -> BotProcess:
-        self._starting = seat
+        self._seat = seat
         program = block.seats[seat].program
         folder = self._snapshots / program.digest
         start = partial(

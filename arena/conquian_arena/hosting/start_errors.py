@@ -44,6 +44,8 @@ def failed_start(fault: Fault, output: str, limits: Limits) -> str:
         text = f"It was not ready within its {limits.start_time:g} s for starting up."
     if place := own_place(fault.trace):
         text += f" It was at {place[:200]}."
+    if "MODULE_NOT_FOUND" in output:
+        text += " Run `npm install` in its folder: node_modules is part of the submission."
     if last := "\n".join(output.strip().splitlines()[-12:])[-_LONGEST:]:
         text += f" Its last output:\n{last}"
     return text

@@ -51,18 +51,35 @@ class Agenda:
                 unmeasured = unmeasured.difference(table.lineup)
                 begun[table.id] = 1
                 yield self._span(table, range(1))
-        # Changing opponents costs process starts, so the layers thicken as the evidence grows.
-        usual = default_deals(self._rules)
-        low, thickness = 0, usual // 10
         tables = self.tables
-        while tables:
-            high = low + thickness
+        for layer in self._layers():
+            tables = [table for table in tables if table.planned > layer.start]
             for table in tables:
-                deals = range(max(low, begun.get(table.id, 0)), min(high, table.planned))
+                deals = range(
+                    max(layer.start, begun.get(table.id, 0)), min(layer.stop, table.planned)
+                )
                 if deals and any((span := self._span(table, deals)).deals):
                     yield span
-            tables = [table for table in tables if table.planned > high]
-            low, thickness = high, min(2 * thickness, max(usual, high // 4))
+
+    def span_count(self) -> int:
+        """About how many spans there are."""
+        ranges = Counter((table.games // len(table.lineup), table.planned) for table in self.tables)
+        return sum(
+            tables
+            for layer in self._layers()
+            for (played, planned), tables in ranges.items()
+            if played < layer.stop and layer.start < planned
+        )
+
+    def _layers(self) -> Iterator[range]:
+        """Changing opponents costs process starts, so the layers thicken as the evidence grows."""
+        usual = default_deals(self._rules)
+        deepest = max((table.planned for table in self.tables), default=0)
+        low, thickness = 0, usual // 10
+        while low < deepest:
+            yield range(low, low + thickness)
+            low += thickness
+            thickness = min(2 * thickness, max(usual, low // 4))
 
     def _span(self, table: Table, deals: range) -> Span:
         rotations = range(len(table.lineup))

@@ -16,7 +16,7 @@ from typing import Self
 
 from conquian_arena.errors import ArenaError, did_you_mean
 from conquian_arena.league import settings
-from conquian_arena.league.intake.names import name_key
+from conquian_arena.league.intake import digest_of, name_key
 from conquian_arena.league.settings import Settings
 from conquian_arena.league.store import Store
 from conquian_arena.records.bots import Entrant
@@ -113,6 +113,17 @@ class League:
 
     def current(self, name: str) -> Entrant:
         return next(entrant for entrant in self.versions(name) if entrant.current)
+
+    def check_snapshot(self, entrant: Entrant) -> None:
+        """Raise ArenaError unless the version's files are those that were submitted."""
+        folder = self.snapshots / entrant.program.digest
+        with suppress(ArenaError):
+            if digest_of(folder, entrant.program) == entrant.program.digest:
+                return
+        raise ArenaError(
+            f"The snapshot of {entrant.name}, version {entrant.version}, is missing or has been "
+            f"changed: {folder}. Submitting the same files again restores it."
+        )
 
     @contextmanager
     def running(self) -> Iterator[None]:

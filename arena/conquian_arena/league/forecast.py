@@ -1,6 +1,7 @@
 """How far a run has come, and how long the rest should take, from each bot's measured pace."""
 
 from collections import Counter, defaultdict
+from operator import sub
 from statistics import median
 from time import monotonic
 from typing import NamedTuple
@@ -10,6 +11,18 @@ from conquian_arena.league.store.results import Stored
 from conquian_arena.records.bots import Entrant
 from conquian_arena.records.totals import Lineup
 from conquian_arena.records.work import Block
+
+_SETTLING = 1.5  # seconds of steady play before the first forecast
+
+
+class _Spent(NamedTuple):
+    """Running totals."""
+
+    clock: float
+    games: int
+    spans: int
+    thinking: float
+    starting: float
 
 
 class SlowBot(NamedTuple):
@@ -29,6 +42,10 @@ class Progress(NamedTuple):
 class Forecast:
     def __init__(self, agenda: Agenda) -> None:
         self.done = 0
+        self.spans = 0  # begun
+        self.starting = 0.0  # seconds spent on starting bots
+        self._span_count = agenda.span_count()
+        self._steady: _Spent | None = None  # when the last bot was first timed
         self._began = monotonic()
         self._playing = agenda.playing
         self._lineups = {table.id: table.lineup for table in agenda.tables}
@@ -68,12 +85,17 @@ class Forecast:
     def progress(self, workers: int) -> Progress:
         seconds = monotonic() - self._began
         total = self.done + self._left
-        if not self.done or self.unmeasured:
+        now = _Spent(seconds, self.done, self.spans, sum(self._seconds.values()), self.starting)
+        if self._steady is None and not self.unmeasured:
+            self._steady = now
+        since = _Spent(*map(sub, now, self._steady or now))
+        if not since.games or since.clock < _SETTLING:
             return Progress(self.done, total, seconds, None, [])
         ahead = {bot: left * self._pace(bot) for bot, left in self._by_bot.items() if left}
-        # All else (the referee, process starts, other programs) is taken to go on as it has.
-        overhead = max(0.0, seconds * workers - sum(self._seconds.values())) / self.done
-        work = sum(ahead.values()) + self._left * overhead
+        # Starts follow the changes of opponent. All else, such as refereeing, follows the games.
+        starts = since.starting * max(0, self._span_count - self.spans) / (since.spans + 10)
+        rest = max(0.0, since.clock * workers - since.thinking - since.starting) / since.games
+        work = sum(ahead.values()) + starts + rest * self._left
         usual = median(map(self._pace, ahead)) if ahead else 0
         slow = [
             SlowBot(self._playing[bot], share, self._seconds[bot] / self._decisions[bot])

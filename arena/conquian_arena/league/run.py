@@ -57,6 +57,8 @@ class Run:
         self._losses: Counter[tuple[int, int]] = Counter()
         self._benched: set[int] = set()
         self.summary = Summary()
+        for entrant in self.bots:
+            league.check_snapshot(entrant)
 
     @property
     def bots(self) -> list[Entrant]:
@@ -92,6 +94,7 @@ class Run:
     def _lots(self) -> Iterator[_Lot]:
         """The rotations of a deal go out together, since only whole deals are rated."""
         for table, lacking in self._agenda.spans(self._forecast.unmeasured):
+            self._forecast.spans += 1
             while any(lacking) and self._benched.isdisjoint(table.lineup):
                 seconds = self._forecast.seconds_a_game(table.lineup)
                 size = 4 if seconds is None else int(_BLOCK_SECONDS / max(seconds, 1e-6))
@@ -137,6 +140,7 @@ class Run:
             self._suspend(block.seats[seat], starts, why)
         if report.ended:
             del self._unplayed[id(block)]
+            self._forecast.starting += report.starting
             if unplayed:
                 self._again.append(
                     _Lot(self._tables[block.table], block.rotation, sorted(unplayed))

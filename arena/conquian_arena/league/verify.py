@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from conquian.cards import CARD_OF
 from conquian_arena.errors import ArenaError
 from conquian_arena.league.folder import League
-from conquian_arena.league.intake import digest_of
 from conquian_arena.league.store import Table
 from conquian_arena.records.bots import Entrant
 from conquian_arena.records.games import Game
@@ -52,17 +51,11 @@ class Audit:
 
     def _snapshot(self, entrant: Entrant) -> str | None:
         self.snapshots += 1
-        program = entrant.program
-        folder = self._league.snapshots / program.digest
         try:
-            if digest_of(folder, program) == program.digest:
-                return None
-        except ArenaError:
-            pass
-        return (
-            f"The snapshot of {entrant.name}, version {entrant.version}, is missing or has been "
-            f"changed: {folder}. Submitting the same files again restores it."
-        )
+            self._league.check_snapshot(entrant)
+        except ArenaError as error:
+            return str(error)
+        return None
 
     def _table(self, table: Table, lineup: list[Entrant], secret: bytes | None) -> Iterator[str]:
         store, players = self._league.store, len(lineup)

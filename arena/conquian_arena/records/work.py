@@ -60,4 +60,5 @@ class Report:
     sandbox: str
     ended: bool = False
     cannot_start: tuple[int, str] | None = None  # a seat whose bot would not start, and why
+    starting: float = 0.0  # seconds that the block spent on starting bots, given at its end
     lost: bool = False  # its worker died, which is nobody's forfeit

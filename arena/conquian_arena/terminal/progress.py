@@ -41,7 +41,7 @@ def run_progress() -> Iterator[Callable[["Progress"], None]]:
     def watch(progress: "Progress") -> None:
         nonlocal foretold
         left = progress.seconds_left
-        if not foretold and progress.seconds > _FIRST_LINE and left and left > _WORTH_A_FORECAST:
+        if not foretold and left and left > _WORTH_A_FORECAST:
             foretold = True
             note(f"This should take about {duration(left)} more.")
             for entrant, share, seconds in progress.slow:
