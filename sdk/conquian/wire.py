@@ -28,6 +28,7 @@ WHERE_SIGNAL = signal.SIGUSR1  # has a Python bot print its stack, before it is 
 
 _NUMBER: dict[int, Any] = {0: 0} | {card: index + 1 for card, index in bits.INDEX.items()}
 _CARD = {number: card for card, number in _NUMBER.items()}
+_REAL_CARD = {number: card for number, card in _CARD.items() if card}
 _KINDS = {
     codes.PASS: pb.Move.KIND_PASS,
     codes.FORCE: pb.Move.KIND_FORCE,
@@ -42,7 +43,7 @@ def _numbers(cards: int) -> list[Any]:
 
 
 def _mask(numbers: Iterable[int]) -> int:
-    return sum(map(_CARD.__getitem__, numbers))
+    return sum(map(_REAL_CARD.__getitem__, set(numbers)))
 
 
 def encode_rules(rules: Rules) -> pb.Rules:
@@ -312,6 +313,8 @@ def _decode_history(message: pb.View) -> tuple[codes.Step, ...]:
 
 def _decode_sight(message: pb.View) -> Sight:
     seats = message.seats[:]
+    if max(message.seat, message.turn) >= len(seats):
+        raise ConquianError("A view names a seat that it does not describe.")
     outcome = None
     if message.HasField("outcome"):
         outcome = Outcome(_winner(message.outcome), tuple(message.outcome.points))
@@ -331,7 +334,7 @@ def _decode_sight(message: pb.View) -> Sight:
         hand_sizes=tuple([seat.hand_size for seat in seats]),
         known=tuple([_mask(seat.known[:]) for seat in seats]),
         scores=tuple([seat.score for seat in seats]),
-        pile=tuple(map(_CARD.__getitem__, message.pile[:])),
-        stock=tuple(map(_CARD.__getitem__, message.stock[:])),
+        pile=tuple(map(_REAL_CARD.__getitem__, message.pile[:])),
+        stock=tuple(map(_REAL_CARD.__getitem__, message.stock[:])),
         outcome=outcome,
     )

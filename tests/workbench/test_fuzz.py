@@ -120,9 +120,6 @@ def test_moves_rules_and_results_on_the_wire():
             assert wire.decode_result(pb.Result.FromString(wire.encode_result(result))) == result
 
 
-@pytest.mark.xfail(
-    raises=LookupError, strict=True, reason="decode_view trusts the seat and the lists of cards"
-)
 def test_views_on_the_wire():
     view = VIEWS[-1]
     data = wire.encode_view(view._sight, view._history, [move._code for move in view.moves])
