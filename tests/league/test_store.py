@@ -1,0 +1,97 @@
+"""The store, fed with games that were really played."""
+
+import random
+import sqlite3
+from dataclasses import replace
+
+import pytest
+
+from blocks import block_of, reports_of
+from command import write_bot
+from conquian import Rules
+from conquian_arena.league.folder import League
+from conquian_arena.league.settings import Settings
+from conquian_arena.league.store import Selection, results, schema
+from conquian_arena.ranking.standings import standings
+from conquian_arena.records.totals import seated
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    """Both rotations of 40 deals between a talkative bot that sometimes raises, and random."""
+    folder = tmp_path_factory.mktemp("played")
+    bot = write_bot(folder / "chatty.py", "print('x' * 200); assert self.rng.random() > 0.03")
+    batches = []
+    for rotation, bots in enumerate(([bot, "random"], ["random", bot])):
+        block = block_of(folder, bots, 40)
+        seats = tuple(replace(s, id=id) for s, id in zip(block.seats, seated((1, 2), rotation)))
+        block = replace(block, rotation=rotation, seats=seats)
+        batches += [(block, game) for r in reports_of(folder, block) for game in r.games]
+    return batches
+
+
+def league_of(folder, batches):
+    league = League.create(folder, Settings(Rules.classic(), 40))
+    for name in ("chatty", "random"):
+        league.store.bots.add(name, name, batches[0][0].seats[0].program, name)
+    league.store.tables.plan({(1, 2): 40})
+    for block, game in batches:
+        league.store.results.add(block, [game], "landlock")
+    return league
+
+
+def test_neither_order_nor_repeats_change_anything(played, tmp_path):
+    jumbled = random.Random(1).sample(played * 2, 2 * len(played))
+    with league_of(tmp_path / "a", played) as one, league_of(tmp_path / "b", jumbled) as other:
+        assert list(one.store.games.select(details=True)) == list(
+            other.store.games.select(details=True)
+        )
+        a, b = one.store.tallies.totals(), other.store.tallies.totals()
+        assert (a.games, a.deals, a.usage, a.sandboxes) == (b.games, b.deals, b.usage, b.sandboxes)
+        assert [bot.rating for bot in standings(a).bots] == [
+            bot.rating for bot in standings(b).bots
+        ]
+        assert sum(tally.deals for tally in a.deals) == 40
+
+
+def test_selections(played, tmp_path):
+    with league_of(tmp_path, played) as league:
+        games = league.store.games
+        every = list(games.select())
+        lost = [g for g in every if g.winner is not None and g.bots[g.winner] == "random"]
+        forfeits = [game for game in every if game.forfeit]
+        assert list(games.select(Selection(bots={1}, result="loss"))) == lost
+        assert list(games.select(Selection(bots={1}, result="loss"), skip=2)) == lost[2:]
+        assert list(games.select(Selection(forfeit="exception"))) == forfeits != []
+        assert games.count(Selection(bots={2}, forfeit="any")) == 0
+        assert games.count(Selection(bots={1}, opponents={1})) == 0
+        assert games.find(every[7].id[:7].upper()) == [every[7]]
+        assert games.find("' OR 1") == games.find(every[7].id + "00") == []
+        assert games.same_deal(every[7]) == every[6:8]
+
+
+def test_a_bots_logs_are_capped_and_those_of_forfeits_go_last(played, tmp_path, monkeypatch):
+    monkeypatch.setattr(results, "BOT_LOG_LIMIT", 20_000)
+    with league_of(tmp_path, played) as league:
+        logs = [
+            (g.forfeit, g.details.logs[g.bots.index("chatty")])
+            for g in league.store.games.select(details=True)
+        ]
+        [(size,)] = league.store.database.rows("SELECT sum(length(log)) FROM logs")
+    assert 18_000 < size <= 20_000
+    assert all("AssertionError" in log.trace for forfeit, log in logs if forfeit)
+    assert any("was dropped" in entry.text for _, log in logs for entry in log.prints)
+
+
+def test_an_older_league_is_upgraded_all_or_nothing(played, tmp_path, monkeypatch):
+    with league_of(tmp_path, played) as league:
+        before = list(league.store.games.select())
+    step, released = "ALTER TABLE bots ADD COLUMN note TEXT;\n", schema.STEPS
+    monkeypatch.setattr(schema, "STEPS", (*released, step + "NOT SQL"))
+    with pytest.raises(Exception, match="syntax error") as failure:
+        League(tmp_path)
+    assert isinstance(failure.value.__cause__, sqlite3.Error)
+    monkeypatch.setattr(schema, "STEPS", (*released, step))
+    with League(tmp_path) as league:
+        assert league.store.database.rows("PRAGMA user_version") == [(len(released) + 1,)]
+        assert list(league.store.games.select()) == before

@@ -1,0 +1,170 @@
+"""Each fault costs its own game, with the right verdict, and no other game."""
+
+import pytest
+
+import misbehaving
+from blocks import block_of, play, reports_of, sandbox
+from command import write_bot
+from conquian import Rules
+from conquian_arena.hosting.host import Host
+from conquian_arena.hosting.start_errors import own_place
+from conquian_arena.records.bots import Limits
+from conquian_arena.records.packing import unpack_rounds, unpack_seeds, unpack_times
+from misbehaving import ACT_LINE, ACTS, WIRE_ACTS
+
+DEALS, SHARE = 30, 0.06
+LIMITS = Limits(move_time=0.25)
+EVERY_ACT = ACTS | WIRE_ACTS
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    def games(name):
+        folder = tmp_path_factory.mktemp("undisturbed")
+        return play(folder, [misbehaving.write(folder, name, 0), "random"], DEALS)
+
+    return {"sdk": games("behaves"), "wire": lambda: games("speaks-well")}
+
+
+def check_blame(folder, name, back_end, expected):
+    act = EVERY_ACT[name]
+    bot = misbehaving.write(folder, name, SHARE)
+    games = play(folder, [bot, "random"], DEALS, limits=LIMITS, back_end=back_end)
+    assert len(games) == DEALS
+    guilty = []
+    for game, honest in zip(games, expected):
+        acted = misbehaving.cursed(unpack_seeds(game.seeds)[0], SHARE)
+        if acted and len(unpack_times(honest.times, 2)[0]) >= 2:
+            guilty.append(game)
+        if game in guilty and act.kind:
+            assert game.forfeit, name
+            assert (game.forfeit.seat, game.forfeit.kind, game.verdict.winner) == (0, act.kind, 1)
+            assert act.says in game.forfeit.message
+            assert len(game.forfeit.message) <= 400
+            [(pack, _, moves)], [(same_pack, _, all_moves)] = (
+                unpack_rounds(g.rounds, 2) for g in (game, honest)
+            )
+            assert (pack, moves) == (same_pack, all_moves[: len(moves)])
+        else:
+            assert (game.forfeit, game.rounds) == (None, honest.rounds)
+    assert len(guilty) >= 2
+    return guilty
+
+
+@pytest.mark.parametrize("name", ACTS)
+def test_a_bot_that(name, tmp_path, undisturbed):
+    guilty = check_blame(tmp_path, name, "auto", undisturbed["sdk"])
+    if name in ("raises", "segfaults", "sleeps", "eats-memory", "reads-stdin"):
+        assert own_place(guilty[0].logs[0].trace) == f"bot.py, line {ACT_LINE}"
+    if name.startswith("prints"):
+        assert 8000 < sum(len(entry.text) for entry in guilty[0].logs[0].prints) < 40_000
+
+
+@pytest.mark.parametrize("back_end", ["landlock", "none"])
+@pytest.mark.parametrize("name", ["segfaults", "spins", "eats-memory", "floods-threads"])
+def test_other_back_ends_give_the_same_verdicts(name, back_end, tmp_path, undisturbed):
+    check_blame(tmp_path, name, back_end, undisturbed["sdk"])
+
+
+@pytest.fixture(scope="module")
+def undisturbed_on_the_wire(undisturbed):
+    return undisturbed["wire"]()
+
+
+@pytest.mark.parametrize("name", WIRE_ACTS)
+def test_a_bot_speaking_grpc_that(name, tmp_path, undisturbed_on_the_wire):
+    check_blame(tmp_path, name, "auto", undisturbed_on_the_wire)
+
+
+def test_two_crashing_bots_at_a_table_of_three(tmp_path):
+    """Rebuilding must also replay the notices of earlier rounds."""
+    source = """
+        import os
+        from conquian import Bot
+
+        class Counting(Bot):
+            rounds = 0
+
+            def round_over(self, view):
+                self.rounds += self.rng.randrange(1, 9)
+
+            def choose(self, view):
+                if self.rounds and self.rng.random() < {risk}:
+                    os._exit(1)
+                return view.moves[self.rounds % len(view.moves)]
+    """
+    rules, games = Rules.rummy(players=3, max_rounds=2, turnovers=0), {}
+    for risk in (0, 0.05):
+        bot = tmp_path / f"risk{risk}.py"
+        bot.write_text(source.replace("\n        ", "\n").format(risk=risk))
+        games[risk] = play(tmp_path, [bot, "random", bot], 14, rules=rules)
+    forfeits = [game for game in games[0.05] if game.forfeit]
+    assert {game.verdict for game in forfeits} == {(None, 0), (None, 2)}
+    survivors = [(a.rounds, b.rounds) for a, b in zip(*games.values()) if not b.forfeit]
+    assert survivors
+    assert all(honest == risky for honest, risky in survivors)
+
+
+def test_memory_that_only_many_games_together_exhaust_costs_none(tmp_path):
+    bot = write_bot(tmp_path / "big.py", "self.table = getattr(self, 'table', bytes(200 << 20))")
+    games = play(tmp_path, [bot, "random"], 20)
+    assert [game.forfeit for game in games] == [None] * 20
+
+
+def test_the_other_seat_hears_of_a_forfeit_and_a_fault_in_game_over_counts(tmp_path):
+    listener = write_bot(tmp_path / "listener.py")
+    with listener.open("a") as file:
+        file.write("    def game_over(self, result):\n        print(result)\n        1 / 0\n")
+    [told] = play(tmp_path, [write_bot(tmp_path / "bad.py", "return 1"), listener], 1)
+    assert (told.forfeit.seat, told.forfeit.kind) == (0, "illegal")
+    assert "winner=1, totals=(0, 0), forfeiter=0" in told.logs[1].prints[0].text
+    [late] = play(tmp_path, ["greedy", listener], 1)
+    assert (late.forfeit.seat, late.forfeit.kind, late.verdict.winner) == (1, "exception", 0)
+
+
+def test_prints_are_filed_under_their_own_game_and_move(tmp_path):
+    body = "print(self._conquian_seed, sum(event.move is not None for event in view.history))"
+    games = play(tmp_path, [write_bot(tmp_path / "chatty.py", body), "random"], 40)
+    for game in games:
+        prints = game.logs[0].prints if game.logs else ()
+        assert len(prints) == len(unpack_times(game.times, 2)[0])
+        seed = unpack_seeds(game.seeds)[0]
+        assert [entry.text for entry in prints] == [f"{seed} {entry.move}\n" for entry in prints]
+
+
+@pytest.mark.parametrize(
+    ("top", "why"),
+    [
+        ("import time; time.sleep(20)", "not ready within its 0.5 s for starting up. It was at"),
+        ("import os; os._exit(4)", "exited with status 4"),
+        ("input()", 'under `if __name__ == "__main__":`'),
+    ],
+)
+def test_a_bot_that_cannot_start_gets_no_results(top, why, tmp_path):
+    bot = write_bot(tmp_path / "stuck.py", top=top)
+    block = block_of(tmp_path, [bot, "random"], 5, limits=Limits(start_time=0.5))
+    [report] = reports_of(tmp_path, block)
+    assert (report.games, report.ended, report.cannot_start[0]) == ([], True, 0)
+    assert why in report.cannot_start[1]
+
+
+def test_a_block_stops_once_a_suspension_is_due(tmp_path):
+    bot = write_bot(tmp_path / "dies.py", "import os; os._exit(1)")
+    games = play(tmp_path, [bot, "random"], 100)
+    assert sum(game.forfeit is not None for game in games) == 10
+
+
+def test_a_process_serves_many_blocks_but_never_sees_a_deal_twice(tmp_path):
+    top = "import os; PROCESS = os.urandom(8).hex()"
+    bot = write_bot(tmp_path / "named.py", "print(PROCESS)", top=top)
+    first, second = (block_of(tmp_path, [bot, bot], deals) for deals in (range(3), range(3, 6)))
+    with Host(sandbox(), tmp_path / "bots") as host:
+
+        def processes(block):
+            logs = [log for r in host.play(block) for g in r.games for log in g.logs.values()]
+            return {entry.text for log in logs for entry in log.prints}
+
+        original = processes(first)
+        assert len(original) == 2
+        assert processes(second) == original
+        assert processes(second).isdisjoint(original)
