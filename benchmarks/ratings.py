@@ -18,12 +18,12 @@ from simulated_leagues import run_sprt, simulate, totals_of, true_ratings
 BOTS = 12
 
 
-def close_skills(rng):
+def close_skills(rng: np.random.Generator) -> np.ndarray:
     """Best first."""
     return np.sort(rng.normal(0, 0.5, BOTS))[::-1]
 
 
-def coverage(seats, deals, leagues=200):
+def coverage(seats: int, deals: int, leagues: int = 200) -> None:
     rng = np.random.default_rng([seats, deals])
     in_interval, in_range = [], []
     skills = close_skills(rng)
@@ -39,7 +39,7 @@ def coverage(seats, deals, leagues=200):
     )
 
 
-def against_sequential(deals=50, leagues=30):
+def against_sequential(deals: int = 50, leagues: int = 30) -> None:
     rng = np.random.default_rng(0)
     misplaced = {"all at once": [], "sequential": []}
     for _ in range(leagues):
@@ -53,7 +53,7 @@ def against_sequential(deals=50, leagues=30):
         print(f"{method}, {deals} deals: a bot is {np.mean(errors):.2f} places out on average")
 
 
-def sequential_test(difference, runs=1000):
+def sequential_test(difference: float, runs: int = 1000) -> None:
     rng = random.Random(difference)
     tests = [run_sprt(Sprt(), difference, rng) for _ in range(runs)]
     passed = np.mean([test.decision == "H1" for test in tests])
@@ -61,7 +61,7 @@ def sequential_test(difference, runs=1000):
     print(f"{difference:+} Elo: passes {passed:.1%}; deals {median:.0f}, 99% within {most:.0f}")
 
 
-def speed(bots, seats):
+def speed(bots: int, seats: int) -> None:
     rng = np.random.default_rng(0)
     totals = totals_of(simulate(rng.normal(0, 2, bots), 200, rng, seats=seats))
     start = time.process_time()

@@ -1,0 +1,141 @@
+"""`make bench-league`: big leagues on one machine. Name parts to run only those.
+
+`jobs` takes a minute, `wide` three, and `deep`, which really plays a million games, about ten.
+"""
+
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+import psutil
+from measuring import CONQUIAN, Sample, machine, measure, only_sample
+
+from conquian_arena.hosting.host import Host
+from conquian_arena.hosting.sandbox import choose
+from conquian_arena.league.agenda import Agenda
+from conquian_arena.league.folder import League
+from conquian_arena.records.totals import seated
+from conquian_arena.records.work import Block, Conduct
+from conquian_arena.referee.dealing import tickets
+
+BOT = """\
+from conquian import Bot
+
+class Player(Bot):
+    def choose(self, view):
+        sum(range({work}))
+        if self.rng.random() < {greed}:
+            return max(view.moves, key=lambda move: len(move.meld))
+        return self.rng.choice(view.moves)
+"""
+
+
+def write_bots(home: Path, count: int, work: int = 0) -> list[Path]:
+    paths = [home / f"bot-{number:03}.py" for number in range(count)]
+    for number, path in enumerate(paths):
+        path.write_text(BOT.format(work=work, greed=number / count))
+    return paths
+
+
+def timed(*arguments: object, cwd: Path) -> str:
+    return f"{median(measure(*CONQUIAN, *arguments, cwd=cwd).seconds for _ in range(3)):.2f} s"
+
+
+def jobs(home: Path) -> None:
+    """Two bots that think for about 3 ms."""
+    began = time.process_time()
+    sum(range(10**7))
+    bots = write_bots(home, 2, work=int(0.003 * 10**7 / (time.process_time() - began)))
+    seconds = []
+    for count in (1, 2):
+        match = "match", *bots, "--deals", 600, "--seed", 1, "--jobs", count
+        seconds.append(measure(*CONQUIAN, *match, "--out", home / str(count)).seconds)
+    one, two = seconds
+    print(f"--jobs 1: {one:.1f} s, --jobs 2: {two:.1f} s, which is {one / two:.2f} times as fast")
+    print(f"conquian --help: {timed('--help', cwd=home)}")
+
+
+def deep(home: Path) -> None:
+    """Thirty quick bots, to 500 deals a pairing and then on to a million games."""
+    measure(*CONQUIAN, "init", "--deals", 500, cwd=home)
+    intake = measure(*CONQUIAN, "submit", *write_bots(home, 30), cwd=home)
+    print(f"submitting 30 bots: {intake.seconds:.1f} s")
+
+    def probe(games: int) -> None:
+        """A pair of newcomers' 10,000 games, in a copy of the league as it now stands."""
+        copy = shutil.copytree(home / "league", home / "copy" / "league").parent
+        measure(*CONQUIAN, "retire", *(path.stem for path in home.glob("bot-*.py")), cwd=copy)
+        measure(*CONQUIAN, "submit", "random", "greedy", cwd=copy)
+        run = measure(*CONQUIAN, "run", "--deals", 5000, cwd=copy, watch=only_sample)
+        print(f"10,000 games on top of {games:,}: {run.seconds:.1f} s, {run.megabytes:.0f} MB")
+        shutil.rmtree(copy)
+
+    probe(0)
+    played = 0
+    for deals in (500, 1150):
+        run = measure(*CONQUIAN, "run", "--deals", deals, cwd=home, watch=only_sample)
+        games, played = 870 * deals - played, 870 * deals
+        print(
+            f"{games:,} games: {run.seconds:.0f} s, {games / run.seconds:,.0f} a second, ", end=""
+        )
+        print(f"{run.megabytes:.0f} MB, {max(s.bots for s in run.samples)} bot processes at most")
+    probe(played)
+    size = sum(file.stat().st_size for file in (home / "league").glob("league.db*"))
+    print(f"at {played:,} games: {size / played:.0f} bytes a game")
+    print(f"table: {timed('table', cwd=home)}; a run with nothing to do: {timed('run', cwd=home)}")
+    export = measure(*CONQUIAN, "export", cwd=home, watch=only_sample)
+    print(f"export: {export.seconds:.0f} s, {export.megabytes:.0f} MB")
+
+
+def wide(home: Path) -> None:
+    """Three hundred bots. Their ratings are worked out from copies of 200 played deals."""
+    measure(*CONQUIAN, "init", "--deals", 20, cwd=home)
+    measure(*CONQUIAN, "submit", *write_bots(home, 300), cwd=home)
+    with League(home / "league") as league:
+        began = time.monotonic()
+        agenda = Agenda(league, 20)
+        print(f"scheduling 300 bots: {time.monotonic() - began:.1f} s")
+
+    def interrupt(runner: psutil.Process, sample: Sample) -> None:
+        if sample.seconds > 20:
+            runner.send_signal(signal.SIGINT)
+
+    run = measure(*CONQUIAN, "run", cwd=home, watch=interrupt, statuses=(130, -signal.SIGINT))
+    print(f"its first 20 s: {run.megabytes:.0f} MB, ", end="")
+    print(f"{max(sample.bots for sample in run.samples)} bot processes at most")
+    with League(home / "league") as league:
+        _fill(league, agenda)
+    print(f"table of 300 bots: {measure(*CONQUIAN, 'table', cwd=home).seconds:.1f} s")
+
+
+def _fill(league: League, agenda: Agenda) -> None:
+    settings, blocks, games = league.settings, [], []
+    with Host(choose("auto"), league.snapshots) as host:
+        lineup = [agenda.playing[bot] for bot in agenda.tables[-1].lineup]
+        for rotation in (0, 1):
+            deals = tickets(league.secret, lineup, rotation, range(200))
+            seats, conduct = (lineup[rotation], lineup[1 - rotation]), (Conduct(),) * 2
+            block = Block("", 0, rotation, settings.rules, settings.limits, seats, conduct, deals)
+            blocks.append(block)
+            games.append(sorted(game for report in host.play(block) for game in report.games))
+    with league.store.database.transaction(write=True):
+        for table in agenda.tables:
+            first = table.id * 7 % 180
+            for block, played in zip(blocks, games, strict=True):
+                sitting = tuple(agenda.playing[b] for b in seated(table.lineup, block.rotation))
+                copies = [g._replace(deal=i) for i, g in enumerate(played[first : first + 20])]
+                there = replace(block, table=table.id, seats=sitting)
+                league.store.results.add(there, copies, "copied")
+
+
+if __name__ == "__main__":
+    print(machine())
+    parts = {part.__name__: part for part in (jobs, wide, deep)}
+    for name in sys.argv[1:] or parts:
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](Path(folder))

@@ -1,0 +1,88 @@
+"""Runs a command, and measures it together with every process that it starts."""
+
+import os
+import platform
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+CONQUIAN = (sys.executable, "-P", "-m", "conquian_arena")
+
+
+class Sample(NamedTuple):
+    seconds: float
+    megabytes: float  # resident, in the runner and its workers together; bots are not counted
+    descriptors: int  # open in the same processes
+    bots: int  # processes
+
+
+class Measured(NamedTuple):
+    output: str
+    seconds: float
+    cpu: float
+    samples: list[Sample]
+
+    @property
+    def megabytes(self) -> float:
+        return max(sample.megabytes for sample in self.samples)
+
+
+def measure(
+    *command: object,
+    cwd: Path | None = None,
+    watch: Callable[[psutil.Process, Sample], None] | None = None,
+    statuses: tuple[int, ...] = (0,),
+) -> Measured:
+    """`watch` is called with each sample, five times a second. Without it none are taken."""
+    before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
+    samples = []
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        process = subprocess.Popen(list(map(str, command)), cwd=cwd, stdout=out, stderr=err)
+        runner = psutil.Process(process.pid)
+        while watch and process.poll() is None:
+            with suppress(psutil.Error):
+                samples.append(_sample(runner, time.monotonic() - began))
+                watch(runner, samples[-1])
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.2)
+        status, seconds = process.wait(), time.monotonic() - began
+        out.seek(0)
+        err.seek(0)
+        if status not in statuses:
+            raise SystemExit(f"{command} ended with status {status}:\n{err.read()}")
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        return Measured(out.read(1 << 20), seconds, cpu, samples)
+
+
+def only_sample(runner: psutil.Process, sample: Sample) -> None:
+    pass
+
+
+def _sample(runner: psutil.Process, seconds: float) -> Sample:
+    workers = runner.children()
+    own = [runner, *workers]
+    return Sample(
+        seconds,
+        sum(process.memory_info().rss for process in own) / 1e6,
+        sum(process.num_fds() for process in own),
+        sum(len(worker.children()) for worker in workers),
+    )
+
+
+def machine() -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return (
+        f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, "
+        f"Linux {platform.release().partition('-')[0]}, Python {platform.python_version()}, "
+        f"load {os.getloadavg()[0]:.1f}"
+    )
