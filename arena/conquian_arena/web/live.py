@@ -15,6 +15,9 @@ from conquian_arena.web.overview import Overview, Progress, progress
 from conquian_arena.web.pages import Pages
 
 _QUIET = 20.0  # seconds without a new game, after which a run is taken to have stopped
+# In a run the league changes all the time. Ratings then last this many seconds, so that a
+# class full of readers does not take a core from the bots.
+_RATINGS_LAST = 2.0
 
 
 class Missing(Exception):
@@ -30,18 +33,18 @@ class LiveSite:
         self._lock = Lock()
         self._overview: tuple[int, Overview] | None = None
         self._played: int | None = None
-        self._asked = self._grew = float("-inf")
+        self._asked = self._grew = self._rated = float("-inf")
 
     def status(self) -> dict[str, object]:
         """A run is in progress if games are still due, and some have just come in."""
         with self._league() as league:
-            _, done, stamp = _state(league)
+            results, done = _state(league)
             now = monotonic()
             if self._played not in (None, done.played) and now - self._asked < _QUIET:
                 self._grew = now
             self._played, self._asked = done.played, now
             running = done.unfinished and now - self._grew < _QUIET
-            return {"stamp": stamp, **done._asdict(), "running": running}
+            return {"stamp": _stamp(results, done), **done._asdict(), "running": running}
 
     def standings(self) -> str:
         with self._league() as league:
@@ -92,18 +95,23 @@ class LiveSite:
             yield league
 
     def _pages(self, league: League) -> Pages:
-        results, done, stamp = _state(league)
-        if self._overview is None or self._overview[0] != results:
+        results, done = _state(league)
+        recent = done.unfinished and monotonic() - self._rated < _RATINGS_LAST
+        if self._overview is None or not (recent or self._overview[0] == results):
             self._overview = results, Overview(league.store.tallies.totals())
-        return Pages(self.title, self._overview[1], league.settings, done, stamp=stamp)
+            self._rated = monotonic()
+        shown, overview = self._overview
+        return Pages(self.title, overview, league.settings, done, stamp=_stamp(shown, done))
 
 
-def _state(league: League) -> tuple[int, Progress, str]:
-    """The store's stamp, the schedule's progress, and a stamp of the two for pages to watch."""
+def _state(league: League) -> tuple[int, Progress]:
     store = league.store
-    results = store.tallies.stamp()
-    done = progress(store.bots.entrants(), store.tables.all())
-    return results, done, str(hash((results, done)))
+    return store.tallies.stamp(), progress(store.bots.entrants(), store.tables.all())
+
+
+def _stamp(results: int, done: Progress) -> str:
+    """A page is out of date when its stamp is not the one in the status."""
+    return str(hash((results, done)))
 
 
 def _bot(pages: Pages, number: str) -> Entrant:

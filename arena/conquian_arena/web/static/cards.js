@@ -16,9 +16,15 @@ const Cards = (() => {
       name: "clubs",
       sign: "♣",
       breaks: 3,
-      shape: "M0-10a4.7 4.7 0 0 0-3.6 7.7A4.7 4.7 0 1 0-1 4.5Q-1 8-3.5 10h7Q1 8 1 4.5a4.7 4.7 0 1 0 2.6-6.8A4.7 4.7 0 0 0 0-10",
+      shape:
+        "M0-10a4.7 4.7 0 0 0-3.6 7.7A4.7 4.7 0 1 0-1 4.5Q-1 8-3.5 10h7Q1 8 1 4.5a4.7 4.7 0 1 0 2.6-6.8A4.7 4.7 0 0 0 0-10",
     },
-    d: { name: "diamonds", sign: "♦", breaks: 0, shape: "M0-11Q3.5-5 8.5 0 3.5 5 0 11-3.5 5-8.5 0-3.5-5 0-11" },
+    d: {
+      name: "diamonds",
+      sign: "♦",
+      breaks: 0,
+      shape: "M0-11Q3.5-5 8.5 0 3.5 5 0 11-3.5 5-8.5 0-3.5-5 0-11",
+    },
     h: {
       name: "hearts",
       sign: "♥",
@@ -34,11 +40,23 @@ const Cards = (() => {
   };
   const COURTS = { J: "jack", Q: "queen", K: "king" };
   // Where a number's pips lie: columns -1 to 1, and rows -1 to 1.
-  const CORNERS = [[-1, -1], [1, -1], [-1, 1], [1, 1]];
+  const CORNERS = [
+    [-1, -1],
+    [1, -1],
+    [-1, 1],
+    [1, 1],
+  ];
   const PIPS = {
     A: [[0, 0]],
-    2: [[0, -0.8], [0, 0.8]],
-    3: [[0, -1], [0, 0], [0, 1]],
+    2: [
+      [0, -0.8],
+      [0, 0.8],
+    ],
+    3: [
+      [0, -1],
+      [0, 0],
+      [0, 1],
+    ],
     4: CORNERS,
     5: [...CORNERS, [0, 0]],
     6: [...CORNERS, [-1, 0], [1, 0]],
@@ -59,7 +77,8 @@ const Cards = (() => {
 
   function picture([rank, suit]) {
     const { shape, breaks } = SUITS[suit];
-    const pip = (x, y, size) => `<path d="${shape}" transform="translate(${x} ${y})scale(${size})"/>`;
+    const pip = (x, y, size) =>
+      `<path d="${shape}" transform="translate(${x} ${y})scale(${size})"/>`;
     const size = { A: 1.3, 2: 0.85, 3: 0.85 }[rank] ?? 0.58;
     const middle = COURTS[rank]
       ? `<image href="${folder}${COURTS[rank]}.svg" x="15" y="32" width="40" height="51"/>`
@@ -75,7 +94,8 @@ const Cards = (() => {
     return Object.assign(element, { role: "img", ariaLabel: nameOf(card) });
   }
 
-  const back = () => Object.assign(make("div", "card back"), { role: "img", ariaLabel: "face down" });
+  const back = () =>
+    Object.assign(make("div", "card back"), { role: "img", ariaLabel: "face down" });
 
   function chip(card) {
     const element = make("span", `chip suit-${card[1]}`, `${card[0]}${SUITS[card[1]].sign}\ufe0e`);
@@ -87,7 +107,7 @@ const Cards = (() => {
     text.split(/(\{\d\}|\[..\])/).map((part, index) => {
       if (index % 2 === 0) return part;
       const inner = part.slice(1, -1);
-      if (part[0] === "{") return make("bdi", "who", bots[inner]);
+      if (part[0] === "{") return make("bdi", "name who", bots[inner]);
       return hidden.has(inner) ? "a card" : chip(inner);
     });
 

@@ -29,7 +29,10 @@
     const alike = (name) => focusable().filter((element) => nameOf(element) === name);
     const focused = nameOf(document.activeElement);
     const place = alike(focused).indexOf(document.activeElement);
-    const scrolls = [...main.querySelectorAll(".sheet")].map((sheet) => [sheet.id, sheet.scrollLeft]);
+    const scrolls = [...main.querySelectorAll(".sheet")].map((sheet) => [
+      sheet.id,
+      sheet.scrollLeft,
+    ]);
 
     main.replaceChildren(...fresh.childNodes);
     main.dataset.stamp = fresh.dataset.stamp;

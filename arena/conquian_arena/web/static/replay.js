@@ -11,7 +11,7 @@
   for (const changes of game.frames) frames.push({ ...frames.at(-1), ...changes });
   const last = frames.length - 1;
   const notes = new Map(game.notes.map((note) => [note.move, note]));
-  const table = new Table(byId("table"), game);
+  const table = new CardTable(byId("table"), game);
   const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
   let position = 0;
@@ -20,7 +20,8 @@
   let addressTimer = null;
   let listed = ""; // the round and sight that the list of moves was made for
 
-  const hiddenAt = (index) => new Set(sight === null ? [] : Cards.list(frames[index].unseen[sight]));
+  const hiddenAt = (index) =>
+    new Set(sight === null ? [] : Cards.list(frames[index].unseen[sight]));
   const say = (text, index) => Cards.words(text, game.bots, hiddenAt(index));
   // The options that another seat had, and the coach's word on them, would give its hand away.
   const privy = (seat) => sight === null || sight === seat;
@@ -56,8 +57,9 @@
     const ending = position === last ? game.ending : null;
     table.show(frame, { sight, hidden: hiddenAt(position), ending, slide });
 
-    const lone = frame.choices === 1 && privy(frame.mover) ? [make("small", "", " (no choice)")] : [];
-    const next = [frame.outcome || !ending ? frame.prompt : "", ending ? `${ending}.` : ""].join(" ");
+    const lone =
+      frame.choices === 1 && privy(frame.mover) ? [make("small", "", " (no choice)")] : [];
+    const next = ending ? `${frame.prompt} ${ending}.` : frame.prompt;
     byId("caption").replaceChildren(
       make("span", "said", ...say(frame.said, position), ...lone),
       " ",
@@ -116,7 +118,9 @@
     if (sight !== null) rows.push(["Never seen", [...hidden], true]);
     const entries = rows.flatMap(([label, cards, open]) => {
       const secret = !open && cards.some((card) => hidden.has(card));
-      const chips = secret ? ["Unknown to this seat"] : cards.flatMap((card) => [Cards.chip(card), " "]);
+      const chips = secret
+        ? ["Unknown to this seat"]
+        : cards.flatMap((card) => [Cards.chip(card), " "]);
       return [make("dt", "", label), make("dd", "", ...(cards.length ? chips : ["None"]))];
     });
     byId("elsewhere").replaceChildren(...entries);
@@ -171,7 +175,8 @@
 
   function go(index) {
     const target = Math.min(Math.max(index, 0), last);
-    const near = Math.abs(target - position) === 1 && frames[target].round === frames[position].round;
+    const near =
+      Math.abs(target - position) === 1 && frames[target].round === frames[position].round;
     position = target;
     draw(near && !calm.matches ? SLIDE / Math.max(byId("speed").value / 2, 1) : 0);
     // Browsers limit how often an address may change, and scrubbing would pass that limit.
@@ -246,7 +251,9 @@
   for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
   byId("scrub").max = last;
   byId("scrub").addEventListener("input", ({ target }) => jump(Number(target.value)));
-  byId("sight").addEventListener("change", ({ target }) => lookAs(target.value ? Number(target.value) : null));
+  byId("sight").addEventListener("change", ({ target }) =>
+    lookAs(target.value ? Number(target.value) : null),
+  );
   window.addEventListener("hashchange", () => location.hash === "#main" || readAddress());
 
   document.addEventListener("click", (event) => {

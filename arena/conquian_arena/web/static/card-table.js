@@ -1,6 +1,6 @@
 // Lays one frame out on the card table, and slides each card from where it lay before.
 "use strict";
-class Table {
+class CardTable {
   #element;
   #game;
   #places = new Map(); // by card: the element that shows it, and the heap that it is in
@@ -39,10 +39,15 @@ class Table {
     const won = ending ? this.#game.winner === seat : frame.outcome?.winner === seat;
     const moving = !ending && frame.turn === seat;
     if (won) plate.append(make("span", "badge", ending ? "★ wins" : "★ round"));
-    else if (moving) plate.append(make("span", "badge", frame.phase === "forced" ? "forced" : "to play"));
+    else if (moving)
+      plate.append(make("span", "badge", frame.phase === "forced" ? "forced" : "to play"));
 
     const hand = this.#fan("hand", `hand ${seat}`, Cards.list(frame.hands[seat]));
-    const laid = make("div", "melds", ...melds.map((meld) => this.#fan("meld", `table ${seat}`, meld)));
+    const laid = make(
+      "div",
+      "melds",
+      ...melds.map((meld) => this.#fan("meld", `table ${seat}`, meld)),
+    );
     const element = make("div", "seat", plate, hand, laid);
     element.classList.toggle("moving", moving);
     element.classList.toggle("won", won);
@@ -53,7 +58,9 @@ class Table {
   // Backs go last, as their places among sorted cards would hint at what they are.
   #fan(kind, heap, cards) {
     const backs = cards.filter((card) => this.#hidden.has(card));
-    const shown = cards.filter((card) => !this.#hidden.has(card)).map((card) => this.#face(card, heap));
+    const shown = cards
+      .filter((card) => !this.#hidden.has(card))
+      .map((card) => this.#face(card, heap));
     shown.push(...backs.map(Cards.back));
     for (const card of backs) this.#places.set(card, { element: shown.at(-1), heap, hidden: true });
     const fan = make("div", `fan ${kind}`, ...shown.map((card) => make("div", "slot", card)));
@@ -75,9 +82,14 @@ class Table {
     const stock = Cards.list(this.#frame.stock);
     const pile = Cards.list(this.#frame.pile).filter((card) => card !== offer);
     const spot = (kind, label, cards, top) => {
-      const place = make("div", `place deep-${Math.min(Math.ceil((cards.length - 1) / 4), 3)}`, top);
+      const place = make(
+        "div",
+        `place deep-${Math.min(Math.ceil((cards.length - 1) / 4), 3)}`,
+        top,
+      );
       for (const card of cards) {
-        if (!this.#places.has(card)) this.#places.set(card, { element: top, heap: kind, hidden: true });
+        if (!this.#places.has(card))
+          this.#places.set(card, { element: top, heap: kind, hidden: true });
       }
       return make("div", `spot ${kind}`, place, make("span", "label", label));
     };
@@ -91,7 +103,10 @@ class Table {
       spot("pile", `${this.#element.dataset.pile} · ${pile.length}`, pile, top(pile, "pile")),
     );
     if (ending) {
-      middle.querySelector(".offer").replaceChildren(make("p", "ending", ...Cards.words(ending, this.#game.bots)));
+      const banner = make("p", "ending", ...Cards.words(ending, this.#game.bots));
+      if (offer)
+        middle.append(banner); // a forfeit leaves the card that it came over
+      else middle.querySelector(".offer").replaceChildren(banner);
     } else if (phase === "forced") {
       middle.querySelector(".offer").append(make("p", "stamp", "Forced!"));
     }
