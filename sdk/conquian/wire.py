@@ -3,12 +3,12 @@
 import signal
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from google.protobuf.message import DecodeError
 
 from conquian.engine import bits, codes
-from conquian.engine.bits import CLUBS, DIAMONDS, HEARTS, SPADES
 from conquian.engine.game import Topic
 from conquian.engine.memo import Memo
 from conquian.engine.round import Sight
@@ -38,8 +38,25 @@ _CARDLESS = {kind: code for code, kind in _KINDS.items()}
 _PHASES = {pb.Phase.Value(f"PHASE_{phase.name}"): phase for phase in Phase}
 
 
-def _numbers(cards: int) -> list[Any]:
-    return [_NUMBER[card] for card in bits.each(cards)]
+def _suit_table(suit: int) -> list[bytes]:
+    table = [b""]
+    for number in range(10 * suit + 1, 10 * suit + 11):
+        byte = bytes([number])
+        table += [lower + byte for lower in table]
+    return table
+
+
+_CLUBS, _DIAMONDS, _HEARTS, _SPADES = map(_suit_table, range(4))
+
+
+def _numbers(cards: int) -> Any:
+    """The cards' numbers as bytes, which is also how protobuf packs a list of them."""
+    return (
+        _CLUBS[cards & 1023]
+        + _DIAMONDS[cards >> 16 & 1023]
+        + _HEARTS[cards >> 32 & 1023]
+        + _SPADES[cards >> 48]
+    )
 
 
 def _mask(numbers: Iterable[int]) -> int:
@@ -104,22 +121,46 @@ def _winner(message: pb.Result | pb.Outcome) -> int | None:
     return message.winner if message.HasField("winner") else None
 
 
-# Protobuf reads serialised messages laid end to end as one, with their lists joined. So each
-# small piece of a view is serialised once, and a view is a few lookups and a join.
+# Protobuf reads serialised messages laid end to end as one, with their lists joined. So the
+# library serialises each small piece of a view once, and a view is a few lookups and a join.
+
+
+def _field_head(number: int, length: int) -> bytes:
+    """The tag and the length that go before a packed list or an embedded message."""
+    head = [number << 3 | 2]
+    while length > 127:
+        head.append(length & 127 | 128)
+        length >>= 7
+    return bytes([*head, length])
+
+
+def _heads(message: Any, field: str) -> Memo[int, bytes]:
+    return Memo(partial(_field_head, message.DESCRIPTOR.fields_by_name[field].number))
+
+
+_HAND, _UNSEEN, _PILE, _STOCK, _SEATS, _MOVES, _HISTORY = (
+    _heads(pb.View, field)
+    for field in ("hand", "unseen", "pile", "stock", "seats", "moves", "history")
+)
+_TABLE, _MELD, _EVENT_MOVE = (
+    _heads(pb.Seat, "table"),
+    _heads(pb.Move, "meld"),
+    _heads(pb.Event, "move"),
+)
+_QUESTIONS = _heads(pb.Request, "questions")
+_TOPICS = [_heads(pb.Question, topic.name.lower()) for topic in Topic]
+_KIND_CARDS = pb.Move(kind=pb.Move.KIND_CARDS).SerializeToString()
+_DISCARD_TAG = pb.Move(discard=pb.CARD_AC).SerializeToString()[:-1]
 
 
 def _piece(**fields: Any) -> bytes:
     return pb.View(**fields).SerializeToString()
 
 
-def _list_piece(field: str) -> Memo[int, bytes]:
-    return Memo(lambda cards: _piece(**{field: _numbers(cards)}))
-
-
 def _seat_piece(public: tuple[int, int, int, int]) -> bytes:
-    table, size, known, score = public
-    seat = _TABLE[table] + _SEAT_REST[size, known, score]
-    return _HEAD[pb.View.SEATS_FIELD_NUMBER, len(seat)] + seat
+    table = _numbers(public[0])
+    seat = _TABLE[len(table)] + table + _SEAT_REST[public[1:]]
+    return _SEATS[len(seat)] + seat
 
 
 def _scalars_piece(scalars: tuple[Any, ...]) -> bytes:
@@ -138,38 +179,37 @@ def _event_piece(step: codes.Step) -> bytes:
     event = _EVENT_REST[seat, card]
     if move:
         data = _move_bytes(move)
-        event += _HEAD[pb.Event.MOVE_FIELD_NUMBER, len(data)] + data
-    return _HEAD[pb.View.HISTORY_FIELD_NUMBER, len(event)] + event
+        event += _EVENT_MOVE[len(data)] + data
+    return _HISTORY[len(event)] + event
+
+
+def _before_discard(meld: int) -> bytes:
+    """A serialised `Move` but for its last byte, which is the discard's number."""
+    cards = _numbers(meld)
+    return _KIND_CARDS + (_MELD[len(cards)] + cards if cards else b"") + _DISCARD_TAG
 
 
 def _move_bytes(move: int) -> bytes:
-    """A serialised `Move`. Its last byte is the discard's number, if it has one."""
     if discard := move >> codes.DISCARD_SHIFT:
-        return _BEFORE_DISCARD[move & bits.PACK] + _SUIT_BYTES[discard]
+        return _before_discard(move & bits.PACK) + bytes([_NUMBER[discard]])
     return encode_move(move).SerializeToString()
 
 
 def _move_piece(move: int) -> bytes:
     data = _move_bytes(move)
-    return _HEAD[pb.View.MOVES_FIELD_NUMBER, len(data)] + data
+    return _MOVES[len(data)] + data
 
 
-_ANY_DISCARD = 1 << codes.DISCARD_SHIFT
-_BEFORE_DISCARD: Memo[int, bytes] = Memo(
-    lambda meld: encode_move(meld | _ANY_DISCARD).SerializeToString()[:-1]
-)
-_MOVE_START: Memo[int, bytes] = Memo(lambda meld: _move_piece(meld | _ANY_DISCARD)[:-1])
-_SUIT_BYTES: Memo[int, bytes] = Memo(lambda cards: bytes(_numbers(cards)))
-_TABLE: Memo[int, bytes] = Memo(lambda cards: pb.Seat(table=_numbers(cards)).SerializeToString())
+_MOVE_START: Memo[int, bytes] = Memo(lambda meld: _move_piece(meld | 1 << codes.DISCARD_SHIFT)[:-1])
 _SEAT_REST: Memo[tuple[int, int, int], bytes] = Memo(
     lambda s: pb.Seat(hand_size=s[0], known=_numbers(s[1]), score=s[2]).SerializeToString()
 )
 _EVENT_REST: Memo[tuple[int, int], bytes] = Memo(
     lambda event: pb.Event(seat=event[0], card=_NUMBER[event[1]]).SerializeToString()
 )
-_HAND, _UNSEEN, _PILE, _STOCK = map(_list_piece, ("hand", "unseen", "pile", "stock"))
 _SCALARS, _COUNTS, _SEAT = Memo(_scalars_piece), Memo(_counts_piece), Memo(_seat_piece)
 _MOVE, _EVENT = Memo(_move_piece), Memo(_event_piece)
+_number_of = _NUMBER.__getitem__
 
 
 def encode_view(sight: Sight, history: Sequence[codes.Step], moves: Sequence[int]) -> bytes:
@@ -179,24 +219,15 @@ def encode_view(sight: Sight, history: Sequence[codes.Step], moves: Sequence[int
 
 def encode_sight(sight: Sight) -> bytes:
     hand, unseen, tables, sizes, known, scores, pile, stock, outcome = sight[9:]
-    pieces = [
-        _SCALARS[sight[:5]],
-        _COUNTS[sight[5:9]],
-        _HAND[hand & CLUBS],
-        _HAND[hand & DIAMONDS],
-        _HAND[hand & HEARTS],
-        _HAND[hand & SPADES],
-        _UNSEEN[unseen & CLUBS],
-        _UNSEEN[unseen & DIAMONDS],
-        _UNSEEN[unseen & HEARTS],
-        _UNSEEN[unseen & SPADES],
-    ]
+    held, hidden = _numbers(hand), _numbers(unseen)
+    scalars, counts = _SCALARS[sight[:5]], _COUNTS[sight[5:9]]
+    pieces = [scalars, counts, _HAND[len(held)], held, _UNSEEN[len(hidden)], hidden]
     for seat, table in enumerate(tables):
         pieces.append(_SEAT[table, sizes[seat], known[seat], scores[seat]])
-    for card in pile:
-        pieces.append(_PILE[card])
-    for card in stock:
-        pieces.append(_STOCK[card])
+    if pile:
+        pieces += _PILE[len(pile)], bytes(map(_number_of, pile))
+    if stock:
+        pieces += _STOCK[len(stock)], bytes(map(_number_of, stock))
     if outcome is not None:
         pieces.append(_piece(outcome=pb.Outcome(**outcome._asdict())))
     return b"".join(pieces)
@@ -210,31 +241,12 @@ def encode_options(options: codes.Options) -> bytes:
     data = b""
     for move, discards in options:
         if discards:
-            last_bytes = (
-                _SUIT_BYTES[discards & CLUBS]
-                + _SUIT_BYTES[discards & DIAMONDS]
-                + _SUIT_BYTES[discards & HEARTS]
-                + _SUIT_BYTES[discards & SPADES]
-            )
+            last_bytes = _numbers(discards)
             # These moves differ in their last byte alone, so put the same start before each.
             data += last_bytes.replace(b"", _MOVE_START[move], len(last_bytes))
         else:
             data += _MOVE[move]
     return data
-
-
-def _field_head(field: tuple[int, int]) -> bytes:
-    """The tag and the length that go before an embedded message."""
-    number, length = field
-    head = [number << 3 | 2]
-    while length > 127:
-        head.append(length & 127 | 128)
-        length >>= 7
-    return bytes([*head, length])
-
-
-_HEAD = Memo(_field_head)
-_TOPIC_FIELDS = [pb.Question.DESCRIPTOR.fields_by_name[t.name.lower()].number for t in Topic]
 
 
 def question_start(game: int, seed: int) -> bytes:
@@ -244,15 +256,15 @@ def question_start(game: int, seed: int) -> bytes:
 
 def encode_question(start: bytes, topic: Topic, body: bytes) -> bytes:
     """A piece of a `Request`, wrapped by hand to save parsing the view and writing it again."""
-    question = start + _HEAD[_TOPIC_FIELDS[topic], len(body)] + body
-    return _HEAD[pb.Request.QUESTIONS_FIELD_NUMBER, len(question)] + question
+    question = start + _TOPICS[topic][len(body)] + body
+    return _QUESTIONS[len(question)] + question
 
 
 def encode_request(number: int, questions: Iterable[bytes], closed: Iterable[int]) -> bytes:
     """A serialised `RefereeMessage`."""
     request = pb.Request(number=number, closed_games=closed).SerializeToString()
     request += b"".join(questions)
-    return _field_head((pb.RefereeMessage.REQUEST_FIELD_NUMBER, len(request))) + request
+    return _field_head(pb.RefereeMessage.REQUEST_FIELD_NUMBER, len(request)) + request
 
 
 def _decode_event(data: bytes) -> codes.Step:
@@ -273,7 +285,7 @@ def _meld_before_discard(start: bytes) -> int | None:
     """The meld of any move that is `start` and then its discard's number, if there are such."""
     with suppress(ConquianError, DecodeError):
         meld = decode_move(pb.Move.FromString(start + b"\1")) & bits.PACK
-        if _BEFORE_DISCARD[meld] == start:
+        if _before_discard(meld) == start:
             return meld
     return None
 

@@ -31,6 +31,11 @@ class Crew(ABC):
     @abstractmethod
     def has_room(self) -> bool: ...
 
+    @property
+    def warm_rotation(self) -> int | None:
+        """The rotation that the next worker to be given a block played last, if it is known."""
+        return None
+
     @abstractmethod
     def start(self, block: Block) -> None: ...
 
@@ -62,12 +67,17 @@ class LocalCrew(Crew):
     def has_room(self) -> bool:
         return len(self._busy) < self._jobs
 
+    @property
+    def warm_rotation(self) -> int | None:
+        return self._idle[-1].rotation if self._idle and self._jobs > 1 else None
+
     def start(self, block: Block) -> None:
         if not self._idle:
             self._idle.append(_Worker())
             self._idle[-1].send(self._setup)
         worker = self._idle.pop()
         self._busy[worker] = block
+        worker.rotation = block.rotation
         worker.send(block)
 
     def reports(self, timeout: float) -> list[tuple[Block, Report]]:
@@ -108,6 +118,7 @@ class LocalCrew(Crew):
 
 class _Worker:
     def __init__(self) -> None:
+        self.rotation: int | None = None
         self._socket, far_end = socket.socketpair()
         # A worker inherits the blocked signal, and so leaves Ctrl-C to the runner.
         before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})

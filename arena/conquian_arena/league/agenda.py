@@ -75,7 +75,7 @@ class Agenda:
         """Changing opponents costs process starts, so the layers thicken as the evidence grows."""
         usual = default_deals(self._rules)
         deepest = max((table.planned for table in self.tables), default=0)
-        low, thickness = 0, usual // 10
+        low, thickness = 0, usual // 10 if len(self.tables) > 1 else deepest
         while low < deepest:
             yield range(low, low + thickness)
             low += thickness

@@ -4,6 +4,7 @@ import secrets
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from threading import Event
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from conquian_arena.referee.dealing import tickets
 
 _BLOCK_SECONDS = 1.0  # of bots' thinking; short blocks keep every core busy to the end
 _LARGEST_BLOCK = 1000
+_CHOICE = 4  # lots that are cut in advance, for a free worker to choose among
 _LOSSES_IN_A_ROW = 5  # of workers, for one table and rotation
 _LOOK_EVERY = 0.1  # seconds
 
@@ -53,7 +55,8 @@ class Run:
         self._id = secrets.token_hex(8)
         self._tables = {table.id: table for table in self._agenda.tables}
         self._unplayed: dict[int, set[int]] = {}  # the deals of each block in flight, by its id()
-        self._again: deque[_Lot] = deque()
+        self._waiting: deque[_Lot] = deque()
+        self._passed_over = 0  # how often the first of them has been
         self._losses: Counter[tuple[int, int]] = Counter()
         self._benched: set[int] = set()
         self.summary = Summary()
@@ -105,7 +108,17 @@ class Run:
                 lacking = [deals[size:] for deals in lacking]
 
     def _dispatch(self, crew: Crew, lots: Iterator[_Lot]) -> None:
-        while crew.has_room and (lot := self._again.popleft() if self._again else next(lots, None)):
+        waiting = self._waiting
+        while crew.has_room:
+            waiting.extend(islice(lots, max(0, _CHOICE - len(waiting))))
+            if not waiting:
+                return
+            # A worker that keeps to one rotation needs each bot in one seat, and so fewer starts.
+            lot = next((lot for lot in waiting if lot.rotation == crew.warm_rotation), waiting[0])
+            if self._passed_over >= 2 * _CHOICE:
+                lot = waiting[0]
+            self._passed_over = 0 if lot is waiting[0] else self._passed_over + 1
+            waiting.remove(lot)
             if self._benched.isdisjoint(lot.table.lineup):
                 block = self._block(lot)
                 self._unplayed[id(block)] = set(lot.deals)
@@ -142,7 +155,7 @@ class Run:
             del self._unplayed[id(block)]
             self._forecast.starting += report.starting
             if unplayed:
-                self._again.append(
+                self._waiting.appendleft(
                     _Lot(self._tables[block.table], block.rotation, sorted(unplayed))
                 )
         if report.lost:

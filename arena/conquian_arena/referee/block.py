@@ -67,7 +67,8 @@ class BlockReferee:
     def _ask(self, seat: int) -> Fault | None:
         """One exchange. After a fault, the game at the head of the queue is the unanswered one."""
         process, queue = self._processes[seat], self._queues[seat]
-        appetite = 1 + int(2 * REPLY_AFTER / process.pace) if process.pace else 1
+        # Questions that it leaves would have to be sent, and parsed, again.
+        appetite = 1 + int(REPLY_AFTER / process.pace) if process.pace else 1
         games = list(islice(queue, appetite))
         try:
             for game in games:

@@ -12,7 +12,6 @@ SUITS = "cdhs"
 LANE = 0x3FF
 ACES = 1 | 1 << 16 | 1 << 32 | 1 << 48  # multiplying a lane by this copies it to every suit
 PACK = LANE * ACES
-CLUBS, DIAMONDS, HEARTS, SPADES = (LANE << 16 * suit for suit in range(4))
 CARDS = tuple(1 << 16 * suit + rank for suit in range(4) for rank in range(10))
 INDEX = {card: index for index, card in enumerate(CARDS)}
 NAMES = {card: RANKS[index % 10] + SUITS[index // 10] for card, index in INDEX.items()}
@@ -63,16 +62,16 @@ def completers(cards: int, high: bool) -> int:
     return ((_fold(runs) if high else runs) | paired * ACES) & PACK & ~cards
 
 
-def _runs_in(cards: int, high: bool, longest: int) -> list[int]:
-    line = _line(cards, high)
-    melds = []
-    for start in each(line & line >> 1 & line >> 2):
-        run, following = start * 3, start << 2
-        while line & following and following < start << longest:
-            run |= following
-            following <<= 1
-            melds.append(_fold(run) if high else run)
-    return melds
+def _runs_from(starts: int, longest: int = 5) -> list[int]:
+    """The runs in a line, given where its three-card runs start. Any longer is two shorter."""
+    runs = []
+    for start in each(starts):
+        run, last = start * 3, start
+        while starts & last and last < start << longest - 2:
+            run |= last << 2
+            last <<= 1
+            runs.append(_fold(run))
+    return runs
 
 
 def _sets_in(cards: int) -> list[int]:
@@ -85,25 +84,16 @@ def _sets_in(cards: int) -> list[int]:
     return melds
 
 
-# The melds within one suit, or among whole ranks. Any run over five cards is two shorter ones.
-_RUNS: tuple[Memo[int, list[int]], ...] = (
-    Memo(lambda suit: _runs_in(suit, False, 5)),
-    Memo(lambda suit: _runs_in(suit, True, 5)),
-)
-_SETS = Memo(_sets_in)
+_RUNS, _SETS = Memo(_runs_from), Memo(_sets_in)
 
 
 def lays(down: int, hand: int, high: bool) -> list[int]:
     """Every part of `hand` that splits into melds together with all of `down`, in rising order."""
-    pool, runs = down | hand, _RUNS[high]
-    d, h, s = pool >> 16, pool >> 32, pool >> 48
-    melds = (
-        runs[pool & CLUBS]
-        + runs[pool & DIAMONDS]
-        + runs[pool & HEARTS]
-        + runs[pool & SPADES]
-        + _SETS[pool & ((pool & d & (h | s) | h & s & (pool | d)) & LANE) * ACES]
-    )
+    pool = down | hand
+    line = pool | (pool & ACES) << 10 if high else pool
+    melds = _RUNS[line & line >> 1 & line >> 2]
+    if ranks := _set_ranks(pool):
+        melds = melds + _SETS[pool & ranks * ACES]
     # Both loops walk a list as it grows. First place every card of `down`, the lowest first...
     found, trying = [], [0]
     for used in trying:
@@ -136,7 +126,8 @@ def group(cards: int, high: bool) -> tuple[int, ...] | None:
     if meldable(cards, high) != cards:
         return None
     lowest = cards & -cards
-    melds = _runs_in(cards, high, 10 if high else 8) + _sets_in(cards)
+    line = _line(cards, high)
+    melds = _runs_from(line & line >> 1 & line >> 2, 10 if high else 8) + _sets_in(cards)
     for meld in sorted(melds, key=int.bit_count, reverse=True):
         if meld & lowest and (rest := group(cards ^ meld, high)) is not None:
             return (meld, *rest)

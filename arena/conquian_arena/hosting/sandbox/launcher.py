@@ -30,6 +30,7 @@ _ENVIRONMENT = {
     "PYTHONDONTWRITEBYTECODE": "1",
     # Each malloc arena and pooled thread reserves address space, which is what the limit counts.
     "MALLOC_ARENA_MAX": "1",
+    "MALLOC_TOP_PAD_": str(4 << 20),  # or each request's memory is handed back and faulted in anew
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
