@@ -1,6 +1,7 @@
 """Runs that are interrupted, stopped, killed or starved of disk end with the right games."""
 
 import os
+import re
 import resource
 import shutil
 import signal
@@ -157,3 +158,10 @@ def test_a_full_disk_is_a_clear_error_and_no_forfeit(home, original):
         assert "Free some disk space" in run.stderr.read()
     wait_for(lambda: all(map(gone, family)))
     finishes_as_if_undisturbed(home, original)
+
+
+def test_a_long_run_says_how_long_it_will_take_and_who_is_slow(home):
+    with running(home, "--deals", "100000", after=0) as run:
+        forecast = next(line for line in run.stderr if "should take" in line)
+        assert re.fullmatch(r"This should take about [\d.]+ (min|h) more.\n", forecast)
+        assert run.stderr.readline().startswith("  Slow: unhurried, ")

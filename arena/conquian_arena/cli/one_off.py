@@ -1,5 +1,6 @@
 """`conquian tournament` and `conquian match`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -121,3 +122,9 @@ def match(
         running.play(league, run, running.local_crew(league, run, box, jobs))
         summary = match_summary(league.store.tallies.totals(), ids[0], ids[1], test)
         show_match(summary, output_format)
+        if summary.record.losses:
+            name, flag = (
+                shlex.quote(summary.first.name),
+                o.league_flag(league.folder) if out else "",
+            )
+            note(f"Its losses: conquian games --bot {name} --result loss{flag}")

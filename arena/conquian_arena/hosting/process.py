@@ -9,6 +9,7 @@ from pathlib import Path
 from queue import Empty
 from threading import Event
 
+import conquian
 from conquian import Rules, wire
 from conquian.v1 import arena_pb2 as pb
 from conquian_arena.hosting.clock import TICK, Clock
@@ -173,7 +174,7 @@ def _own_frames(dump: str) -> str:
     """The main thread's part of a faulthandler dump, in the form and order of a traceback."""
     main = next((part for part in dump.split("\n\n") if " in serve" in part), "")
     frames = re.findall(r'File "(.*)", line (\d+) in (.*)', main)[::-1]
-    sdk = os.path.dirname(wire.__file__) + os.sep
+    sdk = os.path.dirname(conquian.__file__) + os.sep
     called = max((i for i, frame in enumerate(frames) if frame[2] == "serve"), default=0)
     own = [frame for frame in frames[called:] if not frame[0].startswith((sdk, "<frozen"))]
     if not own:

@@ -12,6 +12,9 @@ from conquian_arena.league.store import Table
 from conquian_arena.records.bots import Entrant
 
 
+_THINNEST = 5  # deals in a layer; with fewer, a message would carry next to nothing
+
+
 class Span(NamedTuple):
     """Deals that one table lacks, by rotation."""
 
@@ -75,7 +78,7 @@ class Agenda:
         """Changing opponents costs process starts, so the layers thicken as the evidence grows."""
         usual = default_deals(self._rules)
         deepest = max((table.planned for table in self.tables), default=0)
-        low, thickness = 0, usual // 10 if len(self.tables) > 1 else deepest
+        low, thickness = 0, max(usual // 10, _THINNEST) if len(self.tables) > 1 else deepest
         while low < deepest:
             yield range(low, low + thickness)
             low += thickness

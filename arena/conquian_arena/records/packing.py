@@ -17,6 +17,7 @@ _CLOSERS = {128: 0, 129: codes.PASS, 130: codes.FORCE, 131: codes.DRAW} | {
 }
 _CLOSER_OF = {code: byte for byte, code in _CLOSERS.items()}
 _END_OF_ROUND = b"\xff"
+_PLACES = bits.places(0)
 SEED_SIZE = 6  # bytes; JSON readers hold only 53 bits exactly
 
 
@@ -30,7 +31,7 @@ def _pack_move(move: int) -> bytes:
 
 def pack_round(pack: Iterable[int], points: Sequence[int], moves: Iterable[int]) -> bytes:
     """Forty cards, two bytes of points a seat, the moves, and an end mark."""
-    cards = bytes(map(bits.INDEX.__getitem__, pack))
+    cards = bytes(map(int.bit_length, pack)).translate(_PLACES)
     scored = struct.pack(f"<{len(points)}H", *points)
     return b"".join([cards, scored, *map(_pack_move, moves), _END_OF_ROUND])
 

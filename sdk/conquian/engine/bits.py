@@ -27,6 +27,15 @@ def each(cards: int) -> list[int]:
     return found
 
 
+def places(first: int) -> bytes:
+    """A table for `bytes.translate`, from a card's `bit_length` to its index plus `first`.
+
+    It is the quick way to number many cards: single bits collide badly as keys of a dict.
+    """
+    by_length = {card.bit_length(): index + first for card, index in INDEX.items()}
+    return bytes(by_length.get(length, 0) for length in range(256))
+
+
 def text(cards: int) -> str:
     return " ".join([NAMES[card] for card in each(cards)])
 
