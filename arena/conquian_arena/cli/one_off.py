@@ -123,8 +123,7 @@ def match(
         summary = match_summary(league.store.tallies.totals(), ids[0], ids[1], test)
         show_match(summary, output_format)
         if summary.record.losses:
-            name, flag = (
-                shlex.quote(summary.first.name),
-                o.league_flag(league.folder) if out else "",
-            )
+            # `games` turns to the newest run by itself, unless there is a league here.
+            flag = o.league_flag(league.folder) if out or o.DEFAULT_LEAGUE.exists() else ""
+            name = shlex.quote(summary.first.name)
             note(f"Its losses: conquian games --bot {name} --result loss{flag}")
