@@ -102,6 +102,11 @@ def test_a_bot_that_always_hangs_is_given_up_on(check):
     assert (flaw.kind, flaw.times) == ("timeout", 2)
 
 
+def test_a_method_that_lacks_self_is_a_fault_at_its_def(check):
+    (flaw,) = check("", "class Bot(Bot):\n    def game_over(result): pass").flaws
+    assert (flaw.kind, flaw.place) == ("exception", "mybot.py, line 3")
+
+
 def test_a_bot_that_cannot_start_is_told_where(check):
     (flaw,) = check("", "import no_such_module").flaws
     assert flaw.kind == "start" and flaw.message.startswith("mybot.py, line 2: ModuleNotFound")

@@ -129,4 +129,5 @@ def test_the_seat_follows_from_the_seed_the_name_or_the_forfeit(bots, seeds, for
             own_seat(game, "mine", None)
     else:
         assert own_seat(game, "mine", None) == seat
-    assert own_seat(game, "mine", 0) == 0
+    assert own_seat(game, "mine", "0") == 0
+    assert own_seat(game, "mine", bots[1].upper()) == 1

@@ -62,8 +62,9 @@ def test_from_a_one_off_run_to_its_games_and_a_replay(tmp_path):
         with pytest.raises(ArenaError, match="Did you mean shaky"):
             in_league(league, Query("shakey"))
 
-    listed = conquian("games", "--bot", "shaky", "--forfeit", "--limit", 1, **run)
-    assert "newest one-off run" in listed.stderr and "the first 1 of" in listed.stderr
+    conquian("match", "greedy", "random", "--deals", 1, **run)
+    listed = conquian("games", "--bot", "./shaky.py", "--forfeit", "--limit", 1, **run)
+    assert "newest one-off run with shaky" in listed.stderr and "the first 1 of" in listed.stderr
     assert "lost (exception)" in listed.stdout
     suggested = listed.stderr.partition("See one:  conquian ")[2].split()
     replay = conquian(*suggested, **run).stdout

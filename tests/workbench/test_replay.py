@@ -129,6 +129,8 @@ def test_a_review_shows_its_marks_and_the_swing(tmp_path):
     stepper = Stepper(commentary(CLASSIC, None, review, terminal=True))
     stepper.press("m")
     assert "▅▅▄▄ 40 of 100" in stepper.screen().plain and "Better: " in stepper.screen().plain
+    stepper.press("G")
+    assert "▅▅▄▄" in stepper.screen().plain and "▄ 40 of 100" not in stepper.screen().plain
 
 
 def test_in_a_pipe_a_bots_words_stay_text(tmp_path):

@@ -116,15 +116,21 @@ def debug(
     ],
     pdb: Annotated[bool, typer.Option("--pdb", help="Open the debugger at the fault.")] = False,
     seat: Annotated[
-        int | None,
-        typer.Option("--seat", metavar="N", help="Your bot's seat, if its name does not tell."),
+        str | None,
+        typer.Option("--seat", metavar="N|NAME", help="Your bot's seat, if that is in doubt."),
     ] = None,
     file: Annotated[
         Path | None,
         typer.Option("--file", metavar="EXPORT", help="Look for the game in this exported file."),
     ] = None,
     league: o.LeagueOption = o.DEFAULT_LEAGUE,
-    move_time: o.MoveTimeOption = None,
+    move_time: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SECONDS",
+            help="For one decision: 0.5, or 500ms. [default: the limit that a timeout broke, or 1]",
+        ),
+    ] = None,
     entry: EntryOption = None,
 ) -> None:
     """Run your bot on a recorded game, with no sandbox.
@@ -153,11 +159,11 @@ def debug(
         )
     with _snapshot(bot, entry) as (submission, folder):
         own = own_bot(submission, folder)
-        seat = own_seat(game, submission.name, seat)
+        mine = own_seat(game, submission.name, seat)
         note(f"Running {bot} unsandboxed, in this process. It can do all that you can.")
-        if game.forfeit and game.forfeit[:2] == (seat, "crash"):
+        if game.forfeit and game.forfeit[:2] == (mine, "crash"):
             _outlive_a_crash()
-        status = debug_session(own, game, seat, limits, post_mortem=pdb)
+        status = debug_session(own, game, mine, limits, post_mortem=pdb)
     if threading.active_count() > 1:  # the bot's, which may never end
         sys.stdout.flush()
         os._exit(status)

@@ -1,7 +1,7 @@
 """`conquian games` and `replay`."""
 
+import os
 import shlex
-from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from conquian_arena.cli import options as o
-from conquian_arena.errors import ArenaError, UsageError, did_you_mean
+from conquian_arena.errors import ArenaError, UsageError
 
 commands = typer.Typer()
 
@@ -74,18 +74,29 @@ def games(
         raise UsageError("--lost-both lists whole deals. Drop --result, --forfeit and --kind.")
     if folder and file:
         raise UsageError("--league and --file are two places to look. Choose one.")
+    bot, opponent = _bot_name(bot), _bot_name(opponent)
     kinds = kind.lower() if kind else "any" if forfeit else None
     query = Query(bot, opponent, result.value if result else None, kinds, lost_both, limit or None)
     if file is not None:
         listing, flag = in_file(file, query), f" --file {shlex.quote(str(file))}"
     else:
-        with League(folder or _usual_league()) as league:
+        with League(folder or _usual_league(bot or opponent)) as league:
             listing, flag = in_league(league, query), o.league_flag(folder or o.DEFAULT_LEAGUE)
     show_games(listing, query, output_format, flag)
 
 
-def _usual_league() -> Path:
+def _bot_name(typed: str | None) -> str | None:
+    """Authors name their bot to `match` by its path, and do the same here."""
+    from conquian_arena.league.intake.names import default_name
+
+    if typed and typed.endswith((".py", ".zip", os.sep)) and os.path.exists(typed):
+        return default_name(Path(os.path.abspath(typed)))
+    return typed
+
+
+def _usual_league(bot: str | None) -> Path:
     """Authors come here straight from `match`, with no league of their own."""
+    from conquian_arena.coach.sample import home_of
     from conquian_arena.league.folder import SETTINGS, is_league
     from conquian_arena.league.recent import recent_runs
     from conquian_arena.terminal.console import note
@@ -97,8 +108,10 @@ def _usual_league() -> Path:
             "There is no league here, and no recent run. Play some games with `conquian match` "
             "or `conquian tournament`, or name a league with --league DIR."
         )
-    note(f"There is no league here, so this is the newest one-off run:\n  {runs[0]}")
-    return runs[0]
+    home = home_of(bot, runs[0], recent=True) if bot else None
+    which = f" with {bot}" if home else ""
+    note(f"There is no league here, so this is the newest one-off run{which}:\n  {home or runs[0]}")
+    return home or runs[0]
 
 
 @commands.command()
@@ -127,7 +140,7 @@ def replay(
     from conquian_arena.terminal.console import out
     from conquian_arena.terminal.keyboard import interactive
     from conquian_arena.terminal.stepper import step_through
-    from conquian_arena.workbench.finding import locate
+    from conquian_arena.workbench.finding import locate, named_seat
     from conquian_arena.workbench.frames import frames
 
     if not id and file is None:
@@ -138,7 +151,7 @@ def replay(
     if output_format is o.Format.json:
         print(export_line(game))
         return
-    viewer = None if seat is None else _seat(seat, game.bots)
+    viewer = None if seat is None else named_seat(seat, game.bots)
     try:
         shown = frames(game, viewer)
     except BadRecord as error:
@@ -152,14 +165,3 @@ def replay(
         step_through(commentary)
     else:
         print_whole(commentary)
-
-
-def _seat(wanted: str, bots: Sequence[str]) -> int:
-    if wanted in map(str, range(len(bots))):
-        return int(wanted)
-    named = [seat for seat, name in enumerate(bots) if name.casefold() == wanted.casefold()]
-    if len(named) == 1:
-        return named[0]
-    seats = ", ".join(f"{seat} ({name})" for seat, name in enumerate(bots))
-    near = "" if named else did_you_mean(wanted, bots)
-    raise UsageError(f"--seat {wanted[:40]} does not name one of this game's seats: {seats}.{near}")

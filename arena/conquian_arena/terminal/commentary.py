@@ -85,7 +85,10 @@ class Commentary:
         return painter.wrap(lead, played)
 
     def swings(self, until: int | None = None) -> list[Text]:
-        """A line for each reviewed seat: its expected score after each of its choices."""
+        """A line for each reviewed seat: its expected score after each of its choices.
+
+        `until` is the move on show. Once the game is over, no estimate is the current one.
+        """
         lines = []
         for seat in sorted({decision.seat for decision in self.judged.values()}):
             own = [decision for decision in self.judged.values() if decision.seat == seat]
@@ -96,7 +99,7 @@ class Commentary:
                 bar = _BARS[min(int(decision.expected * len(_BARS)), len(_BARS) - 1)]
                 shown = self.painter.sign(bar * 2, f"{100 * decision.expected:.0f} ")
                 line.append(shown, style if decision in so_far else "dim")
-            if so_far and self.painter.fancy:
+            if so_far and until is not None and self.painter.fancy:
                 line.append(f" {100 * so_far[-1].expected:.0f} of 100")
             lines.append(line)
         return lines

@@ -56,7 +56,7 @@ class Stepper:
         width, height = self._painter.console.size
         rule = Text(self._painter.sign("─", "-") * width, "dim")
         top = [self._heading(frame, width), rule, *commentary.board(frame)]
-        top += [*commentary.swings(frame.number), rule]
+        top += [*commentary.swings(None if frame is self._frames[-1] else frame.number), rule]
         room = max(1, height - len(top) - 2)
 
         pane = commentary.lines(frame, current=True)

@@ -33,6 +33,7 @@ _SECONDS = 1.5
 _MOST_GAMES = 60
 _LEAD_UP = 5.0  # seconds of a bot's time for the moves before an awkward position
 _MOST_LOSSES = 2  # of a process, under one set of rules; each costs a move time and a new start
+_MISCALLED = re.compile(r"TypeError: \w+\.(choose|round_over|game_over|__init__)\(\) ")
 
 
 class Candidate(NamedTuple):
@@ -224,11 +225,14 @@ class _Examiner:
 
     def _place(self, kind: str, trace: str) -> str | None:
         entry = self._bot.submission.program.entry
-        if kind != "illegal" or not entry:
+        # No frame is the bot's if it returned a bad move, or if a method's parameters are wrong.
+        # The method's first line stands for those.
+        miscalled = _MISCALLED.match(trace)
+        if not entry or not (kind == "illegal" or miscalled):
             return own_place(trace) or _script_place(trace, self._bot.folder)
-        # A move that was returned leaves no trace, so the method stands for it.
+        heading = re.compile(rf"\s+def {miscalled[1] if miscalled else 'choose'}\b".encode())
         lines = (self._bot.folder / entry).read_bytes().splitlines()
-        numbers = [n for n, line in enumerate(lines, 1) if re.match(rb"\s+def choose\b", line)]
+        numbers = [n for n, line in enumerate(lines, 1) if heading.match(line)]
         return f"{entry}, line {numbers[-1]}" if numbers else entry
 
     def _release(self, bout: Bout) -> None:

@@ -2,15 +2,16 @@
 
 import os
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import takewhile
 from operator import eq
 from pathlib import Path
 from string import hexdigits
 from typing import NamedTuple
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import ArenaError, UsageError, did_you_mean
 from conquian_arena.league import recent
+from conquian_arena.league.intake.names import name_key
 from conquian_arena.records.games import Game
 from conquian_arena.records.json_lines import BadFile
 from conquian_arena.records.reader import Entry, entries
@@ -45,6 +46,18 @@ def locate(id: str, league: Path, file: Path | None) -> Located:
             raise
         return Located(_from_file("", Path(id)), None)
     return Located(game, folder)
+
+
+def named_seat(wanted: str, bots: Sequence[str]) -> int:
+    """The seat that `--seat` means, by its number or its bot's name."""
+    if wanted in map(str, range(len(bots))):
+        return int(wanted)
+    named = [seat for seat, name in enumerate(bots) if name_key(name) == name_key(wanted)]
+    if len(named) == 1:
+        return named[0]
+    seats = ", ".join(f"{seat} ({name})" for seat, name in enumerate(bots))
+    near = "" if named else did_you_mean(wanted, bots)
+    raise UsageError(f"--seat {wanted[:40]} does not name one of this game's seats: {seats}.{near}")
 
 
 def refereed(entry: Entry) -> Game:

@@ -8,6 +8,7 @@ from conquian_arena.errors import ArenaError, UsageError, did_you_mean
 from conquian_arena.league.folder import SNAPSHOTS, is_league
 from conquian_arena.league.intake import Submission, name_key
 from conquian_arena.records.games import Game
+from conquian_arena.workbench.finding import named_seat
 
 
 class OwnBot(NamedTuple):
@@ -49,14 +50,11 @@ def own_bot(submission: Submission, snapshot: Path) -> OwnBot:
     return OwnBot(snapshot, entry)
 
 
-def own_seat(game: Game, name: str, wanted: int | None) -> int:
+def own_seat(game: Game, name: str, wanted: str | None) -> int:
     """The seat that the bot called `name` had in `game`."""
-    everyone = range(game.rules.players)
-    choices = ", ".join(f"--seat {seat} for {game.bots[seat]}" for seat in everyone)
     if wanted is not None:
-        if wanted not in everyone:
-            raise UsageError(f"Game {game.id} has no seat {wanted}. Give {choices}.")
-        return wanted
+        return named_seat(wanted, game.bots)
+    everyone = range(game.rules.players)
     # An entrant's export holds their own seed alone.
     seats = [seat for seat in everyone if seed_of(game, seat) is not None] or list(everyone)
     key, keys = name_key(name), list(map(name_key, game.bots))
@@ -66,6 +64,7 @@ def own_seat(game: Game, name: str, wanted: int | None) -> int:
     if game.forfeit and game.forfeit.seat in (exact + akin if exact else seats):
         return game.forfeit.seat
     if len(exact or seats) != 1:
+        choices = ", ".join(f"--seat {seat} for {game.bots[seat]}" for seat in everyone)
         raise UsageError(f"Which seat did {name} have in game {game.id}? Give {choices}.")
     return (exact or seats)[0]
 
