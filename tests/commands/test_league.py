@@ -314,3 +314,19 @@ def test_games_without_a_sandbox_are_marked(home):
     conquian("run", "--deals", 31, cwd=home, env={"CONQUIAN_SANDBOX": "none"})
     assert "Unsandboxed: 6 games" in conquian("table", cwd=home).stdout
     assert Counter(game["sandbox"] for game in exported("--details", cwd=home))["none"] == 6
+
+
+def test_a_suspension_at_three_seats_is_made_up_for_in_the_same_run(tmp_path):
+    write_bot(tmp_path / "dies.py", "os._exit(1)", top="import os")
+    rules = "--rules", "rummy", "--players", 3, "--max-rounds", 1, "--turnovers", 0
+    bots = "dies.py", "random", "greedy", "greedy"
+    table = as_json("tournament", *bots, *rules, "--deals", 6, "--out", "league", cwd=tmp_path)
+    assert [bot["games"] for bot in table["bots"] if bot["rank"]] == [18] * 3
+    assert "Nothing to play" in conquian("run", cwd=tmp_path).stderr
+
+
+def test_a_bot_that_is_overdue_for_suspension_gets_it_and_retirement_outlasts_it(home):
+    sql(home, "UPDATE versions SET games = 15, strikes = 15 WHERE id = 1")
+    assert "mybot is suspended" in conquian("run", "--deals", 31, cwd=home).stderr
+    conquian("retire", "mybot", cwd=home)
+    assert conquian("submit", "mybot.py", cwd=home).stdout.startswith("unchanged")

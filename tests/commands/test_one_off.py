@@ -152,3 +152,10 @@ def test_old_runs_are_pruned_but_not_one_in_progress(tmp_path, monkeypatch):
     with League(folders[0]) as busy, busy.running():
         recent.prune()
     assert recent.recent_runs() == [folders[4], folders[3], folders[0]]
+
+
+def test_a_closed_stdout_is_no_traceback(tmp_path):
+    done = subprocess.run(
+        ["sh", "-c", '"$@" >&-', "sh", *COMMAND, "init"], cwd=tmp_path, check=False
+    )
+    assert done.returncode == 0

@@ -312,7 +312,7 @@ def test_the_entry_is_found(hand_in, files, entry):
 @pytest.mark.parametrize(
     ("files", "reason"),
     [
-        ({"a.py": BOT, "b.py": OTHER}, "a.py, b.py. Choose one with --entry a.py"),
+        ({"a.py": BOT, "b.py": OTHER}, "a.py, b.py. Choose one with submit --entry a.py"),
         ({"a/bot.py": BOT, "b/bot.py": OTHER}, "a/bot.py, b/bot.py"),
         ({"a/bot.py": BOT, "b.py": OTHER}, "a/bot.py, b.py"),
         ({"a.py": BROKEN, "b.py": OTHER}, "a.py, b.py"),

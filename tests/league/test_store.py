@@ -9,6 +9,7 @@ import pytest
 from blocks import block_of, reports_of
 from command import write_bot
 from conquian import Rules
+from conquian_arena.league.agenda import Agenda
 from conquian_arena.league.folder import League
 from conquian_arena.league.settings import Settings
 from conquian_arena.league.store import Selection, results, schema
@@ -95,3 +96,10 @@ def test_an_older_league_is_upgraded_all_or_nothing(played, tmp_path, monkeypatc
     with League(tmp_path) as league:
         assert league.store.database.rows("PRAGMA user_version") == [(len(released) + 1,)]
         assert list(league.store.games.select()) == before
+
+
+def test_resuming_a_deep_league_lists_only_the_next_deals(played, tmp_path):
+    with league_of(tmp_path, played[1:]) as league:
+        span = next(Agenda(league, 10_000_000).spans(set()))
+    assert [list(deals[:2]) for deals in span.deals] == [[played[0][1].deal, 40], [40, 41]]
+    assert max(map(len, span.deals)) <= 10_000

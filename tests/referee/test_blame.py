@@ -1,5 +1,10 @@
 """Each fault costs its own game, with the right verdict, and no other game."""
 
+import os
+import signal
+import threading
+import time
+
 import pytest
 
 import misbehaving
@@ -168,3 +173,45 @@ def test_a_process_serves_many_blocks_but_never_sees_a_deal_twice(tmp_path):
         assert len(original) == 2
         assert processes(second) == original
         assert processes(second).isdisjoint(original)
+
+
+def test_a_losers_exception_after_the_last_card_takes_no_win_from_a_table_of_three(tmp_path):
+    rules, sore = Rules.rummy(players=3, max_rounds=1), write_bot(tmp_path / "sore.py")
+    honest = play(tmp_path, [sore, "greedy", "greedy"], 9, rules=rules)
+    with sore.open("a") as file:
+        file.write("    def game_over(self, result):\n        1 / 0\n")
+    games = play(tmp_path, [sore, "greedy", "greedy"], 9, rules=rules)
+    assert {game.verdict.winner for game in honest} >= {0, 1}
+    for game, before in zip(games, honest):
+        if before.verdict.winner == 0:
+            assert game.verdict == (None, 0)
+        else:
+            assert game.verdict == before.verdict
+            assert "ZeroDivisionError" in game.logs[0].prints[-1].text
+
+
+def test_a_bot_cannot_keep_claiming_that_an_earlier_game_used_its_memory(tmp_path):
+    body = "if SEEN.setdefault('first', self) is not self: raise MemoryError"
+    games = play(tmp_path, [write_bot(tmp_path / "again.py", body, top="SEEN = {}"), "random"], 12)
+    assert sum(game.forfeit is not None for game in games) >= 3
+
+
+@pytest.mark.parametrize(("kills", "kind"), [(1, None), (2, "crash")])
+def test_a_bot_killed_from_outside_gets_one_more_try(kills, kind, tmp_path):
+    bot = write_bot(tmp_path / "slow.py", "time.sleep(0.3)", top="import time")
+    block = block_of(tmp_path, [bot, "random"], 1)
+
+    def kill(host):
+        """Each of the slow bot's first processes, in the middle of a decision."""
+        killed = []
+        while len(killed) < kills:
+            time.sleep(0.005)
+            for place, (process, _) in host._kept.copy().items():
+                if place.seat == 0 and process.held and process not in killed:
+                    os.kill(process._child.pid, signal.SIGKILL)
+                    killed.append(process)
+
+    with Host(sandbox(), tmp_path / "bots") as host:
+        threading.Thread(target=kill, args=[host], daemon=True).start()
+        [game] = [game for report in host.play(block) for game in report.games]
+    assert (game.forfeit and game.forfeit.kind) == kind

@@ -9,7 +9,7 @@ commands = typer.Typer()
 
 @commands.command()
 def doctor(output_format: FormatOption = Format.table) -> None:
-    """Try each guard of the sandbox, and show what this machine enforces."""
+    """Try the sandbox's guards, and show which hold here."""
     from dataclasses import asdict
 
     from conquian_arena.hosting.sandbox.checkup import check_up

@@ -47,7 +47,7 @@ def init(
 def submit(
     bots: Annotated[
         list[str],
-        typer.Argument(metavar="BOT...", help="A .py file, a folder, a zip, or an example's name."),
+        typer.Argument(metavar="BOT", help="A .py file, a folder, a zip, or an example's name."),
     ],
     name: Annotated[
         str | None,

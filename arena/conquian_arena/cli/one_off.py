@@ -23,7 +23,7 @@ _BOT_HELP = "A .py file, a folder, a zip, or an example's name."
 
 @commands.command()
 def tournament(
-    bots: Annotated[list[str] | None, typer.Argument(metavar="[BOT]...", help=_BOT_HELP)] = None,
+    bots: Annotated[list[str] | None, typer.Argument(metavar="BOT", help=_BOT_HELP)] = None,
     deals: o.DealsOption = None,
     seed: o.SeedOption = None,
     jobs: o.JobsOption = None,
@@ -63,8 +63,10 @@ def tournament(
 @commands.command()
 def match(
     first: Annotated[str, typer.Argument(metavar="BOT", help=_BOT_HELP)],
-    second: Annotated[str, typer.Argument(metavar="BOT", help="Its opponent.")],
-    more: Annotated[list[str] | None, typer.Argument(metavar="", hidden=True)] = None,
+    second: Annotated[str, typer.Argument(metavar="OPPONENT", help="Another.")],
+    more: Annotated[
+        list[str] | None, typer.Argument(metavar="OTHER", help="Bots for a third and fourth seat.")
+    ] = None,
     sprt: Annotated[
         bool,
         typer.Option(

@@ -8,7 +8,7 @@ from conquian_arena.cli import options as o
 
 commands = typer.Typer()
 
-Names = Annotated[list[str], typer.Argument(metavar="NAME...", help="As `conquian bots` lists it.")]
+Names = Annotated[list[str], typer.Argument(metavar="NAME", help="As `conquian bots` lists it.")]
 
 
 @commands.command()

@@ -143,14 +143,16 @@ class BotProcess(Process):
                 break
             time.sleep(TICK / 2)
         output = self._output.take()
-        if status is None or _TOO_LARGE.search(output):
+        last_words = output[-3000:]
+        if status is None or _TOO_LARGE.search(last_words):
             limit = wire.MAX_MESSAGE >> 20
             fault = faults.broke_protocol(f"It ended its stream, or sent over {limit} MiB at once.")
-        elif _NO_MEMORY.search(output) or self.size.address_space > 0.95 * self._limits.memory:
+        elif _NO_MEMORY.search(last_words) or self.size.address_space > 0.95 * self._limits.memory:
             fault = faults.out_of_memory(self._limits)
         elif status < 0:
             name = {number.value: number.name for number in signal.Signals}.get(-status, -status)
             fault = Fault("crash", f"Its process was killed by signal {name}.")
+            fault.external = -status == signal.SIGKILL
         else:
             fault = Fault("crash", f"Its process exited with status {status} before it answered.")
         fault.output = output

@@ -1,7 +1,7 @@
 """The games that a league still lacks, in an order that keeps its table fair at any moment."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from conquian_arena.errors import ArenaError
@@ -11,7 +11,7 @@ from conquian_arena.league.settings import default_deals
 from conquian_arena.league.store import Table
 from conquian_arena.records.bots import Entrant
 
-
+_THICKEST = 10_000
 _THINNEST = 5  # deals in a layer; with fewer, a message would carry next to nothing
 
 
@@ -25,19 +25,15 @@ class Span(NamedTuple):
 class Agenda:
     """Brings the stored schedule up to date. Hold `league.running()` while using it."""
 
-    def __init__(self, league: League, deals: int) -> None:
+    def __init__(self, league: League, deals: int, among: Container[int] | None = None) -> None:
         self._store = league.store
         self._rules = league.settings.rules
         self._deals = deals
         entrants = self._store.bots.entrants()
-        self.playing = {entrant.id: entrant for entrant in entrants if entrant.playing}
+        self.playing = {e.id: e for e in entrants if e.playing and (among is None or e.id in among)}
         self._require_seats(entrants)
         self._plan({entrant.id for entrant in entrants if entrant.suspension})
-        self.tables = [
-            table
-            for table in self._store.tables.all()
-            if all(bot in self.playing for bot in table.lineup) and self._lacks(table)
-        ]
+        self.tables = [t for t in self._store.tables.all() if self._in_play(t) and self._lacks(t)]
 
     def games(self) -> Counter[int]:
         """How many games each table lacks, by its id."""
@@ -78,15 +74,18 @@ class Agenda:
         """Changing opponents costs process starts, so the layers thicken as the evidence grows."""
         usual = default_deals(self._rules)
         deepest = max((table.planned for table in self.tables), default=0)
-        low, thickness = 0, max(usual // 10, _THINNEST) if len(self.tables) > 1 else deepest
+        low, thickness = 0, max(usual // 10, _THINNEST) if len(self.tables) > 1 else _THICKEST
         while low < deepest:
             yield range(low, low + thickness)
             low += thickness
-            thickness = min(2 * thickness, max(usual, low // 4))
+            thickness = min(2 * thickness, max(usual, low // 4, thickness), _THICKEST)
 
     def _span(self, table: Table, deals: range) -> Span:
         rotations = range(len(table.lineup))
         return Span(table, [self._store.tables.missing(table, r, deals) for r in rotations])
+
+    def _in_play(self, table: Table) -> bool:
+        return all(bot in self.playing for bot in table.lineup)
 
     def _lacks(self, table: Table) -> int:
         return table.planned * len(table.lineup) - table.games
@@ -99,8 +98,13 @@ class Agenda:
             return
         with database.transaction(write=True):
             tables.drop_unplayed()
-            # A suspended bot's tables are out of the ratings, so they serve no pair.
-            existing = {t.lineup: t.planned for t in tables.all() if suspended.isdisjoint(t.lineup)}
+            # A suspended bot's tables are out of the ratings, so they serve no pair. A table that
+            # has lost a player serves with the deals that it finished.
+            existing = {
+                table.lineup: table.planned if self._in_play(table) else tables.whole_deals(table)
+                for table in tables.all()
+                if suspended.isdisjoint(table.lineup)
+            }
             tables.plan(
                 schedule.plan(list(self.playing), self._rules.players, self._deals, existing)
             )

@@ -186,4 +186,4 @@ def _no_league(folder: Path) -> ArenaError:
     advice = "Make one with `conquian init`, or name another folder with --league DIR."
     if is_league(Path()):
         advice = "You are inside one: add `--league .`, or go up a folder."
-    return ArenaError(f"There is no league in {folder}. {advice}")
+    return ArenaError(f"There is no league at {os.path.join(os.curdir, folder)}. {advice}")

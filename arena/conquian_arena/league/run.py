@@ -2,10 +2,11 @@
 
 import secrets
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from threading import Event
+from time import monotonic
 from typing import NamedTuple
 
 from conquian_arena.errors import ArenaError
@@ -50,10 +51,9 @@ class Run:
         self._league = league
         self._secret = league.secret
         self._rule = rule
-        self._agenda = Agenda(league, deals)
-        self._forecast = Forecast(self._agenda)
+        self._deals = deals
+        self._adopt(Agenda(league, deals))
         self._id = secrets.token_hex(8)
-        self._tables = {table.id: table for table in self._agenda.tables}
         self._unplayed: dict[int, set[int]] = {}  # the deals of each block in flight, by its id()
         self._waiting: deque[_Lot] = deque()
         self._passed_over = 0  # how often the first of them has been
@@ -65,19 +65,26 @@ class Run:
 
     @property
     def bots(self) -> list[Entrant]:
-        """Those that have games to play."""
+        """Those that have games to play, or may get some in place of a suspended bot."""
+        if self._agenda.tables and self._league.settings.rules.players > 2:
+            return list(self._agenda.playing.values())
         ids = {bot for table in self._agenda.tables for bot in table.lineup}
         return [entrant for id, entrant in self._agenda.playing.items() if id in ids]
 
     def play(self, crew: Crew, watch: Callable[[Progress], None], stop: Event) -> None:
         """Play until nothing is lacking or `stop` is set. Finished games are kept either way."""
-        lots = self._lots()
+        lots, began = self._lots(), monotonic()
         try:
             while not stop.is_set() and not (self._rule and self._rule.decided):
                 self._dispatch(crew, lots)
-                watch(self._forecast.progress(crew.size))
+                progress = self._forecast.progress(crew.size)
+                # A sequential test usually stops long before its cap.
+                watch(progress._replace(seconds_left=None) if self._rule else progress)
                 if not self._unplayed:
-                    break
+                    if not self._reseat():
+                        break
+                    lots = self._lots()
+                    continue
                 reports = crew.reports(_LOOK_EVERY)
                 if not any(map(_eventful, reports)):
                     # Nothing here changes what comes next, so nobody need wait for the disk.
@@ -91,8 +98,24 @@ class Run:
         for block, games, sandbox in self._rule.leftovers() if self._rule else ():
             self._store(block, games, sandbox)
         progress = self._forecast.progress(crew.size)
-        self.summary.games, self.summary.seconds = progress.done, progress.seconds
+        self.summary.seconds = monotonic() - began
         watch(progress)
+
+    def _adopt(self, agenda: Agenda) -> None:
+        self._agenda = agenda
+        self._forecast = Forecast(agenda)
+        self._tables = {table.id: table for table in agenda.tables}
+
+    def _reseat(self) -> bool:
+        """At three or four seats a suspension voids others' deals too, so make up for them."""
+        seats, field = self._league.settings.rules.players, self._agenda.playing.keys()
+        if seats == 2 or self._benched.isdisjoint(field):
+            return False
+        entrants = self._league.store.bots.entrants()
+        left = {e.id for e in entrants if e.playing and e.id in field} - self._benched
+        if len(left) >= seats:
+            self._adopt(Agenda(self._league, self._deals, among=left))
+        return len(left) >= seats
 
     def _lots(self) -> Iterator[_Lot]:
         """The rotations of a deal go out together, since only whole deals are rated."""
@@ -119,6 +142,8 @@ class Run:
                 lot = waiting[0]
             self._passed_over = 0 if lot is waiting[0] else self._passed_over + 1
             waiting.remove(lot)
+            # A block that was due to stop for a suspension would never get anywhere.
+            self._suspend_if_due(self._agenda.playing[bot] for bot in lot.table.lineup)
             if self._benched.isdisjoint(lot.table.lineup):
                 block = self._block(lot)
                 self._unplayed[id(block)] = set(lot.deals)
@@ -165,15 +190,19 @@ class Run:
         store = self._league.store
         with store.database.transaction(write=True):
             stored = store.results.add(block, games, sandbox)
-            for entrant in block.seats:
-                if reason := faults.suspension(store.bots.conduct(entrant)):
-                    self._suspend(entrant, reason)
+            self._suspend_if_due(block.seats)
         self._forecast.add(block, stored)
+        self.summary.games += len(stored.games)
         for game in stored.games:
             if game.forfeit:
                 entrant = block.seats[game.forfeit.seat]
                 self.summary.forfeits[entrant] += 1
                 self.summary.first_forfeits.setdefault(entrant, game)
+
+    def _suspend_if_due(self, entrants: Iterable[Entrant]) -> None:
+        for entrant in entrants:
+            if reason := faults.suspension(self._league.store.bots.conduct(entrant)):
+                self._suspend(entrant, reason)
 
     def _suspend(self, entrant: Entrant, reason: str, private: str = "") -> None:
         """The stored reason is published. What a bot printed, or a path of ours, must not be."""

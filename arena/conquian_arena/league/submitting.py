@@ -79,7 +79,7 @@ class Desk:
                 "Submit this one by itself, with --name NAME."
             )
         moved = current is not None and current.source != new.source
-        if current and same is current and current.suspension is None:
+        if current and same is current and (current.retired or current.suspension is None):
             self._taken[key] = new.source
             notes = ["It is retired; `conquian reinstate` brings it back."] * current.retired
             if moved and (self._update or named):

@@ -18,6 +18,7 @@ from conquian_arena.referee.game import LiveGame
 from conquian_arena.referee.process import Process
 
 MAX_IN_FLIGHT = 256
+_NOTICE = 20  # games after being let off a fault, in which a bot will not be again
 _SWEEP = 0.04  # seconds for the slowest bot to answer once in every game in flight
 
 
@@ -43,14 +44,14 @@ class BlockReferee:
             for seat, queue in enumerate(self._queues):
                 self._admit()
                 fault = self._ask(seat) if queue else None
-                if fault:
-                    self._blame(seat, fault)
+                let_off = fault is not None and self._blame(seat, fault)
                 finished, self._finished = self._finished, []
                 yield finished
                 if any(map(faults.suspension, self._conduct)):
                     return
                 if fault:
                     self._processes[seat] = self._start(seat)
+                    self._processes[seat].on_notice = let_off
 
     def _admit(self) -> None:
         paces = [process.pace or _SWEEP for process in self._processes]
@@ -86,21 +87,25 @@ class BlockReferee:
             return fault
         return None
 
-    def _blame(self, seat: int, fault: Fault) -> None:
+    def _blame(self, seat: int, fault: Fault) -> bool:
+        """Forfeit a game or go on singly. Return whether the bot had the benefit of the doubt."""
         process = self._processes[seat]
         process.close()
-        alone = len(process.held) == 1 and not (fault.lingering and process.games_closed)
-        if alone and not fault.doubtful:
+        alone = len(process.held) == 1 and not fault.doubtful
+        excusable = fault.external or (fault.lingering and process.games_closed > 0)
+        let_off = alone and excusable and not (process.on_notice and process.games_closed < _NOTICE)
+        if alone and not let_off:
             game = self._queues[seat].popleft()
             if fault.output:
                 game.log(fault.output)
             game.forfeit(fault.kind, fault.message, fault.trace)
             self._route(game)
-            return
+            return False
         self._singly = True
         for queue in self._queues:
             self._parked.extendleft(reversed(queue))
             queue.clear()
+        return let_off
 
     def _route(self, game: LiveGame) -> None:
         if game.advance(self._topics):

@@ -18,6 +18,7 @@ class Fault(Exception):
         self.kind = kind
         self.message = message
         self.lingering = lingering  # a game that is over may have caused it
+        self.external = False  # another program may have, such as the out-of-memory killer
         self.doubtful = False  # the referee was stopped for a while, so its clock proves nothing
         self.trace = ""
         self.output = ""
@@ -57,5 +58,5 @@ def broke_protocol(what: str) -> Fault:
 def suspension(conduct: Conduct) -> str | None:
     """The reason to suspend a bot that has behaved like this, if there is one."""
     if conduct.strikes >= _LEAST_STRIKES and conduct.strikes * 4 > conduct.games:
-        return f"It timed out or crashed in {conduct.strikes:,} of {conduct.games:,} games."
+        return f"It had timed out or crashed in {conduct.strikes:,} of {conduct.games:,} games."
     return None

@@ -176,8 +176,16 @@ class LiveGame:
             fault = faults.out_of_memory(self._block.limits)
             fault.trace = failure.trace
             raise fault
+        if self._decided_against():
+            self.log(failure.trace or failure.message)
+            return
         kind = "illegal" if failure.kind == pb.Failure.KIND_NO_MOVE else "exception"
         self.forfeit(kind, failure.message or "It failed, and did not say why.", failure.trace)
+
+    def _decided_against(self) -> bool:
+        """Among three or four a forfeit leaves no winner, so a loser's bug must not bring one."""
+        result = self._game.round.result()
+        return len(self._times) > 2 and result is not None and result.winner != self.seat
 
     def _encode(self, game: Game, seat: int, topic: Topic) -> bytes:
         if topic is GAME_OVER:

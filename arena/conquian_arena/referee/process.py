@@ -34,6 +34,7 @@ class Process(ABC):
         self.topics: frozenset[Topic] = frozenset(Topic)  # those that it wants to be asked
         self.held: set[int] = set()  # the live games that it has been asked about
         self.games_closed = 0
+        self.on_notice = False  # it replaces a process that was let off a fault
         self.pace = 0.0  # recent seconds for an answer; 0 until there is one
         self._closed: list[int] = []
         self._requests = 0

@@ -21,6 +21,9 @@ _ASIDE = re.compile(
     re.I,
 )
 
+# Only some commands have the flag, so the way that always works comes first.
+_NAME_IT = "name its file as `entry` in a bot.toml, or with submit --entry."
+
 
 def find_entry(sources: Sources, notes: list[str]) -> str:
     """The entry file among `sources`, which is not empty."""
@@ -44,7 +47,7 @@ def find_entry(sources: Sources, notes: list[str]) -> str:
     if len(left) > 1:
         raise _ambiguous(left)
     if others := bots.keys() - set(left):
-        notes.append(f"Took {left[0]} as the bot, not {some(others)}. To change that, use --entry.")
+        notes.append(f"Took {left[0]} as the bot, not {some(others)}. To change that, {_NAME_IT}")
     return left[0]
 
 
@@ -128,11 +131,11 @@ def _without_class(own: list[str], sources: Sources, aside: list[str]) -> list[s
     if aside:
         raise ArenaError(
             f"the only bots in it look like tests or examples: {some(aside)}. "
-            "If one of them is the bot, name it with --entry."
+            f"If one of them is the bot, {_NAME_IT}"
         )
     raise ArenaError(
         f"none of its Python files ({some(sources)}) defines a subclass of conquian.Bot. "
-        "Write one, as in `class MyBot(Bot):`, or name its file with --entry."
+        f"Write one, as in `class MyBot(Bot):`, or {_NAME_IT}"
     )
 
 
@@ -175,6 +178,6 @@ def _named_as_example(source: Source) -> bool:
 def _ambiguous(paths: list[str]) -> ArenaError:
     return ArenaError(
         f"several files could be the bot: {some(paths)}. Choose one with "
-        f'--entry {shlex.quote(min(paths))}, or with entry = "{min(paths)}" in a bot.toml. '
+        f'submit --entry {shlex.quote(min(paths))}, or with entry = "{min(paths)}" in a bot.toml. '
         "If they are separate entries, submit each by itself, as FOLDER/* does."
     )

@@ -23,7 +23,7 @@ def name_key(name: str) -> str:
 def check_name(name: str) -> str:
     """`name` as it should be stored: composed and trimmed. Raises ArenaError if it is unfit."""
     name = unicodedata.normalize("NFC", name).strip(" ")
-    advice = "Choose another with --name."
+    advice = "Rename it, or choose another with submit --name."
     if len(name) > MAX_NAME:
         raise ArenaError(f"The name {name[:30]!r}… is over {MAX_NAME} characters long. {advice}")
     for char in name:

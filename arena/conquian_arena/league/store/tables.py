@@ -40,6 +40,10 @@ class Tables:
             [(" ".join(map(str, lineup)), planned) for lineup, planned in deals.items()],
         )
 
+    def whole_deals(self, table: Table) -> int:
+        query = 'SELECT coalesce(sum(deals), 0) FROM deal_tallies WHERE "table" = ?'
+        return int(self._db.rows(query, table.id)[0][0])
+
     def missing(self, table: Table, rotation: int, deals: range) -> Sequence[int]:
         """Those of `deals` that had no game in this rotation when `table` was read."""
         if table.games == table.reached * len(table.lineup) or deals.start >= table.reached:
