@@ -24,8 +24,8 @@ from conquian_bots.random import Random
 from conquian_bots.rollout import Rollout
 
 RULES = Rules.classic()
-LADDER = {Random: 100, Greedy: 150, Counter: 400, Rollout: 400, Champion: 400}  # games of each
-CALIBRATION_GAMES = 10_000
+LADDER = {Random: 50, Greedy: 80, Counter: 300, Rollout: 200, Champion: 200}  # games of each
+CALIBRATION_GAMES = 5000
 REPLAYS = 4  # of each flagged decision, with the stock shuffled anew
 
 
@@ -130,7 +130,7 @@ def main() -> None:
     scale = parser.parse_args().scale
     calibration(math.ceil(CALIBRATION_GAMES * scale))
     ladder(scale)
-    speed(max(1, round(40 * scale)))
+    speed(max(1, round(30 * scale)))
 
 
 if __name__ == "__main__":

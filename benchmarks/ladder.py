@@ -9,6 +9,8 @@ import os
 import statistics
 import time
 from collections import Counter as Tally
+from concurrent.futures import Executor, ProcessPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in the arena
@@ -62,17 +64,22 @@ def timed(bot: type[Bot], times: list[float]) -> type[Bot]:
     return Timed
 
 
-def measure(match: Match, deals: int) -> str:
+def play_deal(match: Match, deal: int) -> tuple[float, list[float]]:
+    """The bot's points over the deal's rotations, and the time of each of its decisions."""
     times: list[float] = []
     bot, players = timed(match.bot, times), match.rules.players
-    outcomes: Tally[tuple[float, int]] = Tally()
-    for deal in range(deals):
-        points = 0.0
-        for seat in range(players):
-            bots = [bot if other == seat else match.opponent for other in range(players)]
-            winner = play(*bots, rules=match.rules, seed=f"ladder {deal}").winner
-            points += 1 / players if winner is None else winner == seat
-        outcomes[points, players] += 1
+    points = 0.0
+    for seat in range(players):
+        bots = [bot if other == seat else match.opponent for other in range(players)]
+        winner = play(*bots, rules=match.rules, seed=f"ladder {deal}").winner
+        points += 1 / players if winner is None else winner == seat
+    return points, times
+
+
+def measure(match: Match, deals: int, pool: Executor) -> str:
+    played = list(pool.map(partial(play_deal, match), range(deals), chunksize=10))
+    outcomes = Tally((points, match.rules.players) for points, _ in played)
+    times = [seconds for _, some in played for seconds in some]
     share = score(outcomes)
     assert share is not None
     return (
@@ -86,13 +93,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"Matches: {' '.join(matches)}")
     parser.add_argument("names", nargs="*", metavar="MATCH", help="default: all of them")
     parser.add_argument("--deals", type=int, help="in place of each match's own number")
+    parser.add_argument("--jobs", type=int, default=1, help="processes; the scores are the same")
     options = parser.parse_args()
     if unknown := [name for name in options.names if name not in matches]:
         parser.error(f"no match is called {unknown[0]}. They are: {' '.join(matches)}")
-    if options.deals is not None and options.deals < 1:
-        parser.error("--deals must be positive")
-    for name in options.names or matches:
-        print(measure(matches[name], options.deals or matches[name].deals), flush=True)
+    if options.jobs < 1 or (options.deals is not None and options.deals < 1):
+        parser.error("--deals and --jobs must be positive")
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for name in options.names or matches:
+            print(measure(matches[name], options.deals or matches[name].deals, pool), flush=True)
 
 
 if __name__ == "__main__":

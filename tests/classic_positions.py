@@ -18,11 +18,11 @@ def to_move(state):
 
 
 def may_break_a_pair():
-    """Seat 0 has eight down and two in hand. A forced Kd leaves it almost no way to win."""
+    """Seat 0 has eight down. After a forced Kd it can win only with 4d, which seat 1 holds."""
     return to_move(
         reached(
             "5c 5d 5h 6d 7d Jd Qd Ac As Kh",
-            "2c 4c 7c Qc 2d Ah 6h 3s 7s Ks",
+            "2c 4c 7c Qc 4d Ah 6h 3s 7s Ks",
             "5s 2h Kd",
             ["meld 5c 5d 5h 5s 6d 7d Jd Qd discard Kh", "pass", "pass", "pass", "pass"],
         )

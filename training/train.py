@@ -17,7 +17,7 @@ from selfplay import MEMORY, SelfPlay
 from conquian.valuation.network import Network
 
 WEIGHTS = Path(__file__).parent.parent / "example_bots/conquian_bots/champion/weights.npz"
-GAMES = 2_000_000
+GAMES = 800_000
 WIDTHS = (96, 192, 64)
 BATCH = 512
 RATE = 2e-3

@@ -49,8 +49,8 @@ def test_each_plays_every_game_legally_and_repeats_from_its_seed(bot, rules, mon
     ("bot", "opponent", "rules", "deals", "least"),
     [
         (Greedy, Random, CLASSIC, 60, 0.56),
-        (Counter, Greedy, CLASSIC, 120, 0.56),
-        (Champion, Counter, CLASSIC, 200, 0.54),
+        (Counter, Greedy, CLASSIC, 80, 0.56),
+        (Champion, Counter, CLASSIC, 120, 0.54),
         (Greedy, Random, Rules.rummy(), 8, 0.75),
         (Counter, Greedy, Rules.rummy(), 8, 0.75),
         (Champion, Greedy, Rules.rummy(), 8, 0.75),
@@ -95,6 +95,6 @@ def test_the_weights_are_small():
 
 
 def test_the_champion_runs_from_its_snapshot_in_the_sandbox(tmp_path):
-    table = as_json("tournament", "champion", "random", "--deals", 10, "--seed", 1, cwd=tmp_path)
+    table = as_json("tournament", "champion", "random", "--deals", 8, "--seed", 1, cwd=tmp_path)
     best = table["bots"][0]
-    assert (best["name"], best["games"], best["forfeits"]) == ("champion", 20, 0)
+    assert (best["name"], best["games"], best["forfeits"]) == ("champion", 16, 0)

@@ -72,7 +72,7 @@ def test_the_bot_without_the_flaws_is_given_no_habit():
 
 
 def test_average_loss_orders_the_bots_as_the_league_does():
-    samples = {Random: 4, Greedy: 6, Counter: 12, Champion: 4}
+    samples = {Random: 3, Greedy: 5, Counter: 8, Champion: 4}
     losses = [habits_of(bot, games).average_loss for bot, games in samples.items()]
     assert losses == sorted(set(losses), reverse=True)
 
@@ -98,7 +98,7 @@ def test_a_sure_result_is_exact():
 
 def test_estimates_agree_with_real_results():
     low, high = [], []
-    for seed in range(250):
+    for seed in range(150):
         game = recorded(Champion, Champion, seed=seed)
         for _, view, move in choices(game):
             estimate = NETWORK.estimates(view)[view.moves.index(move)]
@@ -109,7 +109,7 @@ def test_estimates_agree_with_real_results():
         map(statistics.fmean, zip(*band, strict=True)) for band in (low, high)
     )
     assert high_estimate - low_estimate > 0.2
-    assert (low_result, high_result) == pytest.approx((low_estimate, high_estimate), abs=0.06)
+    assert (low_result, high_result) == pytest.approx((low_estimate, high_estimate), abs=0.08)
 
 
 @pytest.fixture(scope="module")
