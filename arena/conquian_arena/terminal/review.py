@@ -72,12 +72,13 @@ def show_habits(console: Console, bot: Entrant, played: int, found: Habits) -> N
 
 
 def _row(game: Game, decision: Decision) -> list[Cell]:
+    loss = _points(decision.loss)
     return [
         str(decision.step + 1),
         shorten(plain(game.bots[decision.seat]), _NAME_WIDTH),
         str(decision.played),
         _points(decision.expected),
-        Text(_points(decision.loss) if decision.loss else "", "red" if decision.flagged else "dim"),
+        Text(loss if float(loss) else "", "red" if decision.flagged else "dim"),
         Text("?" if decision.flagged else "", "bold red"),
     ]
 
