@@ -1,5 +1,6 @@
 """`conquian review`, on real runs."""
 
+import json
 import shutil
 
 import pytest
@@ -80,3 +81,12 @@ def test_rummy_is_declined(tmp_path):
     rules = ("--rules", "rummy", "--target", 1, "--deals", 1, "--out", "league")
     conquian("match", "greedy", "random", *rules, cwd=tmp_path)
     assert "covers classic only" in conquian("review", "greedy", cwd=tmp_path, status=1).stderr
+
+
+def test_an_exported_game_gets_the_same_review(played, tmp_path):
+    folder, env, run = played
+    export = conquian("export", "--league", run, cwd=folder).stdout
+    (tmp_path / "mine.jsonl").write_text(export)
+    id = json.loads(export.splitlines()[0])["id"]
+    from_file = as_json("review", id[:8], "--file", "mine.jsonl", cwd=tmp_path)
+    assert from_file == as_json("review", id, cwd=folder, env=env)

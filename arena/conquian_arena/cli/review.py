@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from conquian_arena.cli.games import FileOption
 from conquian_arena.cli.options import (
     DEFAULT_LEAGUE,
     Format,
@@ -27,7 +28,7 @@ SAMPLE = 100
 def review(
     subject: Annotated[
         str | None,
-        typer.Argument(metavar="[ID|NAME]", help="The start of a game's id, or a bot's name."),
+        typer.Argument(metavar="ID|NAME", help="The start of a game's id, or a bot's name."),
     ] = None,
     bot: Annotated[
         str | None, typer.Option(metavar="NAME", help="A bot, even if its name looks like an id.")
@@ -37,13 +38,19 @@ def review(
         typer.Option(min=1, metavar="N", help=f"How many of a bot's games.  [default: {SAMPLE}]"),
     ] = None,
     league: LeagueOption = DEFAULT_LEAGUE,
+    file: FileOption = None,
     output_format: FormatOption = Format.table,
 ) -> None:
-    """Show where a classic game was lost, or a bot's costliest habits."""
+    """Find the costly moves of a game, or habits of a bot."""
     from conquian_arena.coach.sample import home_of
     from conquian_arena.league.folder import is_league
 
     wanted = (subject or bot or "").strip()
+    if file is not None:
+        if bot is not None or games is not None:
+            raise UsageError("--file is for one game. A bot's habits are read from a league.")
+        _review_game(wanted, league, file, output_format)
+        return
     if not wanted or (subject is not None and bot is not None):
         raise UsageError(
             "Name one game or one bot: `conquian review ID` or `conquian review NAME`."
@@ -55,7 +62,7 @@ def review(
     if home is None and bot is None and re.fullmatch("[0-9a-fA-F]+", wanted):
         if games is not None:
             raise UsageError(f"--games is for a bot, and no bot is called {wanted[:40]!r}.")
-        _review_game(wanted, league, output_format)
+        _review_game(wanted, league, None, output_format)
     elif home is None and recent and not is_league(league):
         raise ArenaError(
             f"No recent run has a bot called {name[:40]!r}, and there is no league in {league}. "
@@ -65,20 +72,22 @@ def review(
         _review_bot(name, home or league, games or SAMPLE, output_format)
 
 
-def _review_game(prefix: str, league: Path, output_format: Format) -> None:
+def _review_game(prefix: str, league: Path, file: Path | None, output_format: Format) -> None:
     from conquian_arena.coach import review_game
-    from conquian_arena.league.recent import find_game
     from conquian_arena.terminal.console import out, print_json
     from conquian_arena.terminal.review import show_review
+    from conquian_arena.workbench.finding import locate
 
-    folder, game = find_game(prefix, league)
+    game, folder = locate(prefix, league, file)
     reviewed = review_game(game)
-    _keep(folder, [reviewed])
+    if folder:
+        _keep(folder, [reviewed])
     if output_format is Format.json:
         print_json({"id": game.id, "bots": game.bots, "winner": game.winner, **reviewed.to_json()})
     else:
         show_review(out(), game, reviewed)
-        _suggest("replay", game.id, folder)
+        if folder:
+            _suggest("replay", game.id, folder)
 
 
 def _review_bot(name: str, folder: Path, most: int, output_format: Format) -> None:
@@ -126,4 +135,4 @@ def _suggest(command: str, game: str, folder: Path) -> None:
     from conquian_arena.terminal.console import say
 
     where = "" if folder.parent == runs_folder() else league_flag(folder)
-    say(f"See it:  conquian {command} {game[:10]}{where}")
+    say(f"See it:  conquian {command} {game[:8]}{where}")

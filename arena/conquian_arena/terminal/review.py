@@ -57,7 +57,7 @@ def show_habits(console: Console, bot: Entrant, played: int, found: Habits) -> N
         rows = [
             [
                 *(cost.kind.value, cost.habit.value, f"{cost.times:,}", _points(cost.per_game)),
-                *(cost.game[:10], str(cost.worst.step + 1)),
+                *(cost.game[:8], str(cost.worst.step + 1)),
             ]
             for cost in found.costs
         ]
