@@ -19,7 +19,7 @@ from conquian import Cards, Rules, State
 from conquian_arena.league.folder import League
 
 HERE = Path(__file__).parent
-REPEATS = 3
+REPEATS = 5
 DEALS = 10_000
 RUMMY_DEALS = 175  # about as many decisions as DEALS of classic
 
@@ -53,12 +53,12 @@ def main(peers_python: str) -> None:
     peer = partial(other, peers_python, HERE / "peers.py")
     contestants: dict[str, Callable[[], float]] = {
         "Conquian Arena, classic": partial(ours, "--deals", DEALS),
-        "Conquian Arena, classic, --jobs 1": partial(ours, "--deals", DEALS, "--jobs", 1),
         "Conquian Arena, rummy": partial(ours, "--deals", RUMMY_DEALS, "--rules", "rummy"),
         "kaggle-environments (gin rummy)": partial(peer, "kaggle", 60),
-        "one unary gRPC call (no game)": partial(other, sys.executable, HERE / "unary.py", 20_000),
-        "RLCard (gin rummy)": partial(peer, "rlcard", 2_000),
-        "OpenSpiel (gin rummy)": partial(peer, "openspiel", 4_000),
+        "one unary gRPC call (no game)": partial(other, sys.executable, HERE / "unary.py", 12_000),
+        "RLCard, env.run (gin rummy)": partial(peer, "rlcard", 1_000),
+        "RLCard, bare loop (gin rummy)": partial(peer, "rlcard_bare", 1_000),
+        "OpenSpiel (gin rummy)": partial(peer, "openspiel", 2_000),
     }
     turns = [[contestant() for contestant in contestants.values()] for _ in range(REPEATS)]
     by_contestant = list(zip(*turns, strict=True))

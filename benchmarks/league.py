@@ -46,6 +46,11 @@ def timed(*arguments: object, cwd: Path) -> str:
     return f"{median(measure(*CONQUIAN, *arguments, cwd=cwd).seconds for _ in range(3)):.2f} s"
 
 
+def stored(home: Path) -> int:
+    with League(home / "league") as league:
+        return league.store.games.count()
+
+
 def jobs(home: Path) -> None:
     """Two bots that think for about 3 ms."""
     began = time.process_time()
@@ -53,7 +58,7 @@ def jobs(home: Path) -> None:
     bots = write_bots(home, 2, work=int(0.003 * 10**7 / (time.process_time() - began)))
     seconds = []
     for count in (1, 2):
-        match = "match", *bots, "--deals", 600, "--seed", 1, "--jobs", count
+        match = "match", *bots, "--deals", 400, "--seed", 1, "--jobs", count
         seconds.append(measure(*CONQUIAN, *match, "--out", home / str(count)).seconds)
     one, two = seconds
     print(f"--jobs 1: {one:.1f} s, --jobs 2: {two:.1f} s, which is {one / two:.2f} times as fast")
@@ -72,14 +77,16 @@ def deep(home: Path) -> None:
         measure(*CONQUIAN, "retire", *(path.stem for path in home.glob("bot-*.py")), cwd=copy)
         measure(*CONQUIAN, "submit", "random", "greedy", cwd=copy)
         run = measure(*CONQUIAN, "run", "--deals", 5000, cwd=copy, watch=only_sample)
-        print(f"10,000 games on top of {games:,}: {run.seconds:.1f} s, {run.megabytes:.0f} MB")
+        added = f"{stored(copy) - games:,} games on top of {games:,}"
+        print(f"{added}: {run.seconds:.1f} s, {run.megabytes:.0f} MB")
         shutil.rmtree(copy)
 
     probe(0)
     played = 0
     for deals in (500, 1150):
         run = measure(*CONQUIAN, "run", "--deals", deals, cwd=home, watch=only_sample)
-        games, played = 870 * deals - played, 870 * deals
+        before, played = played, stored(home)
+        games = played - before
         print(
             f"{games:,} games: {run.seconds:.0f} s, {games / run.seconds:,.0f} a second, ", end=""
         )

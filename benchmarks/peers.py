@@ -1,7 +1,7 @@
 """One of the kits that we compare with: `python peers.py NAME GAMES` prints its decisions.
 
-Each plays gin rummy, its nearest game, between two random agents in this one process. The agents
-do no more than ours: they are shown their observation, and pick a legal action.
+Each plays gin rummy, its nearest game, between two random agents in this one process.
+As with ours, an observation is made for each decision.
 """
 
 import random
@@ -28,6 +28,16 @@ def kaggle(games: int) -> int:
 
 
 def rlcard(games: int) -> int:
+    """As its own examples play: `run`, with its `RandomAgent`."""
+    environment = import_module("rlcard").make("gin-rummy", config={"seed": 1})
+    agent = import_module("rlcard.agents.random_agent").RandomAgent(environment.num_actions)
+    environment.set_agents([agent, agent])
+    # A trajectory is a seat's states with its actions between them.
+    return sum(len(seat) // 2 for _ in range(games) for seat in environment.run()[0])
+
+
+def rlcard_bare(games: int) -> int:
+    """With no agent objects and no record of the game: the least that it can be made to do."""
     environment = import_module("rlcard").make("gin-rummy", config={"seed": 1})
     decisions = 0
     for _ in range(games):
@@ -51,7 +61,9 @@ def openspiel(games: int) -> int:
     return decisions
 
 
-PEERS: dict[str, Callable[[int], int]] = {f.__name__: f for f in (kaggle, rlcard, openspiel)}
+PEERS: dict[str, Callable[[int], int]] = {
+    f.__name__: f for f in (kaggle, rlcard, rlcard_bare, openspiel)
+}
 
 if __name__ == "__main__":
     random.seed(1)

@@ -35,7 +35,7 @@ REPEATS = 5
 MOST_SECONDS, MOST_MEGABYTES, MOST_MILLISECONDS = 30, 100, 300
 
 
-def build(folder):
+def build(folder: Path) -> None:
     rules, rng = Rules.classic(), random.Random(0)
     bots = [bot_of(care=level / (LEVELS - 1)) for level in range(LEVELS)]
     played = {
@@ -52,7 +52,7 @@ def build(folder):
             store_deals(league, [entrants[a], entrants[b]], deals, rng)
 
 
-def measure_site(folder):
+def measure_site(folder: Path) -> bool:
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, "site")
         began = time.perf_counter()
@@ -71,7 +71,7 @@ def measure_site(folder):
     return seconds < MOST_SECONDS and megabytes < MOST_MEGABYTES
 
 
-def measure_live(league):
+def measure_live(league: League) -> bool:
     """Each page just after the league has changed, as in a run, and then with nothing new."""
     last_game = next(league.store.games.select(skip=league.store.games.count() - 1))
     entrant = league.store.bots.entrants()[0]
@@ -91,7 +91,7 @@ def measure_live(league):
         try:
             address, process = server.stdout.readline().decode().strip(), psutil.Process(server.pid)
 
-            def fetch(page):
+            def fetch(page: str) -> tuple[float, float]:
                 began, used = time.perf_counter(), sum(process.cpu_times()[:2])
                 opener.open(address + page).read()
                 cpu = sum(process.cpu_times()[:2]) - used
@@ -115,7 +115,7 @@ def measure_live(league):
     return slowest < MOST_MILLISECONDS
 
 
-def main(folder):
+def main(folder: Path) -> None:
     if not is_league(folder):
         build(folder)
     with League(folder) as league:
