@@ -73,6 +73,8 @@ def main(peers_python: str) -> None:
         run = measure(*CONQUIAN, *match, watch=only_sample)
     print(f"\nrandom v greedy: {2 * DEALS / run.seconds:,.0f} stored games a second, ", end="")
     print(f"with the runner and its workers at {run.megabytes:.0f} MB")
+    writer = run.samples[-1].runner_cpu / (2 * DEALS)
+    print(f"the runner alone, start-up included: {writer * 1e6:.0f} µs of CPU a game")
     rate = median(playouts() for _ in range(REPEATS))
     print(f"random play-outs of classic, the deal included: {rate:,.0f} a second")
 

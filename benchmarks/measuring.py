@@ -23,6 +23,7 @@ class Sample(NamedTuple):
     megabytes: float  # resident, in the runner and its workers together; bots are not counted
     descriptors: int  # open in the same processes
     bots: int  # processes
+    runner_cpu: float  # seconds so far, in the one process that writes the database
 
 
 class Measured(NamedTuple):
@@ -76,6 +77,7 @@ def _sample(runner: psutil.Process, seconds: float) -> Sample:
         sum(process.memory_info().rss for process in own) / 1e6,
         sum(process.num_fds() for process in own),
         sum(len(worker.children()) for worker in workers),
+        sum(runner.cpu_times()[:2]),
     )
 
 
