@@ -137,6 +137,9 @@ def test_the_controls_and_a_link_to_a_move(page, site, reviewed):
     for place, move in (("#move=-3&seat=9&round=x", 0), ("#move=9999", len(moves))):
         page.goto(replay_of(site, game, place))
         expect(where).to_have_text(f"Move {move}")
+    # The page's own update of the address may land between a link and its event.
+    page.evaluate("location.hash = '#move=3'; history.replaceState(null, '', '#move=9')")
+    expect(where).to_have_text("Move 3")
     page.locator("#log a").nth(len(moves) - 2).click()
     page.keyboard.press(" ")
     expect(page.locator(".ending")).to_be_visible()

@@ -70,7 +70,7 @@ def test_from_a_one_off_run_to_its_games_and_a_replay(tmp_path):
     replay = conquian(*suggested, **run).stdout
     assert "| thinking" in replay and 'File "shaky.py", line' in replay
     assert (
-        "no league in elsewhere"
+        "no league at ./elsewhere"
         in conquian("games", "--league", "elsewhere", status=1, **run).stderr
     )
 

@@ -41,8 +41,8 @@
     return `#${round > 1 ? `round=${round}&` : ""}move=${move}${sight === null ? "" : `&seat=${sight}`}`;
   }
 
-  function readAddress() {
-    const asked = new URLSearchParams(location.hash.slice(1));
+  function readAddress(hash = location.hash) {
+    const asked = new URLSearchParams(hash.slice(1));
     const whole = (key) => (/^\d+$/.test(asked.get(key)) ? Number(asked.get(key)) : null);
     const [round, move, seat] = [whole("round") ?? 1, whole("move") ?? 0, whole("seat")];
     const reached = (frame) => frame.round < round || (frame.round === round && frame.move <= move);
@@ -254,7 +254,11 @@
   byId("sight").addEventListener("change", ({ target }) =>
     lookAs(target.value ? Number(target.value) : null),
   );
-  window.addEventListener("hashchange", () => location.hash === "#main" || readAddress());
+  window.addEventListener("hashchange", (event) => {
+    // Not location.hash: our own delayed update may have overwritten that already.
+    const { hash } = new URL(event.newURL);
+    if (hash !== "#main") readAddress(hash);
+  });
 
   document.addEventListener("click", (event) => {
     // After a click the keys should still step and play, not work the control that was clicked.
