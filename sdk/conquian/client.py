@@ -35,7 +35,7 @@ def serve(entry: str, seal: Callable[[], None]) -> NoReturn:
     inbox = channel.stream_stream(
         f"/{wire.SERVICE}/{wire.METHOD}",
         pb.BotMessage.SerializeToString,
-        pb.RefereeMessage.FromString,
+        wire.read_referee_message,
     )(iter(outbox.get, None))
     try:
         welcome = next(inbox).welcome

@@ -160,6 +160,17 @@ def test_any_other_move_is_refused_and_changes_nothing(rules):
         assert pickle.dumps(state.view(state.seat)) == before
 
 
+@every_rule_set
+def test_skipping_to_the_next_choice_equals_playing_each_lone_move(rules):
+    for seed in range(20 if rules.name == "classic" else 2):
+        for state in states(rules, seed):
+            skipped = state._round.copy()
+            skipped.next_choice()
+            while len(state.moves) == 1:
+                state = state.play(state.moves[0])
+            assert State(skipped) == state
+
+
 def test_random_classic_games_have_the_known_statistics():
     rng, games = random.Random(4), 2000
     draws = moves = choices = 0

@@ -132,6 +132,8 @@ class _Worker:
                     "conquian_arena.hosting.worker",
                     str(far_end.fileno()),
                 ],
+                # Or each request's memory is handed back to the system, and faulted in anew.
+                env={"MALLOC_TOP_PAD_": str(4 << 20), **os.environ},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[far_end.fileno()],

@@ -82,6 +82,14 @@ class ClassicRound(Round):
         self.shown |= card
         self.history.append((seat, TURN, card))
 
+    def _skip_idle_cards(self) -> None:
+        useful = self._useful[0] | self._useful[1]
+        while (card := self.offer) and not card & useful:  # both must pass, and it is dead
+            self.history += (self.seat, PASS, card), (1 - self.seat, PASS, card)
+            self.seat = 1 - self.seat
+            self.pile.append(card)
+            self._turn(self.seat)
+
     def _useful_to(self, seat: int) -> int:
         return bits.completers(self.hands[seat] | self.tables[seat], False)
 

@@ -2,7 +2,7 @@
 
 import signal
 
-from conquian.wire.reading import decode_view
+from conquian.wire.reading import decode_view, read_referee_message
 from conquian.wire.values import (
     decode_move,
     decode_result,
@@ -36,6 +36,7 @@ __all__ = [
     "encode_sight",
     "encode_view",
     "question_start",
+    "read_referee_message",
 ]
 
 PROTOCOL = 1

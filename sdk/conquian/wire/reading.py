@@ -3,7 +3,10 @@
 from contextlib import suppress
 from typing import Any
 
+from google.protobuf import descriptor_pb2
+from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message import DecodeError
+from google.protobuf.message_factory import GetMessageClass
 
 from conquian.engine import bits, codes
 from conquian.engine.memo import Memo
@@ -18,6 +21,32 @@ from conquian.wire.values import CARD, REAL_CARD, decode_move, mask_of, winner_o
 from conquian.wire.writing import before_discard
 
 _PHASES = {pb.Phase.Value(f"PHASE_{phase.name}"): phase for phase in Phase}
+
+
+def _shallow_pool() -> DescriptorPool:
+    """The contract, with a view's moves and events left as the bytes that they are on the wire.
+
+    They are most of a request. Looking their bytes up is far quicker than parsing them.
+    """
+    file = descriptor_pb2.FileDescriptorProto.FromString(pb.DESCRIPTOR.serialized_pb)
+    view = next(message for message in file.message_type if message.name == "View")
+    for field in view.field:
+        if field.name in ("moves", "history"):
+            field.type = field.TYPE_BYTES
+            field.ClearField("type_name")
+    pool = DescriptorPool()
+    pool.Add(file)
+    return pool
+
+
+_POOL = _shallow_pool()
+_ShallowMessage: Any = GetMessageClass(_POOL.FindMessageTypeByName("conquian.v1.RefereeMessage"))
+_ShallowView: Any = GetMessageClass(_POOL.FindMessageTypeByName("conquian.v1.View"))
+
+
+def read_referee_message(data: bytes) -> Any:
+    """As `RefereeMessage.FromString`, for a reader that hands its views to `decode_view`."""
+    return _ShallowMessage.FromString(data)
 
 
 def _decode_event(data: bytes) -> codes.Step:
@@ -51,7 +80,7 @@ class _WireView(View):
     """A view that decodes its message as it is read. Most bots never look at the history."""
 
     __slots__ = ("_message",)
-    _message: pb.View
+    _message: Any
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("_sight", "_history"):
@@ -64,16 +93,18 @@ class _WireView(View):
         return value
 
 
-def decode_view(rules: Rules, message: pb.View) -> View:
+def decode_view(rules: Rules, message: Any) -> View:
+    if type(message) is not _ShallowView:
+        message = _ShallowView.FromString(message.SerializeToString())
     view = object.__new__(_WireView)
     view._rules = rules
     view._message = message
-    view._moves = tuple([_MOVE_FROM[move.SerializeToString()] for move in message.moves[:]])
+    view._moves = tuple(map(_MOVE_FROM.__getitem__, message.moves[:]))
     return view
 
 
-def _decode_history(message: pb.View) -> tuple[codes.Step, ...]:
-    return tuple([_EVENT_FROM[event.SerializeToString()] for event in message.history[:]])
+def _decode_history(message: Any) -> tuple[codes.Step, ...]:
+    return tuple(map(_EVENT_FROM.__getitem__, message.history[:]))
 
 
 def _decode_sight(message: pb.View) -> Sight:
