@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from operator import sub
-from statistics import median
 from time import monotonic
 from typing import NamedTuple
 
@@ -12,7 +11,10 @@ from conquian_arena.records.bots import Entrant
 from conquian_arena.records.totals import Lineup
 from conquian_arena.records.work import Block
 
-_SETTLING = 1.5  # seconds of steady play before the first forecast
+# A forecast waits for one of these, in seconds and games of steady play. Among fewer games, one
+# process start would pass for the cost of every game.
+_EVIDENCE = ((1.5, 200), (10.0, 1))
+_SLOW = 0.001  # seconds a decision; a quicker bot is never worth naming
 
 
 class _Spent(NamedTuple):
@@ -89,20 +91,23 @@ class Forecast:
         if self._steady is None and not self.unmeasured:
             self._steady = now
         since = _Spent(*map(sub, now, self._steady or now))
-        if not since.games or since.clock < _SETTLING:
+        if not any(since.clock >= clock and since.games >= games for clock, games in _EVIDENCE):
             return Progress(self.done, total, seconds, None, [])
         ahead = {bot: left * self._pace(bot) for bot, left in self._by_bot.items() if left}
         # Starts follow the changes of opponent. All else, such as refereeing, follows the games.
         starts = since.starting * max(0, self._span_count - self.spans) / (since.spans + 10)
         rest = max(0.0, since.clock * workers - since.thinking - since.starting) / since.games
         work = sum(ahead.values()) + starts + rest * self._left
-        usual = median(map(self._pace, ahead)) if ahead else 0
-        slow = [
-            SlowBot(self._playing[bot], share, self._seconds[bot] / self._decisions[bot])
-            for bot in sorted(ahead, key=ahead.__getitem__, reverse=True)[:3]
-            if work and (share := ahead[bot] / work) > 0.1 and self._pace(bot) >= usual
-        ]
-        return Progress(self.done, total, seconds, work / workers, slow)
+        return Progress(self.done, total, seconds, work / workers, self._slow(ahead, work))
+
+    def _slow(self, ahead: dict[int, float], work: float) -> list[SlowBot]:
+        """Up to three bots that have the most thinking `ahead`, if each has a real part of it."""
+        slow = []
+        for bot in sorted(ahead, key=ahead.__getitem__, reverse=True)[:3]:
+            decision = self._seconds[bot] / max(1, self._decisions[bot])
+            if decision >= _SLOW and ahead[bot] > 0.1 * sum(ahead.values()):
+                slow.append(SlowBot(self._playing[bot], ahead[bot] / work, decision))
+        return slow
 
     def _pace(self, bot: int) -> float:
         return self._seconds[bot] / self._games[bot]
