@@ -161,7 +161,9 @@ def test_a_full_disk_is_a_clear_error_and_no_forfeit(home, original):
 
 
 def test_a_long_run_says_how_long_it_will_take_and_who_is_slow(home):
+    think = "end = time.process_time() + 0.005\nwhile time.process_time() < end: pass"
+    conquian("submit", write_bot(home / "thinker.py", think, top="import time"), cwd=home)
     with running(home, "--deals", "100000", after=0) as run:
         forecast = next(line for line in run.stderr if "should take" in line)
         assert re.fullmatch(r"This should take about [\d.]+ (min|h) more.\n", forecast)
-        assert run.stderr.readline().startswith("  Slow: unhurried, ")
+        assert run.stderr.readline().startswith("  Slow: thinker, ")
