@@ -2,16 +2,17 @@
 
 # Much of Dask has no annotations.
 # mypy: allow-untyped-calls
-
 import asyncio
 import logging
 import re
 import shlex
+import socket
 import sys
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from conquian_arena.errors import ArenaError, UsageError
 
@@ -101,6 +102,16 @@ class Scheduler:
         return f"{scheme}://{self.place}", security
 
 
+def _refuses(address: str) -> bool:
+    """Dask reports only its last attempt, which may have had too little time left to be refused."""
+    place = urlsplit(address)
+    try:
+        socket.create_connection((place.hostname, place.port or 0), timeout=0.5).close()
+    except OSError as error:
+        return isinstance(error, ConnectionRefusedError)
+    return False
+
+
 def _unreachable(address: str, error: BaseException) -> str:
     causes = [error]
     while cause := causes[-1].__cause__:
@@ -108,7 +119,7 @@ def _unreachable(address: str, error: BaseException) -> str:
     said = " ".join(map(repr, causes))
     if "CERTIFICATE_VERIFY_FAILED" in said or "SSLCertVerificationError" in said:
         why = "its certificate has expired, or is not signed by the authority in your CA file"
-    elif "ConnectionRefusedError" in said:
+    elif "ConnectionRefusedError" in said or ("TimeoutError" in said and _refuses(address)):
         why = "nothing is listening there"
     elif "gaierror" in said:
         why = "that host name is not known"
