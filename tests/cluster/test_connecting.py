@@ -54,6 +54,7 @@ def test_tls_works_from_flags_and_from_dasks_settings(cluster, tmp_path, monkeyp
     cluster.run(league, *flags).ends(0)
     assert stored(league) == 4
     settings = {"ca-file": ca, "client.cert": cert, "client.key": key}
+    pytest.importorskip("distributed")  # or its defaults load inside the block, and end with it
     with dask.config.set({f"distributed.comm.tls.{k}": str(v) for k, v in settings.items()}):
         assert connect(place) == cluster.address
 
