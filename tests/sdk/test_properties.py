@@ -7,6 +7,7 @@ import pytest
 
 from conquian import Cards, IllegalMove, Move, Phase, Rules, State, wire
 from conquian.engine import codes
+from conquian.engine.round import Round
 from conquian.v1 import arena_pb2 as pb
 from positions import RULE_SETS, is_meld, shuffled, slow_moves, splits, states
 
@@ -169,6 +170,13 @@ def test_skipping_to_the_next_choice_equals_playing_each_lone_move(rules):
             while len(state.moves) == 1:
                 state = state.play(state.moves[0])
             assert State(skipped) == state
+
+
+def test_the_quick_classic_sight_equals_the_general_one():
+    for seed in range(20):
+        for state in states(Rules.classic(), seed):
+            for seat in (0, 1):
+                assert state._round.sight(seat) == Round.sight(state._round, seat)
 
 
 def test_random_classic_games_have_the_known_statistics():

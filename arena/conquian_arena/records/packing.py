@@ -6,34 +6,36 @@ and so do not depend on the order in which the engine lists moves.
 
 import struct
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 from conquian.engine import bits, codes
+from conquian.engine.memo import Memo
 
 # A move is its melded cards, as 0 to 39, and then one closing byte.
 _DISCARD = 64  # plus the card
 _CLOSERS = {128: 0, 129: codes.PASS, 130: codes.FORCE, 131: codes.DRAW} | {
     _DISCARD + index: card << codes.DISCARD_SHIFT for card, index in bits.INDEX.items()
 }
-_CLOSER_OF = {code: byte for byte, code in _CLOSERS.items()}
+_CLOSER_OF = {code: bytes([byte]) for byte, code in _CLOSERS.items()}
 _END_OF_ROUND = b"\xff"
-_PLACES = bits.places(0)
+_FROM_ZERO = bytes.maketrans(bytes(range(1, 41)), bytes(range(40)))
 SEED_SIZE = 6  # bytes; JSON readers hold only 53 bits exactly
 
 
-@lru_cache(maxsize=1 << 14)
 def _pack_move(move: int) -> bytes:
     if move == codes.TURN:
         return b""
     meld = move & bits.PACK
-    return bytes([*map(bits.INDEX.__getitem__, bits.each(meld)), _CLOSER_OF[move ^ meld]])
+    return bits.numbers(meld).translate(_FROM_ZERO) + _CLOSER_OF[move ^ meld]
+
+
+_PACKED = Memo(_pack_move)
 
 
 def pack_round(pack: Iterable[int], points: Sequence[int], moves: Iterable[int]) -> bytes:
     """Forty cards, two bytes of points a seat, the moves, and an end mark."""
-    cards = bytes(map(int.bit_length, pack)).translate(_PLACES)
+    cards = bits.numbers_in_order(pack).translate(_FROM_ZERO)
     scored = struct.pack(f"<{len(points)}H", *points)
-    return b"".join([cards, scored, *map(_pack_move, moves), _END_OF_ROUND])
+    return cards + scored + b"".join(map(_PACKED.__getitem__, moves)) + _END_OF_ROUND
 
 
 def unpack_rounds(

@@ -56,21 +56,20 @@ class BlockReferee:
     def _admit(self) -> None:
         paces = [process.pace or _SWEEP for process in self._processes]
         width = 1 if self._singly else min(MAX_IN_FLIGHT, max(1, int(_SWEEP / max(paces))))
-        for _ in range(width - sum(map(len, self._queues))):
-            if self._parked:
-                game = self._parked.popleft()
-                self._queues[game.seat].append(game)
-            elif self._tickets:
-                self._route(LiveGame(self._block, self._tickets.popleft()))
-            else:
-                break
+        room = max(0, width - sum(map(len, self._queues)))
+        while room and self._parked:
+            game = self._parked.popleft()
+            self._queues[game.seat].append(game)
+            room -= 1
+        tickets = [self._tickets.popleft() for _ in range(min(room, len(self._tickets)))]
+        self._route([LiveGame(self._block, ticket) for ticket in tickets])
 
     def _ask(self, seat: int) -> Fault | None:
         """One exchange. After a fault, the game at the head of the queue is the unanswered one."""
         process, queue = self._processes[seat], self._queues[seat]
         # Questions that it leaves would have to be sent, and parsed, again.
         appetite = 1 + int(REPLY_AFTER / process.pace) if process.pace else 1
-        games = list(islice(queue, appetite))
+        games, answered = list(islice(queue, appetite)), []
         try:
             for game in games:
                 if game.asked >> seat & 1 and game.handle not in process.held:
@@ -81,10 +80,11 @@ class BlockReferee:
                 games[0].log(reply.output)
             for game, answer, spent in zip(games, reply.answers, reply.microseconds, strict=False):
                 game.answer(answer, spent)
-                queue.popleft()
-                self._route(game)
+                answered.append(queue.popleft())
         except Fault as fault:
             return fault
+        finally:
+            self._route(answered)
         return None
 
     def _blame(self, seat: int, fault: Fault) -> bool:
@@ -99,7 +99,7 @@ class BlockReferee:
             if fault.output:
                 game.log(fault.output)
             game.forfeit(fault.kind, fault.message, fault.trace)
-            self._route(game)
+            self._route([game])
             return False
         self._singly = True
         for queue in self._queues:
@@ -107,15 +107,22 @@ class BlockReferee:
             queue.clear()
         return let_off
 
-    def _route(self, game: LiveGame) -> None:
-        if game.advance(self._topics):
-            self._queues[game.seat].append(game)
+    def _route(self, games: list[LiveGame]) -> None:
+        """Take each step for all games before the next: the CPU runs short loops much faster."""
+        over = []
+        for game in games:
+            if game.advance(self._topics):
+                self._queues[game.seat].append(game)
+            else:
+                over.append(game)
+        if not over:
             return
-        played = game.record(self._ids)
-        self._finished.append(played)
-        forfeit = played.forfeit
-        striker = forfeit.seat if forfeit and forfeit.kind in faults.STRIKE_KINDS else None
+        finished = [game.record(self._ids) for game in over]
+        self._finished += finished
+        forfeits = [played.forfeit for played in finished if played.forfeit]
+        strikers = [forfeit.seat for forfeit in forfeits if forfeit.kind in faults.STRIKE_KINDS]
         for seat, process in enumerate(self._processes):
-            process.release(game.handle)
-            games, strikes = self._conduct[seat]
-            self._conduct[seat] = Conduct(games + 1, strikes + (seat == striker))
+            for game in over:
+                process.release(game.handle)
+            played, strikes = self._conduct[seat]
+            self._conduct[seat] = Conduct(played + len(over), strikes + strikers.count(seat))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
+from operator import itemgetter
 
 from conquian import ConquianError, Result, wire
 from conquian.engine.codes import pick
@@ -20,6 +21,7 @@ GAME_LOG_LIMIT = 32 << 10  # characters that one bot's log keeps of one game: th
 _DROPPED = "[earlier output of this game was dropped]\n"
 
 _handles = count(1)
+_move_of_step = itemgetter(1)
 
 
 class LiveGame:
@@ -138,7 +140,7 @@ class LiveGame:
             packing.pack_round(
                 pack,
                 round.outcome.points if round.outcome else [0] * len(self._times),
-                [step[1] for step in round.history],
+                map(_move_of_step, round.history),
             )
             for pack, round in self._game.rounds
         ]

@@ -3,9 +3,8 @@
 Bits 0 to 9 of a lane are the ranks from ace to king. `high` says that an ace may follow a king.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
-
-from conquian.engine.memo import Memo
 
 RANKS = "A234567JQK"
 SUITS = "cdhs"
@@ -27,13 +26,43 @@ def each(cards: int) -> list[int]:
     return found
 
 
-def places(first: int) -> bytes:
-    """A table for `bytes.translate`, from a card's `bit_length` to its index plus `first`.
+def _spellings(suit: int) -> list[bytes]:
+    table = [b""]
+    for number in range(10 * suit + 1, 10 * suit + 11):
+        byte = bytes([number])
+        table += [lower + byte for lower in table]
+    return table
 
-    It is the quick way to number many cards: single bits collide badly as keys of a dict.
-    """
-    by_length = {card.bit_length(): index + first for card, index in INDEX.items()}
-    return bytes(by_length.get(length, 0) for length in range(256))
+
+_CLUBS, _DIAMONDS, _HEARTS, _SPADES = map(_spellings, range(4))
+
+
+def numbers(cards: int) -> bytes:
+    """The cards of a mask as a byte each, from 1 to 40, by suit and then by rank."""
+    return (
+        _CLUBS[cards & 1023]
+        + _DIAMONDS[cards >> 16 & 1023]
+        + _HEARTS[cards >> 32 & 1023]
+        + _SPADES[cards >> 48]
+    )
+
+
+def from_numbers(spelling: bytes) -> int:
+    """The reverse of `numbers`. A byte that is no card's is left out."""
+    cards = 0
+    for number in spelling:
+        if 1 <= number <= 40:
+            cards |= CARDS[number - 1]
+    return cards
+
+
+# By `bit_length`, because single bits collide badly as the keys of a dict.
+_NUMBERS = bytes.maketrans(bytes(map(int.bit_length, CARDS)), numbers(PACK))
+
+
+def numbers_in_order(cards: Iterable[int]) -> bytes:
+    """As `numbers`, for a row of single cards."""
+    return bytes(map(int.bit_length, cards)).translate(_NUMBERS)
 
 
 def text(cards: int) -> str:
@@ -53,12 +82,16 @@ def _set_ranks(cards: int) -> int:
     return (cards & d & (h | s) | h & s & (cards | d)) & LANE
 
 
-def meldable(cards: int, high: bool) -> int:
-    """Those of `cards` that lie in some set or run among them."""
-    line = _line(cards, high)
+def _in_runs(cards: int, high: bool) -> int:
+    line = _line(cards, high) if high else cards
     starts = line & line >> 1 & line >> 2
     runs = starts | starts << 1 | starts << 2
-    return (_fold(runs) if high else runs) | cards & _set_ranks(cards) * ACES
+    return _fold(runs) if high else runs
+
+
+def meldable(cards: int, high: bool) -> int:
+    """Those of `cards` that lie in some set or run among them."""
+    return _in_runs(cards, high) | cards & _set_ranks(cards) * ACES
 
 
 def completers(cards: int, high: bool) -> int:
@@ -93,38 +126,70 @@ def _sets_in(cards: int) -> list[int]:
     return melds
 
 
-_RUNS, _SETS = Memo(_runs_from), Memo(_sets_in)
+def _run_ways(down: int, pool: int, high: bool) -> list[int]:
+    """In one lane: what can be added to `down` from `pool` so that all of it lies in runs."""
+    ways, spare, way = [], pool ^ down, 0
+    while True:
+        cards = down | way
+        raised = cards ^ (1 | 1 << 10) if high and cards & 1 else cards  # the ace above the king
+        if _in_runs(cards, False) == cards or _in_runs(raised, False) == raised:
+            ways.append(way)
+        way = way - spare & spare  # the next subset
+        if not way:
+            return ways
+
+
+_RUN_WAYS: dict[int, list[int]] = {}  # a few thousand keys at most
 
 
 def lays(down: int, hand: int, high: bool) -> list[int]:
-    """Every part of `hand` that splits into melds together with all of `down`, in rising order."""
+    """Every part of `hand` that splits into melds together with all of `down`, in rising order.
+
+    Once the sets are chosen the suits are independent, and each is looked up.
+    """
     pool = down | hand
-    line = pool | (pool & ACES) << 10 if high else pool
-    melds = _RUNS[line & line >> 1 & line >> 2]
-    if ranks := _set_ranks(pool):
-        melds = melds + _SETS[pool & ranks * ACES]
-    # Both loops walk a list as it grows. First place every card of `down`, the lowest first...
-    found, trying = [], [0]
-    for used in trying:
-        if unplaced := down & ~used:
-            lowest = unplaced & -unplaced
-            for meld in melds:
-                if meld & lowest and not meld & used:
-                    trying.append(used | meld)
-        else:
-            found.append(used ^ down)
-    # ...then add any melds that lie wholly in the hand.
-    for meld in melds:
-        if not meld & down:
-            for laid in found:
-                if not laid & meld:
-                    found.append(laid | meld)
-    return sorted(set(found)) if len(found) > 1 else found
+    in_runs, ranks = _in_runs(pool, high), _set_ranks(pool)
+    loose = down & ~in_runs  # only a set can hold these
+    found: list[int] = []
+    if loose and (loose | loose >> 16 | loose >> 32 | loose >> 48) & LANE & ~ranks:
+        return found
+    choices = [0]
+    while ranks:
+        rank = ranks & -ranks
+        ranks ^= rank
+        four = rank | rank << 16 | rank << 32 | rank << 48
+        column = pool & four
+        more = [] if loose & four else choices[:]
+        for sets in choices:
+            more.append(sets | column)
+            if column == four:
+                for card in each(four & ~loose):
+                    more.append(sets | four ^ card)
+        choices = more
+    for sets in choices:
+        runs = _in_runs(pool ^ sets, high) if sets & in_runs else in_runs
+        rest = down & ~sets
+        if rest & ~runs:
+            continue
+        # An ace that is down is in doubt too, as it may be needed at both ends.
+        doubt = runs ^ rest | runs & ACES if high else runs ^ rest
+        laid, shift = [sets & hand], 0
+        while doubt:
+            if doubt & LANE:
+                key = (rest >> shift & LANE) << 11 | (runs >> shift & LANE) << 1 | high
+                ways = _RUN_WAYS.get(key)
+                if ways is None:
+                    ways = _RUN_WAYS[key] = _run_ways(key >> 11, key >> 1 & LANE, high)
+                laid = [lower | way << shift for way in ways for lower in laid]
+            doubt >>= 16
+            shift += 16
+        found += laid
+    return sorted(set(found)) if len(found) > 1 and len(choices) > 1 else found
 
 
 def splits(cards: int, high: bool) -> bool:
-    """Whether a player's worth of cards lies in separate melds."""
-    return meldable(cards, high) == cards and lays(cards, 0, high) == [0]
+    """Whether the cards lie in separate melds."""
+    return bool(lays(cards, 0, high))
 
 
 @lru_cache(maxsize=1 << 12)

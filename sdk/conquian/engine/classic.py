@@ -5,8 +5,7 @@ from random import Random
 from typing import Self
 
 from conquian.engine import bits
-from conquian.engine.codes import FORCE, PASS, TURN, Options, Step
-from conquian.engine.memo import Memo
+from conquian.engine.codes import DISCARD_SHIFT, FORCE, PASS, TURN, Options, Step
 from conquian.engine.round import Round, Sight
 from conquian.outcome import Phase
 from conquian.rules import Rules
@@ -17,11 +16,10 @@ DECLINED, FORCED = Phase.DECLINED, Phase.FORCED
 
 _PASS: Options = ((PASS, 0),)
 _PASS_OR_FORCE: Options = ((PASS, 0), (FORCE, 0))
-_NEAR: Memo[int, int] = Memo(lambda table: bits.completers(table, False))
 
 
 def fits(card: int, table: int) -> bool:
-    return card & _NEAR[table] != 0 and bits.splits(table | card, False)
+    return bool(bits.lays(table | card, 0, False))
 
 
 class ClassicRound(Round):
@@ -41,7 +39,7 @@ class ClassicRound(Round):
         if phase is TURNED or phase is DISCARDED:
             options = _PASS
         elif phase is PASSED:
-            options = _PASS_OR_FORCE if fits(card, self.tables[1 - seat]) else _PASS
+            options = _PASS_OR_FORCE if self._fits(1 - seat) else _PASS
         elif phase is FORCED:
             options = ()
         else:
@@ -59,7 +57,7 @@ class ClassicRound(Round):
         if move == PASS:
             if phase is TURNED:
                 self.seat, self.phase = other, PASSED
-            elif phase is not DECLINED and fits(card, self.tables[seat]):
+            elif phase is not DECLINED and self._fits(seat):
                 self.seat, self.phase = other, DECLINED
             else:
                 # The card is dead. Whoever did not turn or discard it turns the next.
@@ -69,9 +67,47 @@ class ClassicRound(Round):
             self.seat, self.phase = other, FORCED
         elif discard := self._lay(move):
             self.seat, self.phase, self.offer = other, DISCARDED, discard
-            self._useful[seat] = self._useful_to(seat)
+            self._useful[seat] = bits.completers(self.hands[seat] | self.tables[seat], False)
         else:
             self._end(seat, 1)  # nothing was left to discard, so eleven are down
+
+    def next_choice(self) -> Options:
+        """Most moves are passes on a useless card. They are made here, just as `play` would."""
+        useful, history = self._useful, self.history
+        while card := self.offer:
+            seat = self.seat
+            last_chance = self.phase is DISCARDED
+            if self.phase is TURNED and not card & useful[seat]:
+                history.append((seat, PASS, card))
+                self.seat = seat = 1 - seat
+                self.phase, last_chance = PASSED, True
+            if last_chance and not card & useful[seat]:
+                history.append((seat, PASS, card))
+                self.pile.append(card)
+                self._turn(seat)
+                continue
+            options = self.options()
+            move, discards = options[0]
+            if len(options) > 1 or discards & discards - 1:
+                return options
+            self.play(move | discards << DISCARD_SHIFT)
+        return ()
+
+    def sight(self, seat: int) -> Sight:
+        """As for any round, but quicker: until the end no hand card is known, nor the stock."""
+        if self.outcome is not None:
+            return super().sight(seat)
+        hands, hand = self.hands, self.hands[seat]
+        sight = (
+            seat, self.seat, self.phase, self.offer, 0, len(self.stock), 0, self.number,
+            self.leader, hand, bits.PACK ^ (self.shown | hand), tuple(self.tables),
+            (hands[0].bit_count(), hands[1].bit_count()), (0, 0), self.scores, tuple(self.pile),
+            (), None,
+        )  # fmt: skip
+        return tuple.__new__(Sight, sight)
+
+    def _fits(self, seat: int) -> bool:
+        return self.offer & self._useful[seat] != 0 and fits(self.offer, self.tables[seat])
 
     def _turn(self, seat: int) -> None:
         if not self.stock:
@@ -81,14 +117,6 @@ class ClassicRound(Round):
         self.seat, self.phase = seat, TURNED
         self.shown |= card
         self.history.append((seat, TURN, card))
-
-    def _skip_idle_cards(self) -> None:
-        useful = self._useful[0] | self._useful[1]
-        while (card := self.offer) and not card & useful:  # both must pass, and it is dead
-            self.history += (self.seat, PASS, card), (1 - self.seat, PASS, card)
-            self.seat = 1 - self.seat
-            self.pile.append(card)
-            self._turn(self.seat)
 
     def _useful_to(self, seat: int) -> int:
         return bits.completers(self.hands[seat] | self.tables[seat], False)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from conquian.engine import bits
 
 DISCARD_SHIFT = 64
+DISCARDS = (0, *(card << DISCARD_SHIFT for card in bits.CARDS))  # by the card's number
 
 # The moves without cards use spare bits of the first lane.
 PASS = 1 << 11
@@ -48,10 +49,7 @@ def pick(options: Options, index: int) -> int:
     for move, discards in options:
         size = discards.bit_count() or 1
         if index < size:
-            while index:
-                discards &= discards - 1
-                index -= 1
-            return move | (discards & -discards) << DISCARD_SHIFT
+            return move | DISCARDS[bits.numbers(discards)[index]] if discards else move
         index -= size
     return 0
 

@@ -13,8 +13,6 @@ from conquian.engine.codes import DISCARD_SHIFT, Options, Step, expand
 from conquian.outcome import Outcome, Phase, Result
 from conquian.rules import Rules
 
-_TURNED = Phase.TURNED
-
 
 class Sight(NamedTuple):
     """All that one seat knows, but for the history. Views and the wire are made from this alone."""
@@ -94,12 +92,7 @@ class Round:
                     break
                 move |= discards << DISCARD_SHIFT
             self.play(move)
-            if self.phase is _TURNED:
-                self._skip_idle_cards()
         return options
-
-    def _skip_idle_cards(self) -> None:
-        """A shortcut for `next_choice`, which must do just what `play` would."""
 
     def advance(self) -> list[int]:
         return expand(self.next_choice())

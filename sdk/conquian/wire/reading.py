@@ -1,18 +1,16 @@
 """From a `View` message to a `View`."""
 
-from contextlib import suppress
 from typing import Any
 
 from google.protobuf import descriptor_pb2
 from google.protobuf.descriptor_pool import DescriptorPool
-from google.protobuf.message import DecodeError
 from google.protobuf.message_factory import GetMessageClass
 
 from conquian.engine import bits, codes
 from conquian.engine.memo import Memo
 from conquian.engine.round import Sight
 from conquian.errors import ConquianError
-from conquian.moves import Move, move_of, new_move
+from conquian.moves import Move, move_of
 from conquian.outcome import Outcome, Phase
 from conquian.rules import Rules
 from conquian.v1 import arena_pb2 as pb
@@ -58,20 +56,21 @@ def _decode_event(data: bytes) -> codes.Step:
 def _decode_listed_move(data: bytes) -> Move:
     """Moves are too many to keep them all, but they share a few melds, so look that up."""
     meld = _MELD_FROM[data[:-1]]
-    if meld is not None and 1 <= data[-1] <= 40:
-        return new_move(meld | CARD[data[-1]] << codes.DISCARD_SHIFT)
-    return move_of(decode_move(pb.Move.FromString(data)))
+    if meld is None or not 1 <= data[-1] <= 40:
+        return move_of(decode_move(pb.Move.FromString(data)))
+    move = _new(Move)
+    move._code = meld | codes.DISCARDS[data[-1]]
+    return move
 
 
 def _meld_before_discard(start: bytes) -> int | None:
     """The meld of any move that is `start` and then its discard's number, if there are such."""
-    with suppress(ConquianError, DecodeError):
-        meld = decode_move(pb.Move.FromString(start + b"\1")) & bits.PACK
-        if before_discard(meld) == start:
-            return meld
-    return None
+    meld = bits.from_numbers(start[_MELD_AT:-1])
+    return meld if before_discard(meld) == start else None
 
 
+_new = object.__new__
+_MELD_AT = before_discard(bits.CARDS[-1]).index(40)
 _MOVE_FROM, _MELD_FROM = Memo(_decode_listed_move), Memo(_meld_before_discard)
 _EVENT_FROM = Memo(_decode_event)
 
@@ -96,7 +95,7 @@ class _WireView(View):
 def decode_view(rules: Rules, message: Any) -> View:
     if type(message) is not _ShallowView:
         message = _ShallowView.FromString(message.SerializeToString())
-    view = object.__new__(_WireView)
+    view = _new(_WireView)
     view._rules = rules
     view._message = message
     view._moves = tuple(map(_MOVE_FROM.__getitem__, message.moves[:]))

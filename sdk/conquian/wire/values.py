@@ -20,29 +20,8 @@ _KINDS = {
 _CARDLESS = {kind: code for code, kind in _KINDS.items()}
 
 
-def _suit_table(suit: int) -> list[bytes]:
-    table = [b""]
-    for number in range(10 * suit + 1, 10 * suit + 11):
-        byte = bytes([number])
-        table += [lower + byte for lower in table]
-    return table
-
-
-_CLUBS, _DIAMONDS, _HEARTS, _SPADES = map(_suit_table, range(4))
-
-
-def numbers_of(cards: int) -> bytes:
-    """The cards' numbers as bytes, which is also how protobuf packs a list of them."""
-    return (
-        _CLUBS[cards & 1023]
-        + _DIAMONDS[cards >> 16 & 1023]
-        + _HEARTS[cards >> 32 & 1023]
-        + _SPADES[cards >> 48]
-    )
-
-
 def listed(cards: int) -> list[Any]:
-    return list(numbers_of(cards))
+    return list(bits.numbers(cards))
 
 
 def mask_of(numbers: Iterable[int]) -> int:

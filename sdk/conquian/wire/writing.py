@@ -9,11 +9,12 @@ from functools import partial
 from typing import Any
 
 from conquian.engine import bits, codes
+from conquian.engine.bits import numbers, numbers_in_order
 from conquian.engine.game import Topic
 from conquian.engine.memo import Memo
 from conquian.engine.round import Sight
 from conquian.v1 import arena_pb2 as pb
-from conquian.wire.values import NUMBER, encode_move, listed, numbers_of
+from conquian.wire.values import NUMBER, encode_move, listed
 
 
 def _field_head(number: int, length: int) -> bytes:
@@ -29,15 +30,16 @@ def _heads(message: Any, field: str) -> Memo[int, bytes]:
     return Memo(partial(_field_head, message.DESCRIPTOR.fields_by_name[field].number))
 
 
-_HAND, _UNSEEN, _PILE, _STOCK, _SEATS, _MOVES, _HISTORY = (
-    _heads(pb.View, field)
-    for field in ("hand", "unseen", "pile", "stock", "seats", "moves", "history")
+def _short_heads(message: Any, field: str) -> list[bytes]:
+    """For a field that is never longer than a pack. A list is quicker than a `Memo`."""
+    return list(map(_heads(message, field).__getitem__, range(64)))
+
+
+_HAND, _UNSEEN, _PILE, _STOCK, _MOVES, _HISTORY = (
+    _short_heads(pb.View, field)
+    for field in ("hand", "unseen", "pile", "stock", "moves", "history")
 )
-_TABLE, _MELD, _EVENT_MOVE = (
-    _heads(pb.Seat, "table"),
-    _heads(pb.Move, "meld"),
-    _heads(pb.Event, "move"),
-)
+_MELD, _EVENT_MOVE = _short_heads(pb.Move, "meld"), _short_heads(pb.Event, "move")
 _QUESTIONS = _heads(pb.Request, "questions")
 _TOPICS = [_heads(pb.Question, topic.name.lower()) for topic in Topic]
 _KIND_CARDS = pb.Move(kind=pb.Move.KIND_CARDS).SerializeToString()
@@ -48,10 +50,12 @@ def _piece(**fields: Any) -> bytes:
     return pb.View(**fields).SerializeToString()
 
 
-def _seat_piece(public: tuple[int, int, int, int]) -> bytes:
-    table = numbers_of(public[0])
-    seat = _TABLE[len(table)] + table + _SEAT_REST[public[1:]]
-    return _SEATS[len(seat)] + seat
+def _seat_start(public: tuple[int, int, int, int]) -> bytes:
+    """A seat's piece up to the numbers of its table's cards, which come last."""
+    down, hand_size, known, score = public
+    seat = pb.Seat(hand_size=hand_size, known=listed(known), score=score).SerializeToString()
+    seat += _field_head(pb.Seat.TABLE_FIELD_NUMBER, down)
+    return _field_head(pb.View.SEATS_FIELD_NUMBER, len(seat) + down) + seat
 
 
 def _scalars_piece(scalars: tuple[Any, ...]) -> bytes:
@@ -76,13 +80,13 @@ def _event_piece(step: codes.Step) -> bytes:
 
 def before_discard(meld: int) -> bytes:
     """A serialised `Move` but for its last byte, which is the discard's number."""
-    cards = numbers_of(meld)
+    cards = numbers(meld)
     return _KIND_CARDS + (_MELD[len(cards)] + cards if cards else b"") + _DISCARD_TAG
 
 
 def _move_bytes(move: int) -> bytes:
     if discard := move >> codes.DISCARD_SHIFT:
-        return before_discard(move & bits.PACK) + bytes([NUMBER[discard]])
+        return before_discard(move & bits.PACK) + numbers(discard)
     return encode_move(move).SerializeToString()
 
 
@@ -91,16 +95,16 @@ def _move_piece(move: int) -> bytes:
     return _MOVES[len(data)] + data
 
 
-_MOVE_START: Memo[int, bytes] = Memo(lambda meld: _move_piece(meld | 1 << codes.DISCARD_SHIFT)[:-1])
-_SEAT_REST: Memo[tuple[int, int, int], bytes] = Memo(
-    lambda s: pb.Seat(hand_size=s[0], known=listed(s[1]), score=s[2]).SerializeToString()
-)
+def _move_start(meld: int) -> bytes:
+    start = before_discard(meld)
+    return _MOVES[len(start) + 1] + start
+
+
 _EVENT_REST: Memo[tuple[int, int], bytes] = Memo(
     lambda event: pb.Event(seat=event[0], card=NUMBER[event[1]]).SerializeToString()
 )
-_SCALARS, _COUNTS, _SEAT = Memo(_scalars_piece), Memo(_counts_piece), Memo(_seat_piece)
-_MOVE, _EVENT = Memo(_move_piece), Memo(_event_piece)
-_PLACES = bits.places(1)
+_SCALARS, _COUNTS, _SEAT_START = Memo(_scalars_piece), Memo(_counts_piece), Memo(_seat_start)
+_MOVE, _MOVE_START, _EVENT = Memo(_move_piece), Memo(_move_start), Memo(_event_piece)
 
 
 def encode_view(sight: Sight, history: Sequence[codes.Step], moves: Sequence[int]) -> bytes:
@@ -110,15 +114,17 @@ def encode_view(sight: Sight, history: Sequence[codes.Step], moves: Sequence[int
 
 def encode_sight(sight: Sight) -> bytes:
     hand, unseen, tables, sizes, known, scores, pile, stock, outcome = sight[9:]
-    held, hidden = numbers_of(hand), numbers_of(unseen)
-    scalars, counts = _SCALARS[sight[:5]], _COUNTS[sight[5:9]]
-    pieces = [scalars, counts, _HAND[len(held)], held, _UNSEEN[len(hidden)], hidden]
+    pieces = [
+        _SCALARS[sight[:5]], _COUNTS[sight[5:9]],
+        _HAND[hand.bit_count()], numbers(hand), _UNSEEN[unseen.bit_count()], numbers(unseen),
+    ]  # fmt: skip
     for seat, table in enumerate(tables):
-        pieces.append(_SEAT[table, sizes[seat], known[seat], scores[seat]])
+        start = _SEAT_START[table.bit_count(), sizes[seat], known[seat], scores[seat]]
+        pieces += start, numbers(table)
     if pile:
-        pieces += _PILE[len(pile)], bytes(map(int.bit_length, pile)).translate(_PLACES)
+        pieces += _PILE[len(pile)], numbers_in_order(pile)
     if stock:
-        pieces += _STOCK[len(stock)], bytes(map(int.bit_length, stock)).translate(_PLACES)
+        pieces += _STOCK[len(stock)], numbers_in_order(stock)
     if outcome is not None:
         pieces.append(_piece(outcome=pb.Outcome(**outcome._asdict())))
     return b"".join(pieces)
@@ -132,7 +138,7 @@ def encode_options(options: codes.Options) -> bytes:
     data = b""
     for move, discards in options:
         if discards:
-            last_bytes = numbers_of(discards)
+            last_bytes = numbers(discards)
             # These moves differ in their last byte alone, so put the same start before each.
             data += last_bytes.replace(b"", _MOVE_START[move], len(last_bytes))
         else:
