@@ -15,7 +15,7 @@ lint: .venv-lint/installed
 	.venv-lint/bin/ruff check .
 	.venv-lint/bin/ruff format --check .
 	.venv-lint/bin/mypy
-	.venv-lint/bin/mypy training
+	.venv-lint/bin/mypy training hatch_build.py
 	.venv-lint/bin/lint-imports
 	.venv-lint/bin/buf lint proto
 	.venv-lint/bin/buf breaking proto --against tests/released/arena.binpb
@@ -35,7 +35,7 @@ bench-league: .venv/installed
 soak: .venv/installed
 	.venv/bin/python benchmarks/soak.py
 
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml hatch_build.py sdk/conquian/engine/masks.py
 	$(PYTHON) -m venv .venv
 	.venv/bin/python $(PIP) -e .
 	touch $@
@@ -47,7 +47,7 @@ soak: .venv/installed
 # Apart, because the code generator holds protobuf back, and the tests should meet what users get.
 .venv-lint/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-lint
-	.venv-lint/bin/python $(PIP) -e '.[lint,cluster]'
+	CONQUIAN_PURE=1 .venv-lint/bin/python $(PIP) -e '.[lint,cluster]'
 	touch $@
 
 # The kits that the benchmark compares with. They are no dependency of this project.

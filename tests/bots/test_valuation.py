@@ -40,7 +40,7 @@ def choice_of(state):
 def test_the_goals_are_the_tables_of_eleven():
     listed = set(goals.every_goal().tolist())
     rng = Random(1)
-    assert all(bits.splits(goal, False) for goal in rng.sample(sorted(listed), 300))
+    assert all(bits.group(goal, False) for goal in rng.sample(sorted(listed), 300))
     found = 0
     for _ in range(60):
         pool = sum(rng.sample(bits.CARDS, 20))

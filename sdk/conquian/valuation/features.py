@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conquian.engine import bits
+from conquian.engine import bits, masks
 from conquian.engine.bits import ACES, LANE, PACK
 from conquian.engine.classic import fits
 from conquian.engine.codes import DISCARD_SHIFT, FORCE, PASS, Step
@@ -152,10 +152,10 @@ def _paired(cards: Masks) -> Masks:
     return (((cards | d) & (h | s) | cards & d | h & s) & LANE) * ACES
 
 
-# The engine's meld tests are shifts and masks alone, so they work on arrays as they stand.
+# The engine's meld tests are shifts and masks alone, so uncompiled they work on arrays too.
 def _meldable(cards: Masks) -> Masks:
-    return bits.meldable(cards, False)  # type: ignore[arg-type, return-value]
+    return masks.meldable(cards, False)  # type: ignore[arg-type, return-value]
 
 
 def _completers(cards: Masks) -> Masks:
-    return bits.completers(cards, False)  # type: ignore[arg-type, return-value]
+    return masks.completers(cards, False)  # type: ignore[arg-type, return-value]
