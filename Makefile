@@ -2,6 +2,8 @@
 PYTHON ?= python3
 PIP = -m pip install --quiet --disable-pip-version-check
 PROTOC = .venv-lint/bin/python -m grpc_tools.protoc -Iproto proto/conquian/v1/arena.proto
+# Or every command that a test or a benchmark runs would compile the checkout anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint proto bench bench-league soak
 

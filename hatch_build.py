@@ -19,7 +19,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ENGINE = Path(__file__).parent / "sdk" / "conquian" / "engine"
 COMPILED = runpy.run_path(str(ENGINE / "compiled.py"))
-SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
+SUFFIX: str = sysconfig.get_config_var("EXT_SUFFIX")
 
 
 def can_compile() -> bool:

@@ -1,6 +1,6 @@
 """`make bench-league`: big leagues on one machine. Name parts to run only those.
 
-`jobs` takes a minute, `wide` three, and `deep`, which really plays a million games, about ten.
+`jobs` and `wide` take a few minutes each, and `deep`, which plays a million games, about fifteen.
 """
 
 import shutil
@@ -52,16 +52,19 @@ def stored(home: Path) -> int:
 
 
 def jobs(home: Path) -> None:
-    """Two bots that think for about 3 ms."""
+    """Two bots that think for about 3 ms. The two settings take five turns each."""
     began = time.process_time()
     sum(range(10**7))
     bots = write_bots(home, 2, work=int(0.003 * 10**7 / (time.process_time() - began)))
-    seconds = []
-    for count in (1, 2):
-        match = "match", *bots, "--deals", 400, "--seed", 1, "--jobs", count
-        seconds.append(measure(*CONQUIAN, *match, "--out", home / str(count)).seconds)
-    one, two = seconds
-    print(f"--jobs 1: {one:.1f} s, --jobs 2: {two:.1f} s, which is {one / two:.2f} times as fast")
+    match = *CONQUIAN, "match", *bots, "--deals", 400, "--seed", 1
+    turns = [
+        [measure(*match, "--jobs", n, "--out", home / f"{turn}-{n}").seconds for n in (1, 2)]
+        for turn in range(5)
+    ]
+    one, two = map(median, zip(*turns, strict=True))
+    gains = sorted(alone / together for alone, together in turns)
+    print(f"--jobs 1: {one:.1f} s, --jobs 2: {two:.1f} s, ", end="")
+    print(f"which is {median(gains):.2f} times as fast ({gains[0]:.2f} to {gains[-1]:.2f})")
     print(f"conquian --help: {timed('--help', cwd=home)}")
 
 

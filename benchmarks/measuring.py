@@ -15,6 +15,8 @@ from typing import NamedTuple
 
 import psutil
 
+from conquian.engine.bits import COMPILED
+
 CONQUIAN = (sys.executable, "-P", "-m", "conquian_arena")
 
 
@@ -86,5 +88,5 @@ def machine() -> str:
     return (
         f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, "
         f"Linux {platform.release().partition('-')[0]}, Python {platform.python_version()}, "
-        f"load {os.getloadavg()[0]:.1f}"
+        f"{'compiled' if COMPILED else 'plain'} engine, load {os.getloadavg()[0]:.1f}"
     )

@@ -19,18 +19,6 @@ def test_two_seats_get_every_pair_written_in_the_order_of_the_bots():
     assert plan([7, 3, 5], 2, 200, {}) == {(7, 3): 200, (7, 5): 200, (3, 5): 200}
 
 
-def test_two_seats_are_ordered_so_that_few_bots_have_to_be_started():
-    idle, starts = [], 0
-    for lineup in plan(range(30), 2, 10, {}):
-        for bot in lineup:
-            if bot in idle:
-                idle.remove(bot)
-            else:
-                starts += 1
-            idle = [*idle[-6:], bot]
-    assert starts < comb(30, 2) / 3
-
-
 @pytest.mark.parametrize("seats", [2, 3, 4])
 @pytest.mark.parametrize("count", [4, 5, 6, 9, 30])
 @pytest.mark.parametrize("deals", [1, 7, 20, 200])

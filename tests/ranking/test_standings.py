@@ -56,7 +56,7 @@ def test_the_order_of_games_changes_nothing():
     assert standings(replace(totals, **shuffled)) == standings(totals)
 
 
-@pytest.mark.parametrize(("seats", "leagues"), [(2, 150), (3, 100), (4, 100)])
+@pytest.mark.parametrize(("seats", "leagues"), [(2, 300), (3, 100), (4, 100)])
 def test_the_intervals_cover_the_truth_95_times_in_100(seats, leagues):
     rng = np.random.default_rng(seats)
     covered, in_range = [], []

@@ -206,8 +206,8 @@ def test_a_bot_killed_from_outside_gets_one_more_try(kills, kind, tmp_path):
         killed = []
         while len(killed) < kills:
             time.sleep(0.005)
-            for place, (process, _) in host._kept.copy().items():
-                if place.seat == 0 and process.held and process not in killed:
+            for key, (process, _) in host._kept.copy().items():
+                if key.place.seat == 0 and process.held and process not in killed:
                     os.kill(process._child.pid, signal.SIGKILL)
                     killed.append(process)
 

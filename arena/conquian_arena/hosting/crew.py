@@ -14,7 +14,7 @@ from time import monotonic
 
 from conquian_arena.errors import ArenaError
 from conquian_arena.hosting.sandbox import Sandbox
-from conquian_arena.records.work import Block, Report
+from conquian_arena.records.work import Block, Place, Report
 
 _PARTING = 1.0  # seconds for workers to hand in their finished games, once told to stop
 
@@ -32,9 +32,9 @@ class Crew(ABC):
     def has_room(self) -> bool: ...
 
     @property
-    def warm_rotation(self) -> int | None:
-        """The rotation that the next worker to be given a block played last, if it is known."""
-        return None
+    def warm(self) -> frozenset[Place]:
+        """The processes that the next worker to be given a block is known to have."""
+        return frozenset()
 
     @abstractmethod
     def start(self, block: Block) -> None: ...
@@ -68,8 +68,8 @@ class LocalCrew(Crew):
         return len(self._busy) < self._jobs
 
     @property
-    def warm_rotation(self) -> int | None:
-        return self._idle[-1].rotation if self._idle and self._jobs > 1 else None
+    def warm(self) -> frozenset[Place]:
+        return self._idle[-1].warm if self._idle else frozenset()
 
     def start(self, block: Block) -> None:
         if not self._idle:
@@ -77,7 +77,6 @@ class LocalCrew(Crew):
             self._idle[-1].send(self._setup)
         worker = self._idle.pop()
         self._busy[worker] = block
-        worker.rotation = block.rotation
         worker.send(block)
 
     def reports(self, timeout: float) -> list[tuple[Block, Report]]:
@@ -112,13 +111,14 @@ class LocalCrew(Crew):
                     raise report
             elif report.ended:
                 del self._busy[worker]
+                worker.warm = report.warm
                 self._idle.append(worker)
             yield block, report
 
 
 class _Worker:
     def __init__(self) -> None:
-        self.rotation: int | None = None
+        self.warm: frozenset[Place] = frozenset()
         self._socket, far_end = socket.socketpair()
         # A worker inherits the blocked signal, and so leaves Ctrl-C to the runner.
         before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from conquian_arena.hosting.process import BotProcess, Stopped
 from conquian_arena.hosting.sandbox import Sandbox
-from conquian_arena.records.work import Block, Played, Report
+from conquian_arena.records.work import Block, Place, Played, Report
 from conquian_arena.referee.block import BlockReferee
 from conquian_arena.referee.faults import START_ATTEMPTS, CannotStart
 
@@ -19,12 +19,9 @@ MAX_IDLE_MEMORY = 600 << 20
 _REPORT_EVERY = 0.2  # seconds
 
 
-class _Place(NamedTuple):
-    """A process keeps to one seat number, and so never meets a deal from its other side."""
-
+class _Key(NamedTuple):
     run: str
-    entrant: int
-    seat: int
+    place: Place
 
 
 class _Kept(NamedTuple):
@@ -39,7 +36,7 @@ class Host:
         self._sandbox = sandbox
         self._snapshots = snapshots
         self._stop = stop
-        self._kept: dict[_Place, _Kept] = {}  # the longest idle first
+        self._kept: dict[_Key, _Kept] = {}  # the longest idle first
         self._seat = 0  # the latest to be started
         self._starting = 0.0  # seconds, in this block
 
@@ -47,8 +44,8 @@ class Host:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for place in list(self._kept):
-            self._drop(place)
+        for key in list(self._kept):
+            self._drop(key)
 
     def play(self, block: Block) -> Iterator[Report]:
         """Report games as they finish. The last report has `ended` set."""
@@ -72,21 +69,22 @@ class Host:
             ended=True,
             cannot_start=cannot_start,
             starting=self._starting,
+            warm=frozenset(key.place for key in self._kept),
         )
 
     def _process(self, block: Block, seat: int) -> BotProcess:
-        place = _Place(block.run, block.seats[seat].id, seat)
+        key = _Key(block.run, Place(block.seats[seat].id, seat))
         sitting = block.table, block.rotation
-        kept = self._kept.get(place)
+        kept = self._kept.get(key)
         if kept and (
             not kept.process.alive or kept.dealt.get(sitting, -1) >= block.tickets[0].deal
         ):
-            self._drop(place)
+            self._drop(key)
         began = monotonic()
-        kept = self._kept.pop(place, None) or _Kept(self._start(block, seat), {})
+        kept = self._kept.pop(key, None) or _Kept(self._start(block, seat), {})
         self._starting += monotonic() - began
         kept.dealt[sitting] = block.tickets[-1].deal
-        self._kept[place] = kept
+        self._kept[key] = kept
         return kept.process
 
     def _start(self, block: Block, seat: int) -> BotProcess:
@@ -102,14 +100,14 @@ class Host:
         return start()
 
     def _trim(self) -> None:
-        for place, (process, _) in list(self._kept.items()):
+        for key, (process, _) in list(self._kept.items()):
             if process.closed or process.held:  # one that holds games was left in mid-block
-                self._drop(place)
+                self._drop(key)
         while len(self._kept) > MAX_IDLE or (
             len(self._kept) > 2
             and sum(kept.process.size.resident for kept in self._kept.values()) > MAX_IDLE_MEMORY
         ):
             self._drop(next(iter(self._kept)))
 
-    def _drop(self, place: _Place) -> None:
-        self._kept.pop(place).process.close()
+    def _drop(self, key: _Key) -> None:
+        self._kept.pop(key).process.close()

@@ -20,6 +20,7 @@ class Span(NamedTuple):
 
     table: Table
     deals: list[Sequence[int]]
+    layer: int
 
 
 class Agenda:
@@ -49,15 +50,15 @@ class Agenda:
             if table.games == 0 and unmeasured.intersection(table.lineup):
                 unmeasured = unmeasured.difference(table.lineup)
                 begun[table.id] = 1
-                yield self._span(table, range(1))
+                yield self._span(table, range(1), layer=0)
         tables = self.tables
-        for layer in self._layers():
+        for number, layer in enumerate(self._layers(), 1):
             tables = [table for table in tables if table.planned > layer.start]
             for table in tables:
                 deals = range(
                     max(layer.start, begun.get(table.id, 0)), min(layer.stop, table.planned)
                 )
-                if deals and any((span := self._span(table, deals)).deals):
+                if deals and any((span := self._span(table, deals, number)).deals):
                     yield span
 
     def span_count(self) -> int:
@@ -80,9 +81,9 @@ class Agenda:
             low += thickness
             thickness = min(2 * thickness, max(usual, low // 4, thickness), _THICKEST)
 
-    def _span(self, table: Table, deals: range) -> Span:
+    def _span(self, table: Table, deals: range, layer: int) -> Span:
         rotations = range(len(table.lineup))
-        return Span(table, [self._store.tables.missing(table, r, deals) for r in rotations])
+        return Span(table, [self._store.tables.missing(table, r, deals) for r in rotations], layer)
 
     def _in_play(self, table: Table) -> bool:
         return all(bot in self.playing for bot in table.lineup)

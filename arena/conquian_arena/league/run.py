@@ -1,21 +1,19 @@
 """A run: cuts what the league lacks into blocks, hands them to a crew, and stores what returns."""
 
 import secrets
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from threading import Event
 from time import monotonic
-from typing import NamedTuple
 
 from conquian_arena.errors import ArenaError
 from conquian_arena.hosting.crew import Crew
 from conquian_arena.league.agenda import Agenda
 from conquian_arena.league.folder import League
 from conquian_arena.league.forecast import Forecast, Progress
+from conquian_arena.league.lots import Lot, Lots
 from conquian_arena.league.stopping import StoppingRule
-from conquian_arena.league.store import Table
 from conquian_arena.records.bots import Entrant
 from conquian_arena.records.totals import seated
 from conquian_arena.records.work import Block, Played, Report
@@ -24,15 +22,8 @@ from conquian_arena.referee.dealing import tickets
 
 _BLOCK_SECONDS = 1.0  # of bots' thinking; short blocks keep every core busy to the end
 _LARGEST_BLOCK = 1000
-_CHOICE = 4  # lots that are cut in advance, for a free worker to choose among
 _LOSSES_IN_A_ROW = 5  # of workers, for one table and rotation
 _LOOK_EVERY = 0.1  # seconds
-
-
-class _Lot(NamedTuple):
-    table: Table
-    rotation: int
-    deals: Sequence[int]
 
 
 @dataclass
@@ -55,8 +46,6 @@ class Run:
         self._adopt(Agenda(league, deals))
         self._id = secrets.token_hex(8)
         self._unplayed: dict[int, set[int]] = {}  # the deals of each block in flight, by its id()
-        self._waiting: deque[_Lot] = deque()
-        self._passed_over = 0  # how often the first of them has been
         self._losses: Counter[tuple[int, int]] = Counter()
         self._benched: set[int] = set()
         self.summary = Summary()
@@ -73,22 +62,21 @@ class Run:
 
     def play(self, crew: Crew, watch: Callable[[Progress], None], stop: Event) -> None:
         """Play until nothing is lacking or `stop` is set. Finished games are kept either way."""
-        lots, began = self._lots(), monotonic()
+        began = monotonic()
         try:
             while not stop.is_set() and not (self._rule and self._rule.decided):
-                self._dispatch(crew, lots)
+                self._dispatch(crew)
                 progress = self._forecast.progress(crew.size)
                 # A sequential test usually stops long before its cap.
                 watch(progress._replace(seconds_left=None) if self._rule else progress)
                 if not self._unplayed:
                     if not self._reseat():
                         break
-                    lots = self._lots()
                     continue
                 reports = crew.reports(_LOOK_EVERY)
                 if not any(map(_eventful, reports)):
                     # Nothing here changes what comes next, so nobody need wait for the disk.
-                    self._dispatch(crew, lots)
+                    self._dispatch(crew)
                 for block, report in reports:
                     self._receive(block, report)
         finally:
@@ -105,6 +93,7 @@ class Run:
         self._agenda = agenda
         self._forecast = Forecast(agenda)
         self._tables = {table.id: table for table in agenda.tables}
+        self._lots = Lots(self._cut())
 
     def _reseat(self) -> bool:
         """At three or four seats a suspension voids others' deals too, so make up for them."""
@@ -117,9 +106,9 @@ class Run:
             self._adopt(Agenda(self._league, self._deals, among=left))
         return len(left) >= seats
 
-    def _lots(self) -> Iterator[_Lot]:
+    def _cut(self) -> Iterator[Lot]:
         """The rotations of a deal go out together, since only whole deals are rated."""
-        for table, lacking in self._agenda.spans(self._forecast.unmeasured):
+        for table, lacking, layer in self._agenda.spans(self._forecast.unmeasured):
             self._forecast.spans += 1
             while any(lacking) and self._benched.isdisjoint(table.lineup):
                 seconds = self._forecast.seconds_a_game(table.lineup)
@@ -127,21 +116,11 @@ class Run:
                 size = max(1, min(size, _LARGEST_BLOCK))
                 for rotation, deals in enumerate(lacking):
                     if deals:
-                        yield _Lot(table, rotation, deals[:size])
+                        yield Lot(table, rotation, deals[:size], min(len(deals) / size, 1), layer)
                 lacking = [deals[size:] for deals in lacking]
 
-    def _dispatch(self, crew: Crew, lots: Iterator[_Lot]) -> None:
-        waiting = self._waiting
-        while crew.has_room:
-            waiting.extend(islice(lots, max(0, _CHOICE - len(waiting))))
-            if not waiting:
-                return
-            # A worker that keeps to one rotation needs each bot in one seat, and so fewer starts.
-            lot = next((lot for lot in waiting if lot.rotation == crew.warm_rotation), waiting[0])
-            if self._passed_over >= 2 * _CHOICE:
-                lot = waiting[0]
-            self._passed_over = 0 if lot is waiting[0] else self._passed_over + 1
-            waiting.remove(lot)
+    def _dispatch(self, crew: Crew) -> None:
+        while crew.has_room and (lot := self._lots.take(crew.warm)):
             # A block that was due to stop for a suspension would never get anywhere.
             self._suspend_if_due(self._agenda.playing[bot] for bot in lot.table.lineup)
             if self._benched.isdisjoint(lot.table.lineup):
@@ -149,7 +128,7 @@ class Run:
                 self._unplayed[id(block)] = set(lot.deals)
                 crew.start(block)
 
-    def _block(self, lot: _Lot) -> Block:
+    def _block(self, lot: Lot) -> Block:
         playing, settings = self._agenda.playing, self._league.settings
         lineup = [playing[bot] for bot in lot.table.lineup]
         seats = tuple(playing[bot] for bot in seated(lot.table.lineup, lot.rotation))
@@ -180,8 +159,8 @@ class Run:
             del self._unplayed[id(block)]
             self._forecast.starting += report.starting
             if unplayed:
-                self._waiting.appendleft(
-                    _Lot(self._tables[block.table], block.rotation, sorted(unplayed))
+                self._lots.put_back(
+                    Lot(self._tables[block.table], block.rotation, sorted(unplayed))
                 )
         if report.lost:
             self._count_loss(block)

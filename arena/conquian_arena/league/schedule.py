@@ -7,8 +7,8 @@ from random import Random
 
 from conquian_arena.records.totals import Lineup, seated
 
-# A strip's bots keep two processes each, and with their opponent's they fill a worker's idle pool.
-_STRIP = 5
+# A strip's bots meet each opponent in turn, and fit a worker's idle pool with room for those.
+_STRIP = 8
 # At how many tables a pair meets: six gives each of their relative seatings an equal share, with
 # three seats and with four.
 _MEETINGS = 6

@@ -24,6 +24,13 @@ class Conduct(NamedTuple):
     strikes: int = 0
 
 
+class Place(NamedTuple):
+    """A process keeps to one seat number, and so never meets a deal from its other side."""
+
+    entrant: int
+    seat: int
+
+
 @dataclass(frozen=True)
 class Block:
     """Some deals for fixed bots in fixed seats."""
@@ -61,4 +68,5 @@ class Report:
     ended: bool = False
     cannot_start: tuple[int, str] | None = None  # a seat whose bot would not start, and why
     starting: float = 0.0  # seconds that the block spent on starting bots, given at its end
+    warm: frozenset[Place] = frozenset()  # the processes that its worker then still has
     lost: bool = False  # its worker died, which is nobody's forfeit

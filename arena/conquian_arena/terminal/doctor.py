@@ -11,14 +11,20 @@ from conquian_arena.hosting.sandbox.launcher import GO_WITHOUT
 from conquian_arena.terminal.console import out, plain
 
 _STYLES = {"enforced": "green", "open": "bold red", "untested": "yellow"}
+_PLAIN_ENGINE = (
+    "The engine is plain Python, which plays the same games more slowly. To compile it, get a C "
+    "compiler and Python's headers (Debian and Ubuntu: sudo apt install gcc python3-dev), and "
+    "install conquian-arena again."
+)
 
 
-def show_findings(findings: Sequence[Finding], chosen: Finding | None) -> None:
+def show_findings(findings: Sequence[Finding], chosen: Finding | None, *, compiled: bool) -> None:
     console = out()
     tried = [finding for finding in findings if finding.guards]
     if tried:
         console.print(_table(tried))
-    for line in (*_remarks(findings), _conclusion(chosen)):
+    engine = [] if compiled else [_PLAIN_ENGINE]
+    for line in (*engine, *_remarks(findings), _conclusion(chosen)):
         console.print(plain(line))
 
 
