@@ -10,8 +10,14 @@ from pathlib import Path
 COMMAND = [sys.executable, "-P", "-m", "conquian_arena"]
 
 
-def conquian(*arguments, cwd, status=0, env=None, input=None):
-    """Run it in `cwd`, and check its exit status (unless None) and that it shows no traceback."""
+def conquian(*arguments, cwd, status=0, env=None, input=None, as_typed=False):
+    """Run it in `cwd`, and check its exit status (unless None) and that it shows no traceback.
+
+    Games get one worker unless more are asked for, since starting them is most of a test's time.
+    """
+    plays = arguments[:1] in (("run",), ("match",), ("tournament",))
+    if plays and not as_typed and {"--jobs", "--scheduler"}.isdisjoint(arguments):
+        arguments += ("--jobs", 1)
     done = subprocess.run(
         [*COMMAND, *map(str, arguments)],
         cwd=cwd,

@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import settings
 
+from conquian_arena.hosting.crew import cores
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -13,3 +15,8 @@ def private_environment(tmp_path_factory):
         for name in ("CONQUIAN_SANDBOX", "NO_COLOR", "FORCE_COLOR", "COLUMNS"):
             patch.delenv(name, raising=False)
         yield
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests spend a while waiting for a clock."""
+    return cores() + 1

@@ -43,6 +43,7 @@ def serve(entry: str, seal: Callable[[], None]) -> NoReturn:
         prints, root = _Prints(), os.getcwd()
         seed_only_once_used()
         gc.freeze()  # collections then look at the bot's objects alone, on the bot's clock
+        gc.enable()
         try:
             bot = loader.load(entry, root)
         except BaseException as error:

@@ -216,7 +216,7 @@ def test_a_seed_gives_the_same_games_for_any_jobs(tmp_path):
     write_bot(tmp_path / "beginner.py", BEGINNER, top="import random")
     write_bot(tmp_path / "arrays.py", "return numpy.random.choice(view.moves)", top="import numpy")
     exports = []
-    for jobs, seed in ((1, "a"), (2, "a"), (2, "b")):
+    for jobs, seed in ((1, "a"), (2, "a"), (1, "b")):
         options = "--deals", 25, "--seed", seed, "--jobs", jobs, "--out", f"{seed}{jobs}"
         table = as_json("tournament", "beginner.py", "arrays.py", "random", *options, cwd=tmp_path)
         assert table["predictable"]
@@ -287,7 +287,7 @@ def test_a_bot_that_keeps_crashing_is_suspended_until_that_is_lifted(home):
     write_bot(home / "flaky.py", "if self.rng.random() < 0.15: os._exit(1)", top="import os")
     conquian("submit", "flaky.py", cwd=home)
     before = as_json("table", cwd=home)["bots"][:3]
-    assert "flaky is suspended" in conquian("run", cwd=home).stderr
+    assert "flaky is suspended" in conquian("run", "--jobs", 2, cwd=home).stderr
     *ranked, flaky = as_json("table", cwd=home)["bots"]
     assert ranked == before
     assert (flaky["name"], flaky["rank"]) == ("flaky", None)
@@ -320,7 +320,9 @@ def test_a_suspension_at_three_seats_is_made_up_for_in_the_same_run(tmp_path):
     write_bot(tmp_path / "dies.py", "os._exit(1)", top="import os")
     rules = "--rules", "rummy", "--players", 3, "--max-rounds", 1, "--turnovers", 0
     bots = "dies.py", "random", "greedy", "greedy"
-    table = as_json("tournament", *bots, *rules, "--deals", 6, "--out", "league", cwd=tmp_path)
+    table = as_json(
+        "tournament", *bots, *rules, "--deals", 6, "--jobs", 2, "--out", "league", cwd=tmp_path
+    )
     assert [bot["games"] for bot in table["bots"] if bot["rank"]] == [18] * 3
     assert "Nothing to play" in conquian("run", cwd=tmp_path).stderr
 

@@ -19,7 +19,10 @@ def test_the_readmes_bot_and_commands_work(tmp_path):
     text = PAGES[0].read_text()
     (tmp_path / "mybot.py").write_text(re.search(r"```python\n(.*?)```", text, re.S)[1])
     lines = re.findall(r"^\$ conquian (.*)", text, re.M)
-    shown = {line.split()[0]: conquian(*shlex.split(line), cwd=tmp_path).stdout for line in lines}
+    shown = {
+        line.split()[0]: conquian(*shlex.split(line), cwd=tmp_path, as_typed=True).stdout
+        for line in lines
+    }
     assert "mybot is stronger than random" in shown["match"]
     assert re.search(r"^1 +counter", shown["table"], re.M)
     assert (tmp_path / "public" / "index.html").is_file()

@@ -153,6 +153,11 @@ def test_a_bot_that_cannot_start_gets_no_results(top, why, tmp_path):
     assert why in report.cannot_start[1]
 
 
+def test_a_bots_garbage_is_collected(tmp_path):
+    bot = write_bot(tmp_path / "tidy.py", top="import gc; assert gc.isenabled()")
+    assert len(play(tmp_path, [bot, "random"], 1)) == 1
+
+
 def test_a_block_stops_once_a_suspension_is_due(tmp_path):
     bot = write_bot(tmp_path / "dies.py", "import os; os._exit(1)")
     games = play(tmp_path, [bot, "random"], 100)

@@ -29,7 +29,7 @@ def edit(folder, code):
 def run(folder, line):
     program, *arguments = shlex.split(line, comments=True)
     if program == "conquian":
-        return conquian(*arguments, cwd=folder).stdout
+        return conquian(*arguments, cwd=folder, as_typed=True).stdout
     if program == "cp":
         return str(shutil.copy(*(folder / name for name in arguments)))
     assert program == "pytest"

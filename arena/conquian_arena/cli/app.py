@@ -1,5 +1,7 @@
 """The `conquian` command."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -55,6 +57,9 @@ def _options(
 def main() -> None:
     # Our matrices are small, and a pool of spinning threads would take CPU from the bots.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Collections during imports and at exit find next to nothing, and slow a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for name in ("stdout", "stderr"):
         if (stream := getattr(sys, name)) is None:  # closed by the shell
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115

@@ -7,6 +7,7 @@ Whatever is printed before READY is a failure of the sandbox; nothing of the bot
 
 import builtins
 import ctypes
+import gc
 import marshal
 import os
 import resource
@@ -156,6 +157,7 @@ def run_python(plan: "dict[str, Any]") -> None:
     if plan["script"] is not None:
         exec(plan["script"], {"__name__": "__main__", "seal": seal})
     else:
+        gc.disable()  # imports leave next to no garbage; `serve` turns it on again
         from conquian.client import serve
 
         serve(plan["entry"], seal)
