@@ -9,6 +9,8 @@ import termios
 import time
 from contextlib import contextmanager, suppress
 
+import psutil
+
 from command import COMMAND
 
 _ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\r")
@@ -32,6 +34,9 @@ class Terminal:
         return termios.tcgetattr(self.slave) == self._settings
 
     def type(self, keys):
+        # Python misses a Ctrl-C that falls between its prompt and its read, as no person's can.
+        while "\x03" in keys and psutil.Process(self.process.pid).status() == psutil.STATUS_RUNNING:
+            time.sleep(0.01)
         os.write(self.master, keys.encode())
 
     def expect(self, pattern):
