@@ -1,6 +1,6 @@
 """`make bench-league`: big leagues on one machine. Name parts to run only those.
 
-`jobs` and `wide` take a few minutes each, and `deep`, which plays a million games, about fifteen.
+`jobs` and `wide` take a few minutes each, and `deep`, which plays a million games, about twenty.
 """
 
 import shutil
