@@ -11,7 +11,7 @@ demo: .venv/installed
 	.venv/bin/conquian tournament
 
 test: .venv/installed-test
-	.venv/bin/pytest -q -n auto --maxprocesses 8 --dist worksteal
+	.venv/bin/pytest -q -n auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder
 
 lint: .venv-lint/installed
 	.venv-lint/bin/ruff check .

@@ -10,10 +10,9 @@ from queue import SimpleQueue
 from time import monotonic, process_time
 from typing import Any, NoReturn
 
-import grpc
-
 from conquian import loader, wire
 from conquian.bot import Bot, Player, hears
+from conquian.lean_grpc import grpc
 from conquian.moves import Move
 from conquian.seeding import seed_only_once_used
 from conquian.v1 import arena_pb2 as pb

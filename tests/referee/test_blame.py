@@ -153,9 +153,15 @@ def test_a_bot_that_cannot_start_gets_no_results(top, why, tmp_path):
     assert why in report.cannot_start[1]
 
 
-def test_a_bots_garbage_is_collected(tmp_path):
-    bot = write_bot(tmp_path / "tidy.py", top="import gc; assert gc.isenabled()")
-    assert len(play(tmp_path, [bot, "random"], 1)) == 1
+def test_the_short_cuts_of_start_up_leave_a_bot_an_ordinary_python(tmp_path):
+    top = """
+        import gc, sys
+        assert gc.isenabled() and "asyncio" not in sys.modules
+        import asyncio, grpc
+        assert type(asyncio) is type(sys) and asyncio.Queue and grpc.aio.server
+    """
+    [game] = play(tmp_path, [write_bot(tmp_path / "plain.py", top=top), "random"], 1)
+    assert game.forfeit is None
 
 
 def test_a_block_stops_once_a_suspension_is_due(tmp_path):

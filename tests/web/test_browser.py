@@ -81,7 +81,7 @@ def test_the_table_agrees_with_the_command_and_sorts(page, site, league):
     expect(page.locator("[aria-sort]")).to_have_attribute("aria-sort", "descending")
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")  # it must outlive a tab, which may still be fetching pictures
 def static_host(site):
     """A plain file server, on which the site lies under a path."""
     handler = partial(SimpleHTTPRequestHandler, directory=site.parent)

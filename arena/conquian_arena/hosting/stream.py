@@ -12,9 +12,8 @@ from queue import SimpleQueue
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
-import grpc
-
 from conquian import wire
+from conquian.lean_grpc import grpc
 from conquian_arena.errors import ArenaError
 
 _LONGEST_TEMP = 70  # a socket's whole path ends at about 104 bytes
