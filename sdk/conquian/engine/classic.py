@@ -67,7 +67,7 @@ class ClassicRound(Round):
             self.seat, self.phase = other, FORCED
         elif discard := self._lay(move):
             self.seat, self.phase, self.offer = other, DISCARDED, discard
-            self._useful[seat] = bits.completers(self.hands[seat] | self.tables[seat], False)
+            self._useful[seat] = self._useful_to(seat)
         else:
             self._end(seat, 1)  # nothing was left to discard, so eleven are down
 

@@ -10,7 +10,7 @@ from conquian.engine import bits, codes
 from conquian.engine.memo import Memo
 from conquian.engine.round import Sight
 from conquian.errors import ConquianError
-from conquian.moves import Move, move_of
+from conquian.moves import Move, move_of, new_move
 from conquian.outcome import Outcome, Phase
 from conquian.rules import Rules
 from conquian.v1 import arena_pb2 as pb
@@ -58,9 +58,7 @@ def _decode_listed_move(data: bytes) -> Move:
     meld = _MELD_FROM[data[:-1]]
     if meld is None or not 1 <= data[-1] <= 40:
         return move_of(decode_move(pb.Move.FromString(data)))
-    move = _new(Move)
-    move._code = meld | codes.DISCARDS[data[-1]]
-    return move
+    return new_move(meld | codes.DISCARDS[data[-1]])
 
 
 def _meld_before_discard(start: bytes) -> int | None:
@@ -69,7 +67,6 @@ def _meld_before_discard(start: bytes) -> int | None:
     return meld if before_discard(meld) == start else None
 
 
-_new = object.__new__
 _MELD_AT = before_discard(bits.CARDS[-1]).index(40)
 _MOVE_FROM, _MELD_FROM = Memo(_decode_listed_move), Memo(_meld_before_discard)
 _EVENT_FROM = Memo(_decode_event)
@@ -95,7 +92,7 @@ class _WireView(View):
 def decode_view(rules: Rules, message: Any) -> View:
     if type(message) is not _ShallowView:
         message = _ShallowView.FromString(message.SerializeToString())
-    view = _new(_WireView)
+    view = object.__new__(_WireView)
     view._rules = rules
     view._message = message
     view._moves = tuple(map(_MOVE_FROM.__getitem__, message.moves[:]))
