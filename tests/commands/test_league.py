@@ -216,8 +216,8 @@ def test_a_seed_gives_the_same_games_for_any_jobs(tmp_path):
     write_bot(tmp_path / "beginner.py", BEGINNER, top="import random")
     write_bot(tmp_path / "arrays.py", "return numpy.random.choice(view.moves)", top="import numpy")
     exports = []
-    for jobs, seed in ((1, "a"), (2, "a"), (1, "b")):
-        options = "--deals", 20, "--seed", seed, "--jobs", jobs, "--out", f"{seed}{jobs}"
+    for jobs, seed in ((1, "a"), (2, "a"), (2, "b")):
+        options = "--deals", 25, "--seed", seed, "--jobs", jobs, "--out", f"{seed}{jobs}"
         table = as_json("tournament", "beginner.py", "arrays.py", "random", *options, cwd=tmp_path)
         assert table["predictable"]
         exports.append(conquian("export", "--league", f"{seed}{jobs}", cwd=tmp_path).stdout)
@@ -264,9 +264,9 @@ def test_a_four_player_league_and_its_newcomer(tmp_path):
         "--target",
         3,
     )
-    conquian("tournament", *paths[:4], *rules, "--deals", 2, "--out", "league", cwd=tmp_path)
+    conquian("tournament", *paths[:4], *rules, "--deals", 3, "--out", "league", cwd=tmp_path)
     before = exported(cwd=tmp_path)
-    assert len(before) == 8
+    assert len(before) == 12
     assert (
         before[0]["rules"]
         == Rules.rummy(players=4, scoring="cards", pickup="any", target=3).to_dict()
@@ -279,7 +279,7 @@ def test_a_four_player_league_and_its_newcomer(tmp_path):
     games = exported(cwd=tmp_path)
     assert all("b" in game["bots"] for game in games if game not in before)
     for pair in combinations(names, 2):
-        assert len({game["deal"] for game in games if set(pair) <= set(game["bots"])}) >= 2
+        assert len({game["deal"] for game in games if set(pair) <= set(game["bots"])}) >= 3
     conquian("verify", cwd=tmp_path)
 
 

@@ -112,8 +112,7 @@ def test_after_kill_9_no_bot_survives_and_the_run_resumes(sandbox, home, origina
             assert len(family) >= 4
             kill(run.pid, signal.SIGKILL)
             wait_for(lambda family=family: all(map(gone, family)))
-    if sandbox == "auto":  # what is stored does not depend on it
-        finishes_as_if_undisturbed(home, original)
+    finishes_as_if_undisturbed(home, original)
 
 
 def test_a_dead_worker_is_replaced_and_nobody_forfeits(home, original):

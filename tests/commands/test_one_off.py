@@ -129,7 +129,7 @@ def test_a_match_of_three_fills_the_spare_seat(tmp_path):
 def test_a_terminal_gets_a_bar_and_no_colour_if_it_asks(no_color, tmp_path):
     ours, theirs = pty.openpty()
     env = os.environ | {"TERM": "xterm-256color", "NO_COLOR": no_color, "COLUMNS": "80"}
-    command = [*COMMAND, "match", "random", "greedy", "--deals", "90"]
+    command = [*COMMAND, "tournament", "--deals", "30"]
     with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=theirs, stderr=theirs) as process:
         os.close(theirs)
         shown = b""
