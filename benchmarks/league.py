@@ -1,6 +1,6 @@
 """`make bench-league`: big leagues on one machine. Name parts to run only those.
 
-`jobs` and `wide` take a few minutes each, and `deep`, which plays a million games, about twenty.
+`deep` plays a million games, and takes about twenty minutes. The others take a few each.
 """
 
 import shutil
@@ -15,13 +15,14 @@ from statistics import median
 import psutil
 from measuring import CONQUIAN, Sample, machine, measure, only_sample
 
-from conquian_arena.hosting.host import Host
-from conquian_arena.hosting.sandbox import choose
-from conquian_arena.league.agenda import Agenda
-from conquian_arena.league.folder import League
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.records.blocks import Block, StrikeCount
 from conquian_arena.records.totals import seated
-from conquian_arena.records.work import Block, Conduct
-from conquian_arena.referee.dealing import tickets
+from conquian_arena.referee.dealing import deal_names
+from conquian_arena.referee.dealing import deals as dealt
+from conquian_arena.sandbox import choose
+from conquian_arena.scheduling.missing_games import MissingGames
+from conquian_arena.workers.process_cache import ProcessCache
 
 BOT = """\
 from conquian import Bot
@@ -47,12 +48,12 @@ def timed(*arguments: object, cwd: Path) -> str:
 
 
 def stored(home: Path) -> int:
-    with League(home / "league") as league:
+    with LeagueFolder(home / "league") as league:
         return league.store.games.count()
 
 
 def jobs(home: Path) -> None:
-    """Two bots that think for about 3 ms. The two settings take five turns each."""
+    """Two bots that think for about 3 ms. The two settings alternate, five runs each."""
     began = time.process_time()
     sum(range(10**7))
     bots = write_bots(home, 2, work=int(0.003 * 10**7 / (time.process_time() - began)))
@@ -102,13 +103,28 @@ def deep(home: Path) -> None:
     print(f"export: {export.seconds:.0f} s, {export.megabytes:.0f} MB")
 
 
+def shallow(home: Path) -> None:
+    """A hundred bots at one deal a pairing, where starting processes is most of the work."""
+    measure(*CONQUIAN, "init", "--deals", 1, cwd=home)
+    measure(*CONQUIAN, "submit", *write_bots(home, 100), cwd=home)
+    free = [psutil.virtual_memory().available]
+
+    def watch(runner: psutil.Process, sample: Sample) -> None:
+        free.append(psutil.virtual_memory().available)
+
+    run = measure(*CONQUIAN, "run", cwd=home, watch=watch)
+    print(f"{stored(home):,} games: {stored(home) / run.cpu:.0f} a CPU-second, ", end="")
+    print(f"{max(sample.bots for sample in run.samples)} bot processes at most, ", end="")
+    print(f"in {(free[0] - min(free)) / 1e9:.1f} GB of the {free[0] / 1e9:.1f} GB that were free")
+
+
 def wide(home: Path) -> None:
     """Three hundred bots. Their ratings are worked out from copies of 200 played deals."""
     measure(*CONQUIAN, "init", "--deals", 20, cwd=home)
     measure(*CONQUIAN, "submit", *write_bots(home, 300), cwd=home)
-    with League(home / "league") as league:
+    with LeagueFolder(home / "league") as league:
         began = time.monotonic()
-        agenda = Agenda(league, 20)
+        MissingGames(league.store, league.settings.rules, 20)
         print(f"scheduling 300 bots: {time.monotonic() - began:.1f} s")
 
     def interrupt(runner: psutil.Process, sample: Sample) -> None:
@@ -118,34 +134,37 @@ def wide(home: Path) -> None:
     run = measure(*CONQUIAN, "run", cwd=home, watch=interrupt, statuses=(130, -signal.SIGINT))
     print(f"its first 20 s: {run.megabytes:.0f} MB, ", end="")
     print(f"{max(sample.bots for sample in run.samples)} bot processes at most")
-    with League(home / "league") as league:
-        _fill(league, agenda)
+    with LeagueFolder(home / "league") as league:
+        fill(league)
     print(f"table of 300 bots: {measure(*CONQUIAN, 'table', cwd=home).seconds:.1f} s")
 
 
-def _fill(league: League, agenda: Agenda) -> None:
+def fill(league: LeagueFolder) -> None:
+    """Give every pairing 20 deals, which are copies of some that one pairing really plays."""
     settings, blocks, games = league.settings, [], []
-    with Host(choose("auto"), league.snapshots) as host:
-        lineup = [agenda.playing[bot] for bot in agenda.tables[-1].lineup]
+    missing = MissingGames(league.store, settings.rules, 20)
+    with ProcessCache(choose("auto"), league.snapshots) as processes:
+        lineup = [missing.playing[bot] for bot in missing.lineups[-1].bots]
         for rotation in (0, 1):
-            deals = tickets(league.secret, lineup, rotation, range(200))
-            seats, conduct = (lineup[rotation], lineup[1 - rotation]), (Conduct(),) * 2
-            block = Block("", 0, rotation, settings.rules, settings.limits, seats, conduct, deals)
+            deals = dealt(league.secret, deal_names(lineup), rotation, range(200))
+            seats, strikes = (lineup[rotation], lineup[1 - rotation]), (StrikeCount(),) * 2
+            block = Block("", 0, rotation, settings.rules, settings.limits, seats, strikes, deals)
             blocks.append(block)
-            games.append(sorted(game for report in host.play(block) for game in report.games))
+            games.append(sorted(game for report in processes.play(block) for game in report.games))
     with league.store.database.transaction(write=True):
-        for table in agenda.tables:
-            first = table.id * 7 % 180
+        run = league.store.runs.begin(settings.limits)
+        for lineup in missing.lineups:
+            first = lineup.id * 7 % 180
             for block, played in zip(blocks, games, strict=True):
-                sitting = tuple(agenda.playing[b] for b in seated(table.lineup, block.rotation))
+                sitting = tuple(missing.playing[b] for b in seated(lineup.bots, block.rotation))
                 copies = [g._replace(deal=i) for i, g in enumerate(played[first : first + 20])]
-                there = replace(block, table=table.id, seats=sitting)
-                league.store.results.add(there, copies, "copied")
+                there = replace(block, lineup=lineup.id, bots=sitting)
+                league.store.results.add(there, copies, "copied", run)
 
 
 if __name__ == "__main__":
     print(machine())
-    parts = {part.__name__: part for part in (jobs, wide, deep)}
+    parts = {part.__name__: part for part in (jobs, shallow, wide, deep)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:
             parts[name](Path(folder))

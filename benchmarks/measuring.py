@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import psutil
 
-from conquian.engine.bits import COMPILED
+from conquian._engine import COMPILED
 
 CONQUIAN = (sys.executable, "-P", "-m", "conquian_arena")
 

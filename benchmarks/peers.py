@@ -37,7 +37,7 @@ def rlcard(games: int) -> int:
 
 
 def rlcard_bare(games: int) -> int:
-    """With no agent objects and no record of the game: the least that it can be made to do."""
+    """With no agent objects and no record of the game: RLCard at its fastest."""
     environment = import_module("rlcard").make("gin-rummy", config={"seed": 1})
     decisions = 0
     for _ in range(games):

@@ -1,19 +1,22 @@
 """The figures of docs/ratings.md, from simulated leagues: python benchmarks/ratings.py"""
 
 import random
+import resource
+import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 
-from conquian_arena.league.schedule import plan
-from conquian_arena.ranking.sequential import sequential
 from conquian_arena.ranking.sprt import Sprt
-from conquian_arena.ranking.standings import standings
+from conquian_arena.reports.sequential import sequential
+from conquian_arena.reports.standings import standings
+from conquian_arena.scheduling.seating import plan
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from simulated_leagues import run_sprt, simulate, totals_of, true_ratings
+from simulated_leagues import run_sprt, simulate, store_tallies, totals_of, true_ratings
 
 BOTS = 12
 
@@ -23,6 +26,11 @@ def close_skills(rng: np.random.Generator) -> np.ndarray:
     return np.sort(rng.normal(0, 0.5, BOTS))[::-1]
 
 
+def _number(row) -> int:
+    """A simulated bot's name ends in its true place."""
+    return int(row.name.removeprefix("student-"))
+
+
 def coverage(seats: int, deals: int, leagues: int = 200) -> None:
     rng = np.random.default_rng([seats, deals])
     in_interval, in_range = [], []
@@ -30,9 +38,9 @@ def coverage(seats: int, deals: int, leagues: int = 200) -> None:
     truth = true_ratings(skills, seats, rng, deals=50_000)
     for _ in range(leagues):
         for row in standings(totals_of(simulate(skills, deals, rng, seats=seats))).bots:
-            bot, rating = row.entrant.id, row.rating
-            in_interval.append(rating.low <= truth[bot] <= rating.high)
-            in_range.append(rating.best_rank <= bot + 1 <= rating.worst_rank)
+            bot = _number(row)
+            in_interval.append(row.low <= truth[bot] <= row.high)
+            in_range.append(row.best_rank <= bot + 1 <= row.worst_rank)
     print(
         f"{seats} seats, {deals} deals: the interval holds the skill {np.mean(in_interval):.1%},"
         f" the range holds the rank {np.mean(in_range):.1%}"
@@ -46,9 +54,9 @@ def against_sequential(deals: int = 50, leagues: int = 30) -> None:
         totals = totals_of(simulate(close_skills(rng), deals, rng))
         games = [(t.seats, t.verdict) for t in totals.games for _ in range(t.games)]
         shuffled = [games[index] for index in rng.permutation(len(games))]
-        tables = (standings(totals), sequential(totals, shuffled))
-        for errors, table in zip(misplaced.values(), tables, strict=True):
-            errors.extend(abs(row.entrant.id - place) for place, row in enumerate(table.bots))
+        methods = (standings(totals), sequential(totals, shuffled))
+        for errors, ranked in zip(misplaced.values(), methods, strict=True):
+            errors.extend(abs(_number(row) - place) for place, row in enumerate(ranked.bots))
     for method, errors in misplaced.items():
         print(f"{method}, {deals} deals: a bot is {np.mean(errors):.2f} places out on average")
 
@@ -72,6 +80,28 @@ def speed(bots: int, seats: int) -> None:
     print(f"{bots} bots, {seats} seats: plan {planned - start:.2f} s, rate {rated - planned:.2f} s")
 
 
+def table_command(bots: int, deals: int) -> None:
+    """The whole command, start-up included."""
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        store_tallies(Path(folder), simulate(rng.normal(0, 2, bots), deals, rng))
+        for options in ([], ["--bot", "student-00"], ["--cross"]):
+            command = ["table", *options]
+            before = _children_seconds()
+            subprocess.run(
+                [sys.executable, "-m", "conquian_arena", *command, "--league", folder],
+                stdout=subprocess.DEVNULL,
+                check=True,
+            )
+            seconds = _children_seconds() - before
+            print(f"{bots} bots, {deals} deals: {' '.join(command)} {seconds:.2f} s")
+
+
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 if __name__ == "__main__":
     for seats, deals in [(2, 20), (2, 200), (3, 20), (3, 200), (4, 20), (4, 200)]:
         coverage(seats, deals)
@@ -80,3 +110,5 @@ if __name__ == "__main__":
         sequential_test(difference)
     for bots, seats in [(30, 2), (30, 4), (300, 2), (300, 4)]:
         speed(bots, seats)
+    for deals in (20, 200):
+        table_command(300, deals)

@@ -20,19 +20,21 @@ from typing import Any
 import psutil
 from measuring import CONQUIAN, Measured, Sample, machine, measure, only_sample
 
-from conquian_arena.league.folder import League
-from conquian_arena.records.games import Game
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.records.games import GameRecord
 
 MISBEHAVING: dict[str, Any] = runpy.run_path(
     str(Path(__file__).parents[1] / "tests/misbehaving.py")
 )
 KINDS = {name: act.kind for name, act in (MISBEHAVING["ACTS"] | MISBEHAVING["WIRE_ACTS"]).items()}
-ROGUES = (
+FAULTY = (
     *("raises", "plays-illegally", "calls-os-exit", "segfaults", "spins", "sleeps"),
     *("eats-memory", "prints-a-lot", "floods-threads", "sends-garbage"),
+    *("claims-no-memory", "raises-memory-error", "fills-scratch"),
+    *("hoards-files", "keeps-files-open"),
 )
 HONEST = ("random", "greedy")
-SHARE = 0.001  # of a rogue's games
+SHARE = 0.001  # of a faulty bot's games
 KILLS, INTERRUPTS = 20, 3
 
 
@@ -64,8 +66,12 @@ def _alive(process: psutil.Process) -> bool:
     return False
 
 
-def rightly_judged(game: Game) -> bool:
-    """A cursed rogue acts on its second choice, so it completes one at most, and no other can."""
+def rightly_judged(game: GameRecord) -> bool:
+    """Whether the game was forfeited exactly if a bot misbehaved in it.
+
+    In the games where it is due to, a bot misbehaves on its second choice. So it must have
+    completed at most one choice, and a bot that forfeited must have completed exactly one.
+    """
     assert game.details is not None
     due = [
         KINDS.get(name) if MISBEHAVING["cursed"](seed, SHARE) else None
@@ -92,11 +98,11 @@ def flatness(run: Measured) -> list[str]:
 
 
 def soak(home: Path, wanted: int) -> list[str]:
-    bots = len(ROGUES) + len(HONEST)
+    bots = len(FAULTY) + len(HONEST)
     deals = -(-wanted // (bots * (bots - 1)))
     measure(*CONQUIAN, "init", "--deals", deals, "--move-time", 0.2, cwd=home)
-    rogues = [MISBEHAVING["write"](home, name, SHARE) for name in ROGUES]
-    measure(*CONQUIAN, "submit", *rogues, *HONEST, cwd=home)
+    faulty = [MISBEHAVING["write"](home, name, SHARE) for name in FAULTY]
+    measure(*CONQUIAN, "submit", *faulty, *HONEST, cwd=home)
     rng = random.Random()
     killed = max(stop_at_random(home, signal.SIGKILL, rng) for _ in range(KILLS))
     print(f"{KILLS} kills: every process was gone within {killed:.2f} s")
@@ -105,7 +111,7 @@ def soak(home: Path, wanted: int) -> list[str]:
     problems = flatness(measure(*CONQUIAN, "run", cwd=home, watch=only_sample))
 
     ids, forfeits = set(), Counter[str]()
-    with League(home / "league") as league:
+    with LeagueFolder(home / "league") as league:
         stored = league.store.games.count()
         for game in league.store.games.select(details=True):
             ids.add(game.id)

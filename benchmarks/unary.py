@@ -1,4 +1,4 @@
-"""The obvious design, with no game: `python unary.py CALLS` makes one gRPC call a decision."""
+"""A baseline with no game and no batching: one gRPC call a decision. `python unary.py CALLS`"""
 
 import subprocess
 import sys

@@ -7,12 +7,13 @@ import pytest
 
 from conquian import Rules
 from conquian_arena.errors import ArenaError
-from conquian_arena.hosting.host import Host
-from conquian_arena.hosting.sandbox import choose
-from conquian_arena.league.intake import take
-from conquian_arena.records.bots import Entrant, Limits
-from conquian_arena.records.work import Block, Conduct
-from conquian_arena.referee.dealing import tickets
+from conquian_arena.intake import take
+from conquian_arena.records.blocks import Block, StrikeCount
+from conquian_arena.records.bots import BotVersion, Limits
+from conquian_arena.referee.dealing import deal_names
+from conquian_arena.referee.dealing import deals as dealt
+from conquian_arena.sandbox import choose
+from conquian_arena.workers.process_cache import ProcessCache
 
 CLASSIC, LIMITS = Rules.classic(), Limits()
 
@@ -30,20 +31,22 @@ def block_of(folder, bots, deals, *, rules=CLASSIC, limits=LIMITS):
     programs = [
         take(str(bot), folder / "bots", max_bytes=10**6, max_files=9).program for bot in bots
     ]
-    seats = tuple(Entrant(seat, str(seat), 1, program) for seat, program in enumerate(programs))
+    seats = tuple(BotVersion(seat, str(seat), 1, program) for seat, program in enumerate(programs))
     deals = range(deals) if isinstance(deals, int) else deals
-    conduct = (Conduct(),) * len(seats)
-    return Block("run", 1, 0, rules, limits, seats, conduct, tickets(b"test", seats, 0, deals))
+    conduct = (StrikeCount(),) * len(seats)
+    return Block(
+        "run", 1, 0, rules, limits, seats, conduct, dealt(b"test", deal_names(seats), 0, deals)
+    )
 
 
 def reports_of(folder, block, back_end="auto"):
     box = sandbox(back_end)
     try:
-        box.admit(block.seats[0].program)
+        box.admit(block.bots[0].program)
     except ArenaError as error:
         pytest.skip(str(error))
     before = set(psutil.Process().children(recursive=True))
-    with Host(box, folder / "bots") as host:
+    with ProcessCache(box, folder / "bots") as host:
         reports = list(host.play(block))
     assert set(psutil.Process().children(recursive=True)) <= before
     return reports

@@ -18,13 +18,17 @@ def to_move(state):
 
 
 def may_break_a_pair():
-    """Seat 0 has eight down. After a forced Kd it can win only with 4d, which seat 1 holds."""
+    """Seat 1 has eight down and passed Qd, which fits. A force costs it one of its two cards."""
     return to_move(
         reached(
-            "5c 5d 5h 6d 7d Jd Qd Ac As Kh",
-            "2c 4c 7c Qc 4d Ah 6h 3s 7s Ks",
-            "5s 2h Kd",
-            ["meld 5c 5d 5h 5s 6d 7d Jd Qd discard Kh", "pass", "pass", "pass", "pass"],
+            "Kc Ad 2d 5h Qh Kh As 4s 6s 7s",
+            "Ac 7c 4d 5d 6d 7d Kd 3h 2s Ks",
+            "Jh 2c Qs Jd Qd",
+            [
+                *("meld Jh Qh Kh discard Kc", "meld Kc Kd Ks discard Ac"),
+                *("meld Ac Ad As discard 2d", *["pass"] * 5),
+                *("meld 4d 5d 6d 7d Jd discard 7c", *["pass"] * 3),
+            ],
         )
     )
 

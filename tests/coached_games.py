@@ -3,15 +3,19 @@
 import random
 
 from conquian import Cards, Rules, play
-from conquian_arena.records.games import Game, Round
+from conquian_arena.records.games import GameRecord, RoundRecord
 
 
 def recorded(*bots, seed, rules=None):
-    """One round between `bots`, as the arena would store it."""
-    rules = rules or Rules.classic()
-    pack = tuple(random.Random(seed).sample(list(Cards.ALL), 40))
-    played = play(*bots, rules=rules, packs=[pack], seed=seed)
-    moves = tuple(event.move for event in played.rounds[0].view(0).history if event.move)
+    """A game between `bots`, as the arena would store it."""
+    rules, rng = rules or Rules.classic(), random.Random(seed)
+    packs = [tuple(rng.sample(list(Cards.ALL), 40)) for _ in range(rules.max_rounds)]
+    played = play(*bots, rules=rules, packs=packs, seed=seed)
     names = tuple(bot.__name__.lower() for bot in bots)
-    rounds = (Round(pack, moves, played.totals),)
-    return Game(f"{seed:016x}", "0", rules, names, (1,) * len(bots), rounds, played.winner, None)
+    rounds = tuple(
+        RoundRecord(pack, tuple(e.move for e in end.view(0).history if e.move), end.outcome.points)
+        for pack, end in zip(packs, played.rounds)
+    )
+    return GameRecord(
+        f"{seed:016x}", "0", rules, names, (1,) * len(bots), rounds, played.winner, None
+    )

@@ -25,10 +25,23 @@ ACTS = {
     "plays-illegally": Act("return Move(view.unseen)", "illegal", "is not legal."),
     "calls-sys-exit": Act("sys.exit(3)", "exception", "SystemExit: 3"),
     "calls-os-exit": Act("os._exit(3)", "crash", "exited with status 3"),
+    "claims-no-memory": Act(
+        "print('out of memory: MemoryError'); os._exit(3)", "crash", "status 3"
+    ),
+    "raises-memory-error": Act("raise MemoryError", "memory", "MiB"),
+    "hoards-files": Act(
+        "self.files = [open(os.devnull) for _ in range(300)]", "exception", "open files"
+    ),
     "segfaults": Act("import ctypes; ctypes.string_at(0)", "crash", "SIGSEGV"),
     "spins": Act("while time.monotonic() < end: pass", "timeout", "for one decision"),
     "sleeps": Act("time.sleep(20)", "timeout", "asleep or blocked"),
     "eats-memory": Act("self.hoard = [bytes(1 << 26) for _ in range(24)]", "memory", "MiB"),
+    "keeps-files-open": Act("self.files = [open(os.devnull) for _ in range(150)]", None),
+    "fills-scratch": Act(
+        "for n in range(1100): open(os.path.expanduser(f'~/{n}'), 'w').close()",
+        "memory",
+        "temporary folder",
+    ),
     "recurses": Act("(f := lambda: f())()", "exception", "RecursionError"),
     "prints-forever": Act("while time.monotonic() < end: print('x' * 999)", "timeout", "decision"),
     "prints-a-lot": Act("print('x' * 999_999); os.write(2, b'y' * 999_999)", None),
@@ -101,7 +114,14 @@ def reply(answers):
     send(pb.BotMessage(reply=pb.Reply(number=request.number, answers=answers)).SerializeToString())
 
 
-for message in inbox:
+def requests():
+    try:
+        yield from inbox
+    except grpc.RpcError:
+        time.sleep(20)  # its exit would be a fault of another kind
+
+
+for message in requests():
     request, answers, answer = message.request, [], None
     for question in request.questions:
         answers.append(pb.Answer(game=question.game))

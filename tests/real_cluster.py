@@ -13,13 +13,14 @@ import psutil
 
 from command import COMMAND
 from conquian import Rules
-from conquian_arena.hosting.sandbox import choose
-from conquian_arena.league.folder import League
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.players import Players
 from conquian_arena.league.settings import Settings
-from conquian_arena.league.submitting import Desk
+from conquian_arena.league.submitting import Submitter
 
 _DASK = [sys.executable, "-P", "-m", "dask"]
-_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+_LOOPBACK = ["--host", "127.0.0.1"]
+_NO_DASHBOARD = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 _THRIFT = {  # an idle Dask process spends its time watching itself
     "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
     "DASK_DISTRIBUTED__WORKER__MEMORY__MONITOR_INTERVAL": "60s",
@@ -29,25 +30,27 @@ _THRIFT = {  # an idle Dask process spends its time watching itself
 }
 
 
-def until(condition, seconds=120):
+def until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.2)
+        time.sleep(0.05)
     return value
 
 
 def make_league(folder, *bots, deals):
-    with League.create(folder, Settings(rules=Rules.classic(), deals=deals), "seed") as league:
-        desk = Desk(league, choose("auto"), one_off=True)
+    with LeagueFolder.create(
+        folder, Settings(rules=Rules.classic(), deals=deals), "seed"
+    ) as league:
+        submitter = Submitter(league, Players("auto"), one_off=True)
         for bot in bots:
-            entry = desk.submit(str(bot))
-            assert entry.status == "accepted", entry
+            [entry] = submitter.submit_all([bot])
+            assert entry.status == "accepted", entry.notes[0]
     return folder
 
 
 def stored(folder):
-    with League(folder) as league:
+    with LeagueFolder(folder) as league:
         return next(iter(league.store.database.rows("SELECT count(*) FROM games")))[0]
 
 
@@ -97,23 +100,30 @@ class Started(subprocess.Popen):
 class Cluster(ExitStack):
     """Each process has a folder of its own, and is ended on leaving."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, address=None):
         super().__init__()
         self._folder = folder
         self._started = 0
-        self.address = None
+        self.address = address
 
     def scheduler(self, *arguments):
-        options = [*_LOOPBACK, "--port", "0", "--scheduler-file", "where.json", *arguments]
-        process = self._start([*_DASK, "scheduler", *options], {})
+        options = [*_LOOPBACK, *_NO_DASHBOARD, "--port", 0, "--scheduler-file", "where.json"]
+        options += arguments
+        # A scheduler needs no copy of the arena, so this one cannot import it.
+        hidden = self._folder / "hidden-arena"
+        hidden.mkdir()
+        for package in ("conquian", "conquian_arena"):
+            (hidden / f"{package}.py").write_text("raise ImportError('not on the scheduler')")
+        process = self._start([*_DASK, "scheduler", *options], {"PYTHONPATH": hidden})
         process.says("Scheduler at:")
         file = process.folder / "where.json"
         until(lambda: file.exists() and file.read_text().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
         return process
 
-    def worker(self, *arguments, threads=1, **env):
-        options = [*_LOOPBACK, "--no-nanny", "--nthreads", threads, *arguments]
+    def worker(self, *arguments, threads=1, listen=None, contact=None, **env):
+        place = ["--listen-address", listen, "--contact-address", contact] if listen else _LOOPBACK
+        options = [*place, *_NO_DASHBOARD, "--no-nanny", "--nthreads", threads, *arguments]
         process = self._start([*_DASK, "worker", self.address, *options], env)
         process.says("Registered to:")
         process.address = process.said.partition("Start worker at:")[2].split()[0]

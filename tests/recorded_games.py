@@ -4,7 +4,15 @@ from random import Random
 
 from conquian import Cards, Rules, State
 from conquian_arena.records.export import export_line
-from conquian_arena.records.games import Details, Forfeit, Game, Log, Print, Round, forfeited
+from conquian_arena.records.games import (
+    Details,
+    Forfeit,
+    GameRecord,
+    Log,
+    Print,
+    RoundRecord,
+    forfeited,
+)
 
 NAMES = ("north", "east", "south", "west")
 CLASSIC = Rules.classic()
@@ -30,9 +38,9 @@ def recorded(rules=CLASSIC, seed=0, *, forfeit_at=None):
             moves.append(max(state.moves, key=lambda move: (len(move.meld), rng.random())))
             state = state.play(moves[-1])
         points = state.outcome.points if state.outcome else (0,) * rules.players
-        rounds.append(Round(tuple(pack), tuple(moves), points))
+        rounds.append(RoundRecord(tuple(pack), tuple(moves), points))
     logs = [Log(tuple(prints[s]), TRACE * bool(forfeit and forfeit.seat == s)) for s in seats]
-    return Game(
+    return GameRecord(
         id=rng.randbytes(8).hex(),
         deal=rng.randbytes(8).hex(),
         rules=rules,

@@ -1,58 +1,83 @@
-"""Gradient descent for the network, in NumPy alone."""
+"""Gradient descent for a `ValueNetwork`, in NumPy alone."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from conquian.valuation.features import NUMBERS, PLANES, Floats
-from conquian.valuation.goals import Masks
-from conquian.valuation.network import Network
+from conquian import Rules
+from conquian.rl import Batch, ValueNetwork
 
-DECAY = 0.05
+Floats = NDArray[np.float32]
+
+CONTRAST = 1.5  # how much more an error in the gap between two moves counts than one in a score
+DECAY = 0.003
+LAST_LAYER = 0.2  # its rate, as a part of the others'
 
 
-def untrained(widths: Sequence[int], rng: np.random.Generator) -> Network:
+class Pairs(NamedTuple):
+    """Two moves from each position: their afterstates, and the score that each should get."""
+
+    cards: NDArray[np.uint8]
+    counts: NDArray[np.uint8]
+    targets: Floats
+
+
+def untrained(widths: Sequence[int], rng: np.random.Generator) -> ValueNetwork:
     """A network with random weights, whose hidden layers have these widths."""
-    inputs = [10 * PLANES, widths[0] + NUMBERS, *widths[1:]]
+    cards, counts, _ = Batch.deal(Rules.classic(), 1, seed=0).afterstates()
+    inputs = [cards.shape[2] * cards.shape[3], widths[0] + counts.shape[1], *widths[1:]]
     layers = []
     for rows, columns in zip(inputs, [*widths, 1], strict=True):
         weights = rng.normal(0, rows**-0.5, (rows, columns))
         layers.append(np.vstack([weights, np.zeros(columns)]).astype(np.float32))
-    return Network(layers)
+    layers[0] *= 0.3  # four suits are added up
+    return ValueNetwork(layers)
 
 
-def gradients(
-    network: Network, planes: Masks, numbers: Floats, targets: Floats, mirror: bool
-) -> list[Floats]:
-    """The slope of the mean cross-entropy with respect to each layer."""
-    cards, suits, *inputs, scores = network.forward(planes, numbers, mirror)
-    slope = ((scores - targets) / len(targets))[:, None]
+def gradients(network: ValueNetwork, pairs: Pairs) -> list[Floats]:
+    """By layer, of the mean cross-entropy, with each error pushed away from its partner's."""
+    cards, counts = (part.reshape(-1, *part.shape[2:]) for part in (pairs.cards, pairs.counts))
+    by_suit, suits, *inputs, scores = network.forward(cards, counts)
+    errors = scores.reshape(-1, 2) - pairs.targets
+    errors += CONTRAST * (errors - errors[:, ::-1])
+    slope = errors.reshape(-1, 1) / len(scores)
     found = []
     for layer, values in zip(network.layers[:0:-1], inputs[::-1], strict=True):
         found.append(np.vstack([values.T @ slope, slope.sum(0)]))
-        slope = (slope @ layer[:-1].T) * (values > 0)
-    slope = np.tile(slope[:, : suits.shape[1]], (4, 1)) * (suits > 0)
-    found.append(np.vstack([cards.T @ slope, slope.sum(0)]))
+        wanted = suits.shape[1] if values is inputs[0] else len(layer) - 1  # counts have no slope
+        slope = np.dot(slope, layer[:wanted].T)
+        slope *= values[:, :wanted] > 0
+    slope = np.tile(slope, (4, 1))
+    slope *= suits > 0
+    found.append(np.vstack([by_suit.T @ slope, slope.sum(0)]))
     return found[::-1]
 
 
-class Adam:
-    """The Adam optimiser, with decoupled weight decay."""
+class Muon:
+    """Momentum, with each layer's step made equally long in every direction.
 
-    def __init__(self, network: Network) -> None:
+    The counts are strongly correlated, and Adam is slow to learn from their small differences.
+    """
+
+    def __init__(self, network: ValueNetwork) -> None:
         self._layers = network.layers
-        self._means = [np.zeros_like(layer) for layer in network.layers]
-        self._squares = [np.zeros_like(layer) for layer in network.layers]
-        self._steps = 0
+        self._momenta = [np.zeros_like(layer) for layer in network.layers]
 
     def step(self, slopes: Sequence[Floats], rate: float) -> None:
-        self._steps += 1
-        unbiased = (1 - 0.995**self._steps) ** 0.5 / (1 - 0.9**self._steps)
-        for layer, slope, mean, square in zip(
-            self._layers, slopes, self._means, self._squares, strict=True
-        ):
-            # The tiny terms keep idle weights clear of subnormal floats, which are very slow.
-            mean += 0.1 * (slope + 1e-20 - mean)
-            square += 0.005 * (slope * slope + 1e-16 - square)
-            layer *= 1 - rate * DECAY
-            layer -= rate * unbiased * mean / np.sqrt(square)
+        for layer, slope, momentum in zip(self._layers, slopes, self._momenta, strict=True):
+            momentum *= 0.9
+            momentum += slope + 1e-12  # or an unused weight's would become subnormal, which is slow
+            own_rate = rate * (LAST_LAYER if layer is self._layers[-1] else 1)
+            layer *= 1 - own_rate * DECAY
+            layer -= own_rate * _orthogonal(slope + 0.9 * momentum)
+
+
+def _orthogonal(matrix: Floats) -> Floats:
+    """Bring every singular value near 1, by the Newton-Schulz iteration that Muon specifies."""
+    matrix = matrix / np.linalg.norm(matrix)
+    for _ in range(5):
+        square = matrix.T @ matrix
+        matrix = 3.4445 * matrix + matrix @ (2.0315 * square @ square - 4.775 * square)
+    return matrix

@@ -1,95 +1,115 @@
-"""Games of the network against itself, turned into examples to learn from."""
+"""Rounds played by the network, turned into pairs of moves to learn from.
 
-from dataclasses import dataclass, field
-from random import Random
+Every seat plays its best move, so the scores that are learnt are those of good play. A choice may
+also start a side round with a rival move, which is followed to the mover's next choice. The two
+share their hidden cards, so some of the luck cancels from the gap between them.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
+from learner import Floats, Pairs
+from numpy.typing import NDArray
 
-from conquian import Rules
-from conquian.engine import bits
-from conquian.engine.classic import ClassicRound
-from conquian.valuation.features import NUMBERS, PLANES, Choice, describe
-from conquian.valuation.network import Network
+from conquian.rl import Afterstates, Batch, ValueNetwork
 
-GAMES_AT_ONCE = 128
-MEMORY = 400_000  # examples kept
-TRUST = 0.5  # how far a move is judged by the next estimate, and not by all that follows it
-BRANCHING = 0.12  # the chance that a choice also starts a side game with another move
+Indexes = NDArray[np.intp]
+
+MAIN = -1  # in place of the seat that started a side round
 
 
-@dataclass
-class Playing:
-    round: ClassicRound
-    moves: list[int]
-    # For each move so far: its seat, its place in the memory, and its estimate.
-    trail: list[tuple[int, int, float]] = field(default_factory=list)
+class Step(NamedTuple):
+    """One batch. The next has the rounds that go on, and after them the new side rounds."""
+
+    seats: Indexes  # by round
+    estimates: Floats  # by round, of its best move; NaN if it is over
+    scores: Floats  # by round and seat; NaN unless it is over
+    continued: Indexes  # the rounds that go on
+    learnt: Indexes  # those that give a pair, as places among `continued`
+    branched: NDArray[np.bool_]  # by pair, whether it started a side round
 
 
-class SelfPlay:
-    """Both seats always play their best move, so the scores learnt are those of good play.
-
-    Other moves are tried in side games that branch off, and leave the main game undisturbed.
+def play_rounds(
+    batch: Batch,
+    network: ValueNetwork,
+    horizon: float,
+    branching: float,
+    rng: np.random.Generator,
+    frozen: ValueNetwork | None = None,
+) -> Pairs:
+    """`horizon` is TD's lambda, and `branching` the chance of a side round. Without one, the best
+    move is paired with itself. With `frozen`, the network has one seat and that has the rest.
     """
+    steps, cards, counts = [], [], []
+    own_seats = rng.integers(batch.rules.players, size=len(batch))
+    starters = np.full(len(batch), MAIN)
+    while len(batch):
+        rows, waiting = batch.afterstates(), np.flatnonzero(~batch.over)
+        learning = (batch.seats == own_seats) | (frozen is None)
+        values = _values(rows, learning[batch.owners], network, frozen)
+        best = batch.best(values)
+        estimates = np.full(len(batch), np.nan, np.float32)
+        estimates[waiting] = values[best]
 
-    def __init__(self, network: Network, seed: str) -> None:
-        self.network = network
-        self.finished = 0
-        self.planes = np.zeros((MEMORY, PLANES), np.int64)
-        self.numbers = np.zeros((MEMORY, NUMBERS), np.float32)
-        self.targets = np.full(MEMORY, np.nan, np.float32)  # NaN until the game has ended
-        self.stored = 0
-        self._rng = Random(seed)
-        self._rules = Rules.classic()
-        self._games: list[Playing] = []
+        pairs = np.stack([best, _rivals(batch, values, best, rng)], 1)
+        goes_on = (starters != batch.seats)[waiting]
+        learnt = (learning & (starters == MAIN))[waiting] & np.isnan(rows.settled[pairs]).all(1)
+        branches = learnt & (rng.random(len(best)) < branching)
+        pairs[~branches, 1] = best[~branches]
+        cards.append(rows.cards[pairs[learnt]])
+        counts.append(rows.counts[pairs[learnt]])
+        kept = waiting[goes_on], np.flatnonzero(learnt[goes_on]), branches[learnt]
+        steps.append(Step(batch.seats, estimates, batch.scores, *kept))
 
-    def step(self) -> None:
-        """Make one choice in every game."""
-        while len(self._games) < GAMES_AT_ONCE:
-            round = ClassicRound(self._rules, self._rng.sample(bits.CARDS, 40), 0, 1, (0, 0))
-            if moves := round.advance():
-                self._games.append(Playing(round, moves))
-        games, self._games = self._games, []
-        features = describe([Choice.of(game.round, game.moves) for game in games])
-        scores = self.network.scores(features, mirror=self._rng.random() < 0.5).tolist()
+        played = np.concatenate([best[goes_on], pairs[branches, 1]])
+        own_seats = own_seats[batch.owners[played]]
+        starters = np.concatenate([starters[waiting[goes_on]], batch.seats[waiting[branches]]])
+        batch = batch.play(played)
+    return Pairs(np.concatenate(cards), np.concatenate(counts), _targets(steps, horizon))
 
-        rows: list[int] = []
-        played = []
-        start = 0
-        for game in games:
-            own = scores[start : start + len(game.moves)]
-            tried = [(game, own.index(max(own)))]
-            if self._rng.random() < BRANCHING:
-                tried.append((Playing(game.round.copy(), game.moves), self._other(own)))
-            for branch, index in tried:
-                place = (self.stored + len(rows)) % MEMORY
-                branch.trail.append((branch.round.seat, place, own[index]))
-                branch.round.play(branch.moves[index])
-                rows.append(start + index)
-                played.append(branch)
-            start += len(own)
 
-        places = (self.stored + np.arange(len(rows))) % MEMORY
-        self.planes[places], self.numbers[places] = features.planes[rows], features.numbers[rows]
-        self.targets[places] = np.nan
-        self.stored += len(rows)
-        for game in played:
-            game.moves = game.round.advance()
-            if game.moves:
-                self._games.append(game)
-            else:
-                self._score(game)
+def _values(
+    rows: Afterstates, own: NDArray[np.bool_], network: ValueNetwork, frozen: ValueNetwork | None
+) -> Floats:
+    if frozen is None:
+        return network.values(rows)
+    values = np.empty(len(own), np.float32)
+    for player, some in ((network, own), (frozen, ~own)):
+        values[some] = player.values(Afterstates._make(part[some] for part in rows))
+    return values
 
-    def _other(self, scores: list[float]) -> int:
-        """Half the time a close rival to the best move; otherwise any, as the coach meets those."""
-        rivals = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)[1:]
-        return self._rng.choice(rivals[:2] if self._rng.random() < 0.5 else rivals)
 
-    def _score(self, game: Playing) -> None:
-        """Work back from the result: the returns of TD(lambda), for each seat alone."""
-        assert game.round.outcome is not None
-        winner = game.round.outcome.winner
-        returns = [0.5 if winner is None else float(winner == seat) for seat in (0, 1)]
-        for seat, place, estimate in reversed(game.trail):
-            self.targets[place] = returns[seat]
-            returns[seat] += TRUST * (estimate - returns[seat])
-        self.finished += 1
+def _rivals(batch: Batch, values: Floats, best: Indexes, rng: np.random.Generator) -> Indexes:
+    """Mostly a move close to the best; sometimes any move, since the coach rates them all."""
+    spread = rng.choice([0.03, 0.1, 0.1, 3], len(batch))[batch.owners]
+    noisy = values + spread * rng.random(len(values))
+    noisy[best] = -1
+    return batch.best(noisy)
+
+
+def _targets(steps: list[Step], horizon: float) -> Floats:
+    """Work back from the results. The best move's target is its seat's return in TD(lambda).
+
+    The rival's is that, plus how much better than the best it looked at the seat's next choice.
+    """
+    found = []
+    returns = next_estimates = steps[0].scores[:0]  # by round and seat, of the step after
+    for step in reversed(steps):
+        seats = step.seats[step.continued[step.learnt]]
+        rivals = step.learnt.copy()
+        rivals[step.branched] = len(step.continued) + np.arange(step.branched.sum())
+        gaps = next_estimates[rivals, seats] - next_estimates[step.learnt, seats]
+        found.append(returns[step.learnt, seats, None] + np.stack([0 * gaps, gaps], 1))
+
+        returns, next_estimates = _carried_back(step, returns), _carried_back(step, next_estimates)
+        waiting = np.flatnonzero(~np.isnan(step.estimates))
+        movers, estimates = (waiting, step.seats[waiting]), step.estimates[waiting]
+        returns[movers] = estimates + horizon * (returns[movers] - estimates)
+        next_estimates[movers] = estimates
+    return np.concatenate(found[::-1])
+
+
+def _carried_back(step: Step, later: Floats) -> Floats:
+    now = step.scores.copy()
+    now[step.continued] = later[: len(step.continued)]
+    return now

@@ -1,14 +1,21 @@
-"""Errors that reach the user as a message, never as a traceback."""
+"""Errors and notes for the user. The commands print them as messages, never as tracebacks."""
 
+import logging
 from collections.abc import Iterable
+
+log = logging.getLogger("conquian_arena")  # notes go here at INFO, so the API prints nothing
 
 
 class ArenaError(Exception):
-    """A command failed. The text says what, why, and what to do next."""
+    """Something could not be done. The text says what, why, and what to do next."""
 
 
 class UsageError(ArenaError):
-    """The command line itself is wrong."""
+    """An argument is wrong."""
+
+
+class HostFault(ArenaError):
+    """This machine, its disk, or a limit that was set on it has failed. No bot is to blame."""
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

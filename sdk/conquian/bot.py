@@ -1,15 +1,20 @@
-"""The class that authors subclass, and the one way that it is called."""
+"""The class that authors subclass, and `Player`, through which every bot is called."""
 
 import random
 import time
+from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cached_property
+from typing import Any, cast
 
+from conquian._seeding import seed_globals
 from conquian.moves import Move
 from conquian.outcome import Result
-from conquian.seeding import seed_globals
 from conquian.view import View
 
 DEFAULT_MOVE_TIME = 1.0
+
+_FACTORY_SEED = ContextVar("seed", default=0)  # seeds `rng` while a factory runs the __init__
 
 
 class Bot:
@@ -19,13 +24,13 @@ class Bot:
             def choose(self, view: View) -> Move:
                 return max(view.moves, key=lambda move: len(move.meld))
 
-    Each game gets a new instance, made with no arguments; its `__init__` is charged to its first
+    Each game gets a new instance, made with any parameters; its `__init__` is charged to its first
     decision. Keep what you learn on `self`, because one process plays many games at once.
-    Load large data at the top of the file, where the start-up allowance pays for it.
+    Load large data at the top of the file, where it is charged to the start-up time.
     """
 
-    # Long names, so that they meet none of an author's own.
-    _conquian_seed = 0
+    # Long names, so that they do not clash with an author's own.
+    _conquian_seed: int | None = None
     _conquian_deadline: float | None = None
 
     def choose(self, view: View) -> Move:
@@ -41,7 +46,8 @@ class Bot:
     @cached_property
     def rng(self) -> random.Random:
         """Random numbers seeded for this game, so that it can be played again exactly."""
-        return random.Random(self._conquian_seed)
+        seed = self._conquian_seed
+        return random.Random(_FACTORY_SEED.get() if seed is None else seed)
 
     @property
     def time_left(self) -> float:
@@ -60,9 +66,11 @@ class Player:
     A `deadline` is a reading of `time.process_time`.
     """
 
-    __slots__ = ("_bot", "_choices", "_given", "_seed")
+    __slots__ = ("_bot", "_choices", "_given", "_parameters", "_seed")
 
-    def __init__(self, bot: type[Bot] | Bot, seed: int) -> None:
+    def __init__(self, bot: Callable[[], Bot] | Bot, seed: int, parameters: str = "") -> None:
+        """`parameters` are for a class. As JSON, they give each game lists of its own."""
+        self._parameters = parameters
         self._given = bot
         self._bot: Bot | None = None
         self._seed = seed
@@ -87,16 +95,41 @@ class Player:
         if bot is not None:
             bot.__dict__["_conquian_deadline"] = deadline
             return bot
-        given = self._given
-        bot = self._bot = given if isinstance(given, Bot) else given.__new__(given)
-        # Set before __init__ runs, which may use them and need not call super().
-        bot.__dict__.pop("rng", None)
-        bot.__dict__.update(_conquian_seed=self._seed, _conquian_deadline=deadline)
-        if bot is not given:
-            type(bot).__init__(bot)
+        given, fields = self._given, {"_conquian_seed": self._seed, "_conquian_deadline": deadline}
+        if isinstance(given, type):
+            bot = self._bot = cast(Bot, given.__new__(given))  # type: ignore[call-overload]
+            bot.__dict__.update(fields)  # before __init__, which may use them
+            type(bot).__init__(bot, **read_parameters(self._parameters))
+            return bot
+        if isinstance(given, Bot):
+            bot = given
+            bot.__dict__.pop("rng", None)
+        else:
+            bot = self._from_factory(given)
+        bot.__dict__.update(fields)
+        self._bot = bot
+        return bot
+
+    def _from_factory(self, factory: Callable[[], object]) -> Bot:
+        before = _FACTORY_SEED.set(self._seed)
+        try:
+            bot = factory()
+        finally:
+            _FACTORY_SEED.reset(before)
+        if not isinstance(bot, Bot):
+            raise TypeError(f"{factory!r} returned {bot!r}, and not an instance of conquian.Bot.")
         return bot
 
 
-def hears(bot: type[Bot] | Bot, method: str) -> bool:
-    """Whether the bot overrides one of the optional methods."""
-    return getattr(type(bot) if isinstance(bot, Bot) else bot, method) is not getattr(Bot, method)
+def read_parameters(parameters: str) -> dict[str, Any]:
+    if not parameters:
+        return {}
+    import json  # most bots have none, and should not wait for it to load
+
+    return cast(dict[str, Any], json.loads(parameters))
+
+
+def hears(bot: Callable[[], Bot] | Bot, method: str) -> bool:
+    """Whether the bot may override one of the optional methods. A factory's bot always may."""
+    found = getattr(type(bot) if isinstance(bot, Bot) else bot, method, None)
+    return found is not getattr(Bot, method)

@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import total_ordering
-from typing import ClassVar, final
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial, total_ordering
+from itertools import compress
+from operator import index as as_int
+from typing import TYPE_CHECKING, ClassVar, SupportsIndex, final
 
-from conquian.engine import bits
+from conquian._engine import bits
+from conquian._engine.card_sets import CardSet, Masked, mask_in, set_mask, with_mask
+from conquian._engine.notation import INDEX, NAMES
+from conquian._engine.notation import text as text_of
 from conquian.errors import ConquianError
+
+if TYPE_CHECKING:
+    import numpy as np  # loaded on first use, since most bots never need it
+    from numpy.typing import ArrayLike, NDArray
 
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤,", "cdhscdhs ", "\ufe0e\ufe0f\ufeff")
 _CARD = re.compile(r"\s*(?:([a2-7jqk])\s*([cdhs])|(\S+))")
-_BY_NAME = {name.lower(): card for card, name in bits.NAMES.items()}
+_BY_NAME = {name.lower(): card for card, name in NAMES.items()}
 
 
 def read_cards(text: str) -> list[int]:
@@ -29,14 +38,14 @@ def read_cards(text: str) -> list[int]:
             )
         card = _BY_NAME[rank + suit]
         if card in found:
-            raise ConquianError(f"{bits.NAMES[card]} is listed twice; the pack has one of each.")
+            raise ConquianError(f"{NAMES[card]} is listed twice; the pack has one of each.")
         found.append(card)
     return found
 
 
 @final
 @total_ordering
-class Card:
+class Card(Masked):
     """One of the 40 cards, written like `Card("7h")`. Cards sort by suit, then by rank."""
 
     __slots__ = ("_bit",)
@@ -53,30 +62,35 @@ class Card:
         """Read a card such as `7h`, `7H` or `7♥`."""
         return cls(text)
 
+    @classmethod
+    def from_index(cls, index: SupportsIndex) -> Card:
+        """The card that has this `index`."""
+        return CARD_OF[bits.CARDS[_below(40, index, "A card's index is from 0 to 39")]]
+
     @property
     def rank(self) -> str:
         """One of `A 2 3 4 5 6 7 J Q K`."""
-        return bits.NAMES[self._bit][0]
+        return NAMES[self._bit][0]
 
     @property
     def suit(self) -> str:
         """One of `c d h s`."""
-        return bits.NAMES[self._bit][1]
+        return NAMES[self._bit][1]
 
     @property
     def index(self) -> int:
         """0 to 39, for arrays. `index // 10` is the suit, and `index % 10` the rank from ace."""
-        return bits.INDEX[self._bit]
+        return INDEX[self._bit]
 
     def __lt__(self, other: Card) -> bool:
         return self._bit < other._bit if isinstance(other, Card) else NotImplemented
 
     def __hash__(self) -> int:
         # Not the default, an address, which would reorder a set of cards from run to run.
-        return bits.INDEX[self._bit]
+        return INDEX[self._bit]
 
     def __str__(self) -> str:
-        return bits.NAMES[self._bit]
+        return NAMES[self._bit]
 
     def __repr__(self) -> str:
         return f"Card('{self}')"
@@ -86,7 +100,8 @@ class Card:
 
 
 def _make_card(bit: int) -> Card:
-    card = object.__new__(Card)
+    card = Masked.__new__(Card)
+    set_mask(card, bit)
     card._bit = bit
     return card
 
@@ -95,104 +110,88 @@ CARD_OF = {bit: _make_card(bit) for bit in bits.CARDS}
 
 
 @final
-class Cards:
+class Cards(CardSet):
     """An immutable set of cards, written like `Cards("5h 6h 7h")` or made from any `Card`s.
 
     It has `len`, `in`, iteration (by suit, then by rank), `|`, `&`, `-`, `^` and the subset
     comparisons. The other side of an operator may be a single card: `hand - card`.
     """
 
-    __slots__ = ("_mask",)
-    _mask: int
+    __slots__ = ()
 
     ALL: ClassVar[Cards]
     """The whole pack."""
 
-    def __init__(self, cards: CardsLike = ()) -> None:
-        self._mask = mask_of(cards)
+    @staticmethod
+    def _read(cards: str | Iterable[Card]) -> int:
+        if isinstance(cards, str):
+            return sum(read_cards(cards))
+        return sum({bit_of(card) for card in cards})
 
     @classmethod
     def parse(cls, text: str) -> Cards:
         """Read cards in any order, letter case and spacing, such as `7h jh Q♥`."""
         return cards_of(sum(read_cards(text)))
 
-    def __len__(self) -> int:
-        return self._mask.bit_count()
+    @classmethod
+    def from_int(cls, number: SupportsIndex) -> Cards:
+        """Read what `to_int` gives."""
+        packed = _below(1 << 40, number, "Cards are a whole number from 0 to 2**40 - 1")
+        return cards_of(sum([(packed >> 10 * suit & bits.LANE) << 16 * suit for suit in range(4)]))
+
+    @classmethod
+    def from_array(cls, array: ArrayLike) -> Cards:
+        """Read what `to_array` gives, or any 40 values in that order that are each 0 or 1."""
+        import numpy as np
+
+        flags = np.ravel(array).tolist()
+        if len(flags) != 40 or not all(flag in (0, 1) for flag in flags):
+            raise ConquianError("An array of cards has 40 values, and each is 0 or 1.")
+        return cards_of(sum(compress(bits.CARDS, flags)))
+
+    def to_int(self) -> int:
+        """A number in which bit `card.index` is set for each card."""
+        return sum([(mask_of(self) >> 16 * suit & bits.LANE) << 10 * suit for suit in range(4)])
+
+    def to_array(self) -> NDArray[np.float32]:
+        """A NumPy array of 40 values: 1 at `card.index` for each card, and 0 elsewhere."""
+        import numpy as np
+
+        return (self.to_int() >> np.arange(40) & 1).astype(np.float32)
 
     def __iter__(self) -> Iterator[Card]:
-        return map(CARD_OF.__getitem__, bits.each(self._mask))
+        return map(CARD_OF.__getitem__, bits.each(mask_of(self)))
 
     def __contains__(self, card: object) -> bool:
         if isinstance(card, str):
             card = Card(card)
-        return isinstance(card, Card) and self._mask & card._bit != 0
-
-    def __or__(self, other: CardsLike) -> Cards:
-        return cards_of(self._mask | mask_of(other))
-
-    def __and__(self, other: CardsLike) -> Cards:
-        return cards_of(self._mask & mask_of(other))
-
-    def __xor__(self, other: CardsLike) -> Cards:
-        return cards_of(self._mask ^ mask_of(other))
-
-    def __sub__(self, other: CardsLike) -> Cards:
-        return cards_of(self._mask & ~mask_of(other))
-
-    def __rsub__(self, other: CardsLike) -> Cards:
-        return cards_of(mask_of(other) & ~self._mask)
-
-    __ror__ = __or__
-    __rand__ = __and__
-    __rxor__ = __xor__
-
-    def __le__(self, other: CardsLike) -> bool:
-        return not self._mask & ~mask_of(other)
-
-    def __ge__(self, other: CardsLike) -> bool:
-        return not mask_of(other) & ~self._mask
-
-    def __lt__(self, other: CardsLike) -> bool:
-        mask = mask_of(other)
-        return self._mask != mask and not self._mask & ~mask
-
-    def __gt__(self, other: CardsLike) -> bool:
-        mask = mask_of(other)
-        return self._mask != mask and not mask & ~self._mask
-
-    def __eq__(self, other: object) -> bool:
-        return self._mask == other._mask if isinstance(other, Cards) else NotImplemented
-
-    def __hash__(self) -> int:
-        return hash(self._mask)
+        return isinstance(card, Card) and mask_of(self) & card._bit != 0
 
     def __str__(self) -> str:
-        return bits.text(self._mask)
+        return text_of(mask_of(self))
 
     def __repr__(self) -> str:
         return f"Cards('{self}')"
+
+    def __reduce__(self) -> tuple[type[Cards], tuple[str]]:
+        return Cards, (str(self),)
+
+    def __setstate__(self, state: tuple[None, dict[str, int]]) -> None:
+        """The first release pickled the mask as a slot, which compiled code does not expose."""
+        set_mask(self, state[1]["_mask"])
 
 
 CardsLike = Cards | Card | str | Iterable[Card]
 
 
-def cards_of(mask: int) -> Cards:
-    cards = object.__new__(Cards)
-    cards._mask = mask
-    return cards
+def _below(limit: int, value: SupportsIndex, rule: str) -> int:
+    if not isinstance(value, SupportsIndex) or not 0 <= as_int(value) < limit:
+        raise ConquianError(f"{rule}, not {value!r}.")
+    return as_int(value)
 
 
-def mask_of(cards: CardsLike) -> int:
-    if isinstance(cards, Cards):
-        return cards._mask
-    if isinstance(cards, Card):
-        return cards._bit
-    if isinstance(cards, str):
-        return sum(read_cards(cards))
-    mask = 0
-    for card in cards:
-        mask |= bit_of(card)
-    return mask
+cards_of: Callable[[int], Cards] = partial(with_mask, Cards)
+mask_of: Callable[[CardsLike], int] = partial(mask_in, Cards)
 
 
 def bit_of(card: Card | str) -> int:
@@ -204,9 +203,13 @@ def read_pack(pack: Iterable[Card] | str) -> list[int]:
     cards = read_cards(pack) if isinstance(pack, str) else [bit_of(card) for card in pack]
     missing = bits.PACK - sum(set(cards))
     if len(cards) != 40 or missing:
-        lacks = f" and lacks {bits.text(missing)}" if missing else ""
+        lacks = f" and lacks {text_of(missing)}" if missing else ""
         raise ConquianError(f"A pack is the 40 cards, once each. This has {len(cards)}{lacks}.")
     return cards
+
+
+def parse_pack(text: str) -> tuple[Card, ...]:
+    return tuple(map(CARD_OF.__getitem__, read_pack(text)))
 
 
 Cards.ALL = cards_of(bits.PACK)

@@ -1,15 +1,14 @@
 """A game in this process, for unit tests, debuggers and training."""
 
 import random
-import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import NamedTuple
 
+from conquian._engine import bits, game
+from conquian._seeding import generators_restored
 from conquian.bot import DEFAULT_MOVE_TIME, Bot, Player
 from conquian.cards import Card, read_pack
-from conquian.engine import bits, game
 from conquian.errors import ConquianError
 from conquian.rules import Rules
 from conquian.state import State
@@ -25,6 +24,18 @@ class Game(NamedTuple):
     """Each seat's points over all the rounds."""
     rounds: tuple[State, ...]
     """Each round as it ended. `rounds[0].view(0).history` lists the first round's moves."""
+
+    def __repr__(self) -> str:
+        rounds = f"{len(self.rounds)} round{'s' * (len(self.rounds) != 1)}"
+        return f"<Game, {self._ending()}: totals {self.totals} after {rounds}>"
+
+    def _repr_html_(self) -> str:
+        from conquian._display import game_html
+
+        return game_html(f"Game, {self._ending()}", self.rounds[-1])
+
+    def _ending(self) -> str:
+        return "drawn" if self.winner is None else f"won by seat {self.winner}"
 
 
 def play(
@@ -53,16 +64,16 @@ def play(
     drawn_seeds = [rng.getrandbits(48) for _ in bots]
     players = [Player(*pair) for pair in zip(bots, seeds or drawn_seeds, strict=True)]
     playing = game.Game(rules, _shuffled(rng) if packs is None else map(read_pack, packs))
-    with _globals_restored():
+    with generators_restored():
         for seat, topic in playing.turns():
             deadline = time.process_time() + move_time
             if topic is game.CHOOSE:
-                view = view_of(playing.round, seat, playing.moves)
+                view = view_of(playing.round, seat)
                 move = players[seat].choose(view, deadline)
                 view.check(move)
                 playing.round.play(move._code)
             elif topic is game.ROUND_OVER:
-                players[seat].round_over(view_of(playing.round, seat, []), deadline)
+                players[seat].round_over(view_of(playing.round, seat), deadline)
             elif result := playing.round.result():
                 players[seat].game_over(result, deadline)
     assert result is not None
@@ -72,16 +83,3 @@ def play(
 def _shuffled(rng: random.Random) -> Iterator[list[int]]:
     while True:
         yield rng.sample(bits.CARDS, 40)
-
-
-@contextmanager
-def _globals_restored() -> Iterator[None]:
-    """Bots get seeded global generators, which must not disturb a caller's training loop."""
-    numpy = sys.modules.get("numpy")
-    state, numpy_state = random.getstate(), numpy and numpy.random.get_state()
-    try:
-        yield
-    finally:
-        random.setstate(state)
-        if numpy:
-            numpy.random.set_state(numpy_state)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import ClassVar, NamedTuple, final
 
+from conquian._engine import bits, codes
+from conquian._engine.notation import WORD_OF, move_text
+from conquian._hashing import stable_hash
 from conquian.cards import CARD_OF, Card, Cards, CardsLike, bit_of, cards_of, mask_of
-from conquian.engine import bits, codes
 from conquian.errors import ConquianError
 
-_BY_WORD = {word: code for code, word in codes.WORDS.items()}
+_BY_WORD = {word: code for code, word in WORD_OF.items()}
 _KEYWORD = re.compile("(meld|discard)")
 
 
@@ -35,7 +38,7 @@ class Move:
 
     def __init__(self, meld: CardsLike = (), discard: Card | str | None = None) -> None:
         thrown = 0 if discard is None else bit_of(discard)
-        self._code = mask_of(meld) | thrown << codes.DISCARD_SHIFT
+        self._code = codes.code_of(mask_of(meld), thrown)
         if not self._code:
             raise ConquianError("A move needs cards to meld or a discard. To pass, use Move.PASS.")
 
@@ -65,37 +68,52 @@ class Move:
     @property
     def discard(self) -> Card | None:
         """The card that this move discards, if any."""
-        return CARD_OF.get(self._code >> codes.DISCARD_SHIFT)
+        return CARD_OF.get(codes.discard_of(self._code))
 
     def __eq__(self, other: object) -> bool:
         return self._code == other._code if isinstance(other, Move) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(self._code)
+        return hash(stored_code(self._code))
 
     def __str__(self) -> str:
-        return codes.text(self._code)
+        return move_text(self._code)
 
     def __repr__(self) -> str:
         return f"Move.parse('{self}')"
 
+    def __reduce__(self) -> tuple[Callable[[str], Move], tuple[str]]:
+        return Move.parse, (str(self),)
 
-def new_move(code: int) -> Move:
+    def __setstate__(self, state: tuple[None, dict[str, int]]) -> None:
+        """Read a pickle of the first release."""
+        self._code = code_from_stored(state[1]["_code"])
+
+
+def stored_code(code: int) -> int:
+    """A move as hashes and pickles have it, which can never change: the discard is from bit 64."""
+    return code & (bits.PACK | codes.WORDS) | codes.discard_of(code) << 64
+
+
+def code_from_stored(stored: int) -> int:
+    return codes.code_of(stored & (bits.PACK | codes.WORDS), stored >> 64)
+
+
+def _new_move(code: int) -> Move:
     move = object.__new__(Move)
     move._code = code
     return move
 
 
-_CARDLESS = {code: new_move(code) for code in codes.WORDS}
+_CARDLESS = {code: _new_move(code) for code in WORD_OF}
 Move.PASS = _CARDLESS[codes.PASS]
 Move.FORCE = _CARDLESS[codes.FORCE]
 Move.DRAW = _CARDLESS[codes.DRAW]
 
 
-@lru_cache(maxsize=1 << 15)
 def move_of(code: int) -> Move:
     # The constants are reused, because people write `move is Move.PASS`.
-    return _CARDLESS.get(code) or new_move(code)
+    return _CARDLESS.get(code) or _new_move(code)
 
 
 class Event(NamedTuple):
@@ -108,11 +126,14 @@ class Event(NamedTuple):
     card: Card | None
     """The card that was turned, passed, forced or taken; or drawn, if all know which."""
 
+    def __hash__(self) -> int:
+        return stable_hash(self)
+
     def __str__(self) -> str:
         return f"seat {self.seat}: {self.move or f'turns {self.card}'}"
 
 
 @lru_cache(maxsize=1 << 12)
-def event_of(step: codes.Step) -> Event:
-    seat, move, card = step
-    return Event(seat, move_of(move) if move else None, CARD_OF.get(card))
+def event_of(step: int) -> Event:
+    move, card = codes.step_move(step), codes.step_card(step)
+    return Event(codes.step_seat(step), move_of(move) if move else None, CARD_OF.get(card))

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from conquian._hashing import stable_hash
+
 
 class Phase(StrEnum):
     """What the seat to move is deciding."""
@@ -33,6 +35,9 @@ class Outcome(NamedTuple):
     points: tuple[int, ...]
     """What each seat scored in this round."""
 
+    def __hash__(self) -> int:
+        return stable_hash(self)
+
 
 class Result(NamedTuple):
     """How a whole game ended."""
@@ -43,3 +48,6 @@ class Result(NamedTuple):
     """Each seat's points over all the rounds."""
     forfeiter: int | None = None
     """The seat whose bot forfeited the game, if one did."""
+
+    def __hash__(self) -> int:
+        return stable_hash(self)

@@ -3,19 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from conquian._engine.layout import Layout
 from conquian.cards import Card, CardsLike, bit_of, mask_of, read_cards
-from conquian.engine.layout import Layout
 from conquian.errors import ConquianError
 from conquian.outcome import Phase
-from conquian.rules import Rules
+from conquian.rules import Rules, rule_set
 from conquian.view import View, view_of
 
 T = TypeVar("T")
-
-_PHASES = {
-    "classic": (Phase.TURNED, Phase.PASSED, Phase.DISCARDED, Phase.DECLINED, Phase.FORCED),
-    "rummy": (Phase.START, Phase.DRAWN),
-}
 
 
 def position(
@@ -43,7 +38,7 @@ def position(
     must be face up and are not named, as in the pile when the stock is short, are picked from
     those of least use to the hand. The history holds only the steps that led to the offer.
 
-    Raises `ConquianError`, which says why, if the cards cannot lie so.
+    Raises `ConquianError`, which says why, if the position is impossible.
     """
     rules = Rules.classic() if rules is None else rules
     if not isinstance(rules, Rules):
@@ -77,13 +72,12 @@ def position(
         stock_size=stock_size,
         turnovers_left=turnovers_left,
     )
-    arranged = layout.round(round, totals)
-    return view_of(arranged, seat, arranged.moves())
+    return view_of(layout.round(round, totals), seat)
 
 
 def _phase(rules: Rules, phase: Phase | str | None, *, has_drawn: bool) -> Phase:
-    phases = (*_PHASES[rules.name], Phase.OVER)
-    if has_drawn and rules.name == "classic":
+    phases = (*rule_set(rules).phases, Phase.OVER)
+    if has_drawn and not rule_set(rules).draws:
         raise ConquianError("Nobody draws in classic. For rummy, add rules=Rules.rummy().")
     if phase is None:
         return Phase.DRAWN if has_drawn else phases[0]

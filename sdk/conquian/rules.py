@@ -6,11 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from conquian._engine import melds
+from conquian._engine.bits import PACK
+from conquian._engine.grouping import group
+from conquian._engine.rummy import count_hand
+from conquian._rule_sets import RULE_SETS, RuleSet
 from conquian.cards import Cards, CardsLike, cards_of, mask_of
-from conquian.engine import bits
 from conquian.errors import ConquianError
 
-NAMES = ("classic", "rummy")
 OPTIONS: Mapping[str, tuple[str, ...] | range] = {
     "players": range(2, 5),
     "scoring": ("deadwood", "cards", "single"),
@@ -54,10 +57,11 @@ class Rules:
     max_rounds: int
 
     def __post_init__(self) -> None:
-        _check("rules", self.name, NAMES)
+        _check("rules", self.name, tuple(RULE_SETS))
         for option, valid in OPTIONS.items():
             _check(option, getattr(self, option), valid)
-        if self.name == "classic" and any(getattr(self, key) != _CLASSIC[key] for key in OPTIONS):
+        fixed = () if rule_set(self).has_options else OPTIONS
+        if any(getattr(self, key) != _CLASSIC[key] for key in fixed):
             raise ConquianError("The classic rules have no options. Use Rules.classic().")
 
     @classmethod
@@ -87,14 +91,14 @@ class Rules:
             for key, value in fields.items()
         }
         name = options.pop("name", None)
-        _check("rules", name, NAMES)
+        _check("rules", name, tuple(RULE_SETS))
         for option in options:
             if option not in OPTIONS:
                 raise ConquianError(
                     f"{option!r} is not an option of the rules. "
                     f"The options of rummy are {', '.join(OPTIONS)}."
                 )
-        if name == "classic":
+        if not RULE_SETS[name].has_options:
             if options.pop("players", 2) != 2:
                 raise ConquianError(
                     "The classic rules are for two players. For three or four, choose rummy."
@@ -111,7 +115,7 @@ class Rules:
 
     def to_dict(self) -> dict[str, int | str]:
         """The name and, for `rummy`, every option, as in an exported game."""
-        options = OPTIONS if self.name == "rummy" else ()
+        options = OPTIONS if rule_set(self).has_options else ()
         return {"name": self.name} | {option: getattr(self, option) for option in options}
 
     @property
@@ -121,12 +125,12 @@ class Rules:
 
     def melds(self, table: CardsLike) -> tuple[Cards, ...] | None:
         """`table` grouped into separate sets and runs, or None if it does not split."""
-        melds = bits.group(mask_of(table), self.name == "rummy")
-        return None if melds is None else tuple(map(cards_of, melds))
+        groups = group(mask_of(table), rule_set(self).high_ace)
+        return None if groups is None else tuple(map(cards_of, groups))
 
     def meldable(self, cards: CardsLike) -> Cards:
         """Those of `cards` that lie in at least one set or run among them."""
-        return cards_of(bits.meldable(mask_of(cards), self.name == "rummy"))
+        return cards_of(melds.meldable(mask_of(cards), RULE_SETS[self.name].high_ace))
 
     def outs(self, hand: CardsLike, table: CardsLike = ()) -> Cards:
         """The cards that a player with this hand and table could take, were they on offer.
@@ -134,34 +138,36 @@ class Rules:
         `outs(hand, table) & view.unseen` are those that may still come. In `classic`,
         `outs((), table)` are the cards that fit a table, and so can be forced on it.
         """
-        held, down, high = mask_of(hand), mask_of(table), self.name == "rummy"
+        held, down, high = mask_of(hand), mask_of(table), rule_set(self).high_ace
         if (held | down).bit_count() > 11:
             raise ConquianError("A hand and its table never hold more than eleven cards.")
-        outs = bits.completers(held, high) & ~down
-        if self.pickup == "any":
-            for card in bits.each(bits.completers(held | down, high) & ~outs):
-                if bits.lays(down | card, held, high):
-                    outs |= card
-        return cards_of(outs)
+        return cards_of(melds.outs(held, down, high, self.pickup == "any", PACK))
 
     def count(self, hand: CardsLike) -> int:
         """What `hand` counts against its holder when a `rummy` round ends."""
-        mask = mask_of(hand)
-        return mask.bit_count() if self.scoring == "cards" else bits.deadwood(mask)
+        return count_hand(mask_of(hand), self.scoring == "cards")
+
+    def __hash__(self) -> int:
+        # The hash of a text differs from process to process.
+        return hash((self.players, self.turnovers, self.target, self.max_rounds))
 
     def __str__(self) -> str:
-        if self.name == "classic":
-            return "classic"
+        if not rule_set(self).has_options:
+            return self.name
         changed = [f"{key} {value}" for key, value in self._changed().items() if key != "players"]
-        return ", ".join([f"rummy for {self.players}", *changed])
+        return ", ".join([f"{self.name} for {self.players}", *changed])
 
     def __repr__(self) -> str:
-        changed = self._changed() if self.name == "rummy" else {}
+        changed = self._changed() if rule_set(self).has_options else {}
         return f"Rules.{self.name}({', '.join(f'{k}={v!r}' for k, v in changed.items())})"
 
     def _changed(self) -> dict[str, int | str]:
         usual = _RUMMY | {"name": "rummy", "target": _TARGETS[self.scoring]}
         return {key: value for key, value in self.to_dict().items() if value != usual[key]}
+
+
+def rule_set(rules: Rules) -> RuleSet:
+    return RULE_SETS[rules.name]
 
 
 def _check(option: str, value: object, valid: tuple[str, ...] | range) -> None:

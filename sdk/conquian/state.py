@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
+from typing import Any
 
+from conquian._engine.bits import each
+from conquian._engine.chance import AuthorsChance
+from conquian._engine.game import ROUNDS
+from conquian._engine.playouts import play_out
+from conquian._engine.round import Round
+from conquian._engine.sampling import Sampler
 from conquian.cards import CARD_OF, Card, Cards, cards_of, read_pack
-from conquian.engine.codes import count, expand, pick
-from conquian.engine.game import ROUNDS
-from conquian.engine.round import Round
 from conquian.errors import ConquianError
 from conquian.moves import Move, move_of
 from conquian.outcome import Outcome, Phase, Result
@@ -24,10 +28,10 @@ class State:
 
     __slots__ = ("_codes", "_round")
 
-    def __init__(self, round: Round, codes: list[int] | None = None) -> None:
+    def __init__(self, round: Round) -> None:
         """States come from `State.deal` and from `View.sample`."""
         self._round = round
-        self._codes = codes
+        self._codes: tuple[int, ...] | None = None
 
     @classmethod
     def deal(
@@ -45,7 +49,7 @@ class State:
             raise ConquianError(f"scores needs {rules.players} totals, none of them negative.")
         if not 1 <= round <= rules.max_rounds:
             raise ConquianError(f"Rounds count from 1 to {rules.max_rounds}, not {round}.")
-        return cls(ROUNDS[rules.name](rules, read_pack(pack), leader, round, totals))
+        return cls(ROUNDS[rules.name](rules, leader, round, totals).deal(read_pack(pack)))
 
     @property
     def rules(self) -> Rules:
@@ -70,12 +74,12 @@ class State:
     @property
     def hands(self) -> tuple[Cards, ...]:
         """Everyone's hand, by seat."""
-        return tuple(map(cards_of, self._round.hands))
+        return tuple(map(cards_of, self._round.hands[: self._round.players]))
 
     @property
     def tables(self) -> tuple[Cards, ...]:
         """Everyone's face-up cards, by seat."""
-        return tuple(map(cards_of, self._round.tables))
+        return tuple(map(cards_of, self._round.tables[: self._round.players]))
 
     @property
     def offer(self) -> Card | None:
@@ -90,7 +94,7 @@ class State:
     @property
     def outcome(self) -> Outcome | None:
         """How the round ended, or None while it goes on."""
-        return self._round.outcome
+        return self._round.outcome()
 
     @property
     def result(self) -> Result | None:
@@ -100,7 +104,7 @@ class State:
     def view(self, seat: int) -> View:
         """What `seat` knows."""
         _check_seat(self.rules, seat)
-        return view_of(self._round, seat, self._legal())
+        return view_of(self._round, seat)
 
     def play(self, move: Move) -> State:
         """The state after `move`. Raises `IllegalMove`, which names the rule, if it is refused."""
@@ -115,16 +119,17 @@ class State:
         Every seat picks at random, or by `policy`, which is asked only where there is a choice.
         """
         round = self._round.copy()
-        while options := round.next_choice():
-            if policy is None:
-                round.play(pick(options, int(rng.random() * count(options))))
-            else:
-                state = State(round.copy(), expand(options))
+        if policy is None:
+            play_out(round, AuthorsChance(rng), False)
+        else:
+            while round.next_choice():
+                state = State(round.copy())
                 move = policy(state)
                 state._check(move)
                 round.play(move._code)
-        assert round.outcome is not None
-        return round.outcome
+        outcome = round.outcome()
+        assert outcome is not None
+        return outcome
 
     def next_round(self, pack: Iterable[Card] | str) -> State:
         """Deal the round that follows this finished one, with its leader and totals."""
@@ -133,7 +138,7 @@ class State:
             raise ConquianError(f"There is no next round: {why}.")
         return State(self._round.following(read_pack(pack)))
 
-    def _legal(self) -> list[int]:
+    def _legal(self) -> tuple[int, ...]:
         if self._codes is None:
             self._codes = self._round.moves()
         return self._codes
@@ -151,6 +156,16 @@ class State:
     def __hash__(self) -> int:
         return hash(self._value())
 
+    def __deepcopy__(self, memo: object) -> State:
+        return self
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return state_from_stored, self._value()
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """Read a pickle of the first release, whose round is a `conquian.engine.StoredRound`."""
+        self._round, self._codes = state_from_stored(*state[1]["_round"].value())._round, None
+
     def __repr__(self) -> str:
         hands, tables = (
             " | ".join(str(cards) or "-" for cards in by_seat)
@@ -160,6 +175,19 @@ class State:
             f"<State, seat {self.seat} {self.phase}: hands {hands}; "
             f"offer {self.offer or '-'}; tables {tables}; stock {len(self._round.stock)}>"
         )
+
+    def _repr_html_(self) -> str:
+        from conquian._display import state_html
+
+        return state_html(self)
+
+
+def state_from_stored(view: View, hands: Sequence[int], stock: Sequence[int]) -> State:
+    """Pickles name this function, so neither its name nor its arguments can change."""
+    unseen = view._sight.unseen
+    hidden = [card for card in stock if card & unseen]
+    hidden += [card for hand in reversed(hands) for card in each(hand & unseen)]
+    return State(Sampler(view.rules, view._sight, view._history).dealt(hidden))
 
 
 def _check_seat(rules: Rules, seat: int) -> None:

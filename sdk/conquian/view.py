@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
-from conquian.cards import CARD_OF, Card, Cards, cards_of
-from conquian.engine import bits, codes
-from conquian.engine.game import ROUNDS
-from conquian.engine.refusals import refusal
-from conquian.engine.round import Round, Sight
+from conquian import _search
+from conquian._engine import bits, codes
+from conquian._engine.chance import AuthorsChance
+from conquian._engine.refusals import refusal
+from conquian._engine.round import Round
+from conquian._engine.sight import Sight
+from conquian.cards import CARD_OF, Card, Cards, CardsLike, cards_of
 from conquian.errors import IllegalMove
-from conquian.moves import Event, Move, event_of, move_of
+from conquian.moves import Event, Move, code_from_stored, event_of, move_of, stored_code
 from conquian.outcome import Outcome, Phase
 from conquian.rules import Rules
 
@@ -25,16 +28,24 @@ class View:
     A view never changes, so a bot may keep it. Views compare by value. `print(view)` shows one.
     """
 
-    __slots__ = ("_history", "_moves", "_rules", "_sight")
+    __slots__ = ("_codes", "_history", "_moves", "_rules", "_sight")
+    _moves: tuple[Move, ...] | None  # made from `_codes` when first read
 
     def __init__(
-        self, rules: Rules, sight: Sight, history: tuple[codes.Step, ...], moves: tuple[Move, ...]
+        self,
+        rules: Rules,
+        sight: Iterable[Any],
+        history: Iterable[tuple[int, int, int]],
+        moves: Iterable[Move],
     ) -> None:
-        """Views come from the arena, from `State.view` and from `conquian.position`."""
+        """This reads a pickle. Views come from the arena, `State.view` and `conquian.position`."""
         self._rules = rules
-        self._sight = sight
-        self._history = history
-        self._moves = moves
+        self._sight = Sight(*sight)
+        self._history = tuple(
+            [codes.step_of(seat, code_from_stored(move), card) for seat, move, card in history]
+        )
+        self._codes = tuple([move._code for move in moves])
+        self._moves = None
 
     @property
     def rules(self) -> Rules:
@@ -44,6 +55,8 @@ class View:
     @property
     def moves(self) -> tuple[Move, ...]:
         """The legal moves. Empty when it is not this seat's turn."""
+        if self._moves is None:
+            self._moves = tuple(map(move_of, self._codes))
         return self._moves
 
     @property
@@ -158,34 +171,73 @@ class View:
         """My hand and my table after `move`. A card yet to be drawn is left out."""
         sight, code = self._sight, move._code
         meld = code & bits.PACK
-        hand = sight.hand & ~(meld | code >> codes.DISCARD_SHIFT)
+        hand = sight.hand & ~(meld | codes.discard_of(code))
         return cards_of(hand), cards_of(sight.tables[sight.seat] | meld)
 
     def check(self, move: Move) -> None:
         """Raise `IllegalMove`, which names the rule, unless `move` is one of `moves`."""
         if not isinstance(move, Move):
             raise IllegalMove(not_a_move(move))
-        if move not in self._moves:
+        if move._code not in self._codes:
             raise IllegalMove(refusal(self._rules, self._sight, move._code))
 
-    def sample(self, rng: Random) -> State:
-        """One way that the cards could lie: a `State` with the unseen cards dealt at random."""
+    def sample(
+        self,
+        rng: Random,
+        hands: Mapping[int, CardsLike] | None = None,
+        *,
+        heed_passes: bool = False,
+    ) -> State:
+        """One way that the cards could lie: a `State` with the unseen cards dealt at random.
+
+        With `hands={1: "5h 6h"}`, seat 1 holds at least those cards. With `heed_passes`, a
+        `classic` opponent is unlikely to hold a pair for a card that they have passed.
+        """
         from conquian.state import State
 
-        rules = self._rules
-        return State(ROUNDS[rules.name].sample(rules, self._sight, self._history, rng))
+        sampler = _search.sampler(self._rules, self._sight, self._history, hands, heed_passes)
+        return State(sampler.sample(AuthorsChance(rng)))
 
-    def _value(self) -> tuple[Rules, Sight, tuple[codes.Step, ...], tuple[Move, ...]]:
-        return self._rules, self._sight, self._history, self._moves
+    def playouts(
+        self,
+        move: Move,
+        n: int,
+        rng: Random,
+        policy: Literal["random", "counter"] = "random",
+        *,
+        hands: Mapping[int, CardsLike] | None = None,
+        heed_passes: bool = False,
+    ) -> float:
+        """My mean score, from 0 to 1, over `n` samples that are each played out after `move`.
+
+        Winning the round scores 1, and every seat shares the point of a round that nobody wins.
+        Every seat picks at random, or counts outs if `policy` is `"counter"`. Generators in the
+        same state give the same deals, whatever the move. The other options are those of `sample`.
+        """
+        self.check(move)
+        sampler = _search.sampler(self._rules, self._sight, self._history, hands, heed_passes)
+        return _search.mean_score(sampler, move._code, n, rng, policy, self._rules.players)
+
+    def _value(self) -> tuple[Rules, Sight, tuple[int, ...], tuple[int, ...]]:
+        return self._rules, self._sight, self._history, self._codes
 
     def __eq__(self, other: object) -> bool:
         return self._value() == other._value() if isinstance(other, View) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(self._value())
+        # Numbers alone, whose hashes are the same in every process.
+        sight = self._sight
+        return hash((sight.seat, sight.hand, sight.offer, sight.unseen, self._history))
+
+    def __deepcopy__(self, memo: object) -> View:
+        return self
 
     def __reduce__(self) -> tuple[type[View], tuple[object, ...]]:
-        return View, self._value()
+        history = [
+            (codes.step_seat(step), stored_code(codes.step_move(step)), codes.step_card(step))
+            for step in self._history
+        ]
+        return View, (self._rules, tuple(self._sight), history, self.moves)
 
     def __repr__(self) -> str:
         tables = " | ".join(str(table) or "-" for table in self.tables)
@@ -194,11 +246,22 @@ class View:
             f"offer {self.offer or '-'}; tables {tables}; stock {self.stock_size}>"
         )
 
+    def _repr_html_(self) -> str:
+        from conquian._display import view_html
 
-def view_of(round: Round, seat: int, moves: list[int]) -> View:
-    """`seat`'s view of a round whose legal moves are `moves`."""
-    mine = tuple(map(move_of, moves)) if seat == round.seat else ()
-    return View(round.rules, round.sight(seat), tuple(round.history), mine)
+        return view_html(self)
+
+
+def new_view(rules: Rules, sight: Sight, history: tuple[int, ...], moves: tuple[int, ...]) -> View:
+    view = object.__new__(View)
+    view._rules, view._sight, view._history = rules, sight, history
+    view._codes, view._moves = moves, None
+    return view
+
+
+def view_of(round: Round, seat: int) -> View:
+    moves = round.moves() if seat == round.seat else ()
+    return new_view(round.rules, round.sight(seat), tuple(round.history), moves)
 
 
 def not_a_move(value: object) -> str:

@@ -10,9 +10,9 @@ import conquian
 import conquian_bots
 from classic_positions import may_break_a_pair, may_hand_over_the_game, may_win
 from command import as_json
-from conquian import Move, Rules, play
+from conquian import Move, Rules, play, rl
 from conquian_bots import rollout
-from conquian_bots.champion.bot import Champion
+from conquian_bots.champion import Champion
 from conquian_bots.counter import Counter
 from conquian_bots.greedy import Greedy
 from conquian_bots.random import Random
@@ -40,11 +40,12 @@ def share(bot, opponent, rules, deals):
 @pytest.mark.parametrize("rules", EVERY_GAME, ids=str)
 @pytest.mark.parametrize("bot", [Random, Greedy, Counter, Rollout, Champion])
 def test_each_plays_every_game_legally_and_repeats_from_its_seed(bot, rules, monkeypatch):
-    monkeypatch.setattr(rollout, "BUDGET", {"classic": 400, "rummy": 320})
+    monkeypatch.setattr(rollout, "PLAYOUTS", 32)
     bots = [bot, *[Random] * (rules.players - 1)]
     assert play(*bots, rules=rules, seed=1) == play(*bots, rules=rules, seed=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bot", "opponent", "rules", "deals", "least"),
     [
@@ -53,7 +54,7 @@ def test_each_plays_every_game_legally_and_repeats_from_its_seed(bot, rules, mon
         (Champion, Counter, CLASSIC, 120, 0.54),
         (Greedy, Random, Rules.rummy(), 8, 0.75),
         (Counter, Greedy, Rules.rummy(), 8, 0.75),
-        (Champion, Greedy, Rules.rummy(), 8, 0.75),
+        (Champion, Counter, Rules.rummy(), 8, 0.6),
     ],
 )
 def test_the_ladder_rises(bot, opponent, rules, deals, least):
@@ -79,7 +80,7 @@ def test_none_forces_a_win_on_the_opponent(bot):
 def test_each_stands_alone_on_the_public_names(path):
     allowed = {"conquian": set(conquian.__all__)}
     if path.parent.name == "champion":
-        allowed |= {"conquian.valuation.network": {"Network"}, "rummy": {"prospects"}}
+        allowed |= {"conquian.rl": set(rl.__all__), "bot": {"Champion"}}
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.Import):
             assert {alias.name for alias in node.names} <= sys.stdlib_module_names
@@ -91,7 +92,7 @@ def test_each_stands_alone_on_the_public_names(path):
 
 
 def test_the_weights_are_small():
-    assert (FOLDER / "champion" / "weights.npz").stat().st_size < 2_000_000
+    assert 0 < sum(path.stat().st_size for path in FOLDER.glob("champion/*.npz")) < 200_000
 
 
 def test_the_champion_runs_from_its_snapshot_in_the_sandbox(tmp_path):

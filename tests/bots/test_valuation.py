@@ -1,22 +1,27 @@
-"""The features and the network behind the champion and the coach, and the script that trains it."""
+"""The network of the first release's champion, which leagues still hold."""
 
-import subprocess
-import sys
+import io
+import json
+import zipfile
+from itertools import combinations
 from pathlib import Path
 from random import Random
 
-import numpy as np
 import pytest
 
-from conquian import Card, Cards, Move, Rules, State
-from conquian.cards import cards_of
-from conquian.engine import bits
+from conquian import Bot, Card, Cards, Move, Rules, State, play
+from conquian._engine import bits
+from conquian._engine.melds import splits
+from conquian.cards import cards_of, mask_of
 from conquian.valuation import goals
 from conquian.valuation.features import Choice, describe
 from conquian.valuation.network import Network
-from conquian_bots.champion.bot import NETWORK
+from positions import shuffled
 
-TRAINING = Path(__file__).parents[2] / "training"
+RELEASED = Path(__file__).parents[1] / "released"
+with zipfile.ZipFile(RELEASED / "format-1-classic.zip") as league:
+    [weights] = [name for name in league.namelist() if name.endswith("weights.npz")]
+    NETWORK = Network.load(io.BytesIO(league.read(weights)))
 RULES = Rules.classic()
 PACK = list(Cards.ALL)
 
@@ -34,17 +39,18 @@ def choices(seed):
 
 
 def choice_of(state):
-    return Choice.of(state._round, state._legal())
+    view = state.view(state.seat)
+    return Choice(view._sight, view._history, view._codes)
 
 
 def test_the_goals_are_the_tables_of_eleven():
     listed = set(goals.every_goal().tolist())
     rng = Random(1)
-    assert all(bits.group(goal, False) for goal in rng.sample(sorted(listed), 300))
+    assert all(splits(goal, False) for goal in rng.sample(sorted(listed), 300))
     found = 0
-    for _ in range(60):
-        pool = sum(rng.sample(bits.CARDS, 20))
-        elevens = {table for table in bits.lays(0, pool, False) if table.bit_count() == 11}
+    for _ in range(10):
+        pool = mask_of(shuffled(rng, dense=True)[:15])
+        elevens = {t for t in map(sum, combinations(bits.each(pool), 11)) if splits(t, False)}
         assert elevens <= listed
         found += len(elevens)
     assert found > 100
@@ -58,9 +64,9 @@ def test_goals_are_counted_as_a_slow_count_has_them():
     for state in states:
         view = state.view(state.seat)
         for move in view.moves:
-            hand, table = (cards._mask for cards in view.after(move))
+            hand, table = map(mask_of, view.after(move))
             missing = every[every & table == table] & ~(hand | table)
-            missing = missing[missing & ~view.unseen._mask == 0].tolist()
+            missing = missing[missing & ~mask_of(view.unseen) == 0].tolist()
             needed = [0] * 4
             for cards in missing:
                 if 1 <= cards.bit_count() <= 4:
@@ -89,31 +95,12 @@ def test_estimates_ignore_suit_names_and_the_direction_of_the_ranks():
         assert {twin_move(move): score for move, score in ours} == pytest.approx(theirs, abs=1e-4)
 
 
-def test_the_gradients_are_the_slopes_of_the_loss(monkeypatch):
-    monkeypatch.syspath_prepend(TRAINING)
-    from learner import gradients, untrained
+def test_it_plays_the_games_that_it_did():
+    class Stored(Bot):
+        def choose(self, view):
+            scores = NETWORK.estimates(view)
+            return view.moves[scores.index(max(scores))]
 
-    rng = np.random.default_rng(0)
-    network = Network([layer.astype(np.float64) for layer in untrained((6, 5, 4), rng).layers])
-    planes, numbers, _ = describe([choice_of(state) for _, _, state in choices(2)])
-    targets = rng.random(len(planes))
-
-    def loss():
-        scores = network.forward(planes, numbers, False)[-1]
-        return -np.mean(targets * np.log(scores) + (1 - targets) * np.log(1 - scores))
-
-    for layer in network.layers:
-        layer[-1] = 0.1  # off the kink that a row of zeros would sit on
-    slopes = gradients(network, planes, numbers, targets, False)
-    for layer, slope in zip(network.layers, slopes, strict=True):
-        nudge, before = 1e-7 * rng.normal(size=layer.shape), loss()
-        layer += nudge
-        assert loss() - before == pytest.approx((slope * nudge).sum(), rel=1e-2)
-
-
-def test_a_short_training_run_makes_weights_that_load(tmp_path):
-    out = tmp_path / "weights.npz"
-    command = [sys.executable, TRAINING / "train.py", "--games", "300", "--out", out]
-    subprocess.run(command, check=True, capture_output=True)
-    shapes = [layer.shape for layer in Network.load(out).layers]
-    assert shapes == [layer.shape for layer in NETWORK.layers]
+    for game in json.loads((RELEASED / "first-champion-games.json").read_text()):
+        history = play(Stored, Stored, packs=[game["pack"]]).rounds[0].view(0).history
+        assert [str(event.move) for event in history if event.move] == game["moves"]

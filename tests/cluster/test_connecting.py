@@ -1,6 +1,5 @@
 """Addresses, TLS, and schedulers that are not there."""
 
-import asyncio
 import shutil
 import socket
 import subprocess
@@ -10,18 +9,16 @@ import pytest
 
 from command import conquian
 from conquian_arena.errors import ArenaError, UsageError
-from conquian_arena.hosting.cluster import scheduler
-from conquian_arena.hosting.cluster.scheduler import Scheduler
+from conquian_arena.workers import cluster
+from conquian_arena.workers.cluster import ClusterAddress
 from real_cluster import make_league, stored
+
+TIMEOUT = "conquian_arena.workers.cluster.client._CONNECT_TIMEOUT"
 
 
 def connect(address, ca_file=None, cert=None, key=None):
-    async def visit():
-        client, full_address = await Scheduler.parse(address, ca_file, cert, key).connect()
-        await client.close()
-        return full_address
-
-    return asyncio.run(visit())
+    address = ClusterAddress.parse(address, ca_file, cert, key)
+    cluster.connect(address, [], None, "auto", None).close()
 
 
 def certificates(folder):
@@ -39,29 +36,30 @@ def certificates(folder):
     return folder / "ca.pem", folder / "member.pem", folder / "member.key"
 
 
-def test_tls_works_from_flags_and_from_dasks_settings(cluster, tmp_path, monkeypatch):
+@pytest.mark.slow
+def test_tls_works_from_flags_and_from_dasks_settings(own_cluster, tmp_path, monkeypatch):
     import dask
 
     ca, cert, key = certificates(tmp_path / "ours")
     other_ca, other_cert, other_key = certificates(tmp_path / "others")
     flags = "--tls-ca-file", ca, "--tls-cert", cert, "--tls-key", key
     league = make_league(tmp_path / "league", "greedy", "random", deals=2)
-    cluster.scheduler("--protocol", "tls", *flags)
-    cluster.worker("--protocol", "tls", *flags)
-    assert cluster.address.startswith("tls://")
-    place = cluster.address.removeprefix("tls://")
+    own_cluster.scheduler("--protocol", "tls", *flags)
+    own_cluster.worker("--protocol", "tls", *flags)
+    assert own_cluster.address.startswith("tls://")
+    place = own_cluster.address.removeprefix("tls://")
 
-    cluster.run(league, *flags).ends(0)
+    own_cluster.run(league, *flags).ends(0)
     assert stored(league) == 4
     settings = {"ca-file": ca, "client.cert": cert, "client.key": key}
     pytest.importorskip("distributed")  # or its defaults load inside the block, and end with it
     with dask.config.set({f"distributed.comm.tls.{k}": str(v) for k, v in settings.items()}):
-        assert connect(place) == cluster.address
+        connect(place)
 
-    monkeypatch.setattr(scheduler, "_PATIENCE", 0.5)
-    with pytest.raises(ArenaError, match="Cannot reach"):
+    monkeypatch.setattr(TIMEOUT, 0.3)
+    with pytest.raises(ArenaError, match="its TLS settings do not match yours"):
         connect(place, ca, other_cert, other_key)
-    with pytest.raises(ArenaError, match="Cannot reach"):
+    with pytest.raises(ArenaError, match="its TLS settings do not match yours"):
         connect(place)
     monkeypatch.undo()
     with pytest.raises(ArenaError, match="not signed by the authority"):
@@ -69,7 +67,7 @@ def test_tls_works_from_flags_and_from_dasks_settings(cluster, tmp_path, monkeyp
     with pytest.raises(ArenaError, match="The TLS settings cannot be used"):
         connect(place, ca, cert, other_key)
     with pytest.raises(UsageError, match="needs certificates"):
-        connect(cluster.address)
+        connect(own_cluster.address)
     with pytest.raises(UsageError, match="is not encrypted"):
         connect(f"tcp://{place}", ca, cert, key)
 
@@ -78,7 +76,7 @@ def test_tls_works_from_flags_and_from_dasks_settings(cluster, tmp_path, monkeyp
     ("listening", "why"), [(False, "nothing is listening"), (True, "no scheduler answered in time")]
 )
 def test_an_unreachable_scheduler_is_a_clear_error(dask_installed, monkeypatch, listening, why):
-    monkeypatch.setattr(scheduler, "_PATIENCE", 1.0)
+    monkeypatch.setattr(TIMEOUT, 0.3)
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         if listening:
@@ -93,28 +91,29 @@ def test_an_unreachable_scheduler_is_a_clear_error(dask_installed, monkeypatch, 
 )
 def test_a_malformed_address_is_wrong_usage(address):
     with pytest.raises(UsageError, match="is not an address"):
-        Scheduler.parse(address, None, None, None)
+        ClusterAddress.parse(address, None, None, None)
 
 
 @pytest.mark.parametrize(
-    ("address", "scheme", "place"),
+    ("address", "scheme", "host", "port"),
     [
-        ("head", None, "head:8786"),
-        (" tcp://head-1.example:99/ ", "tcp", "head-1.example:99"),
-        ("tls://[::1]:8786", "tls", "[::1]:8786"),
+        ("head", None, "head", 8786),
+        (" tcp://head-1.example:99/ ", "tcp", "head-1.example", 99),
+        ("tls://[::1]:8786", "tls", "[::1]", 8786),
     ],
 )
-def test_addresses_as_people_write_them(dask_installed, address, scheme, place):
-    assert Scheduler.parse(address, None, None, None) == Scheduler(scheme, place, {})
+def test_addresses_as_people_write_them(dask_installed, address, scheme, host, port):
+    assert ClusterAddress.parse(address, None, None, None) == ClusterAddress(scheme, host, port, {})
 
 
 def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(ArenaError, match=r"In the folder .* -m pip install '\.\[cluster\]'"):
-        Scheduler.parse("head", None, None, None)
+        ClusterAddress.parse("head", None, None, None)
 
 
 def test_tls_flags_need_a_scheduler(tmp_path):
     (tmp_path / "ca.pem").touch()
+    make_league(tmp_path / "league", deals=1)
     done = conquian("run", "--tls-ca-file", "ca.pem", cwd=tmp_path, status=2)
     assert "Add --scheduler" in done.stderr

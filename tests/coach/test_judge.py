@@ -7,13 +7,13 @@ import pytest
 
 from classic_positions import may_break_a_pair, may_hand_over_the_game, may_win
 from coached_games import recorded
-from conquian import Move, Rules, State
-from conquian_arena.coach import Habit, Kind, keep, review_game, saved
-from conquian_arena.coach.habits import habits
-from conquian_arena.coach.judge import choices, judge
+from conquian import Move, State
 from conquian_arena.errors import ArenaError
 from conquian_arena.records.games import Forfeit
-from conquian_bots.champion.bot import NETWORK, Champion
+from conquian_arena.tools.coach import Habit, Kind, keep, review_game, saved
+from conquian_arena.tools.coach.habits import habits
+from conquian_arena.tools.coach.judge import choices, judge, network
+from conquian_bots.champion import Champion
 from conquian_bots.counter import Counter
 from conquian_bots.greedy import Greedy
 from conquian_bots.random import Random
@@ -101,7 +101,7 @@ def test_estimates_agree_with_real_results():
     for seed in range(150):
         game = recorded(Champion, Champion, seed=seed)
         for _, view, move in choices(game):
-            estimate = NETWORK.estimates(view)[view.moves.index(move)]
+            estimate = network(view.rules).estimates(view)[view.moves.index(move)]
             result = 0.5 if game.winner is None else game.winner == view.seat
             if estimate < 1:
                 (low if estimate < 0.5 else high).append((estimate, result))
@@ -152,9 +152,7 @@ def test_a_game_forfeited_before_any_move_has_no_decisions(game):
     assert habits([review_game(cut)] * 2).to_json()["average_loss_error"] is None
 
 
-def test_rummy_and_damaged_records_are_refused(game):
-    with pytest.raises(ArenaError, match="covers classic only"):
-        review_game(recorded(Greedy, Greedy, seed=1, rules=Rules.rummy(max_rounds=1)))
+def test_a_damaged_record_is_refused(game):
     with pytest.raises(ArenaError, match="is damaged"):
         review_game(game._replace(rounds=(game.rounds[0]._replace(moves=(Move.DRAW,)),)))
 
@@ -164,6 +162,14 @@ def test_a_kept_review_comes_back_whole(review, tmp_path):
     keep(tmp_path, review)
     assert saved(tmp_path, review.game) == review
     assert saved(tmp_path, f"../reviews/{review.game}") is None
+
+
+def test_a_review_that_was_kept_with_no_rounds_still_loads(review, tmp_path):
+    keep(tmp_path, review)
+    [path] = (tmp_path / "reviews").iterdir()
+    path.write_text(path.read_text().replace('"round": 0, ', ""))
+    assert "round" not in path.read_text()
+    assert saved(tmp_path, review.game) == review
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,14 @@
 """`conquian review`, on real runs."""
 
 import json
+import re
 import shutil
 
 import pytest
 
 from command import as_json, conquian, exported, write_bot
-from conquian_arena import coach
+from conquian_arena import review
+from conquian_arena.tools import coach
 
 PASSES_WINS = """
     if Move.PASS in view.moves and any(move.meld and not move.discard for move in view.moves):
@@ -77,10 +79,52 @@ def test_bad_input(played, arguments, status, message):
     assert message in done.stderr
 
 
-def test_rummy_is_declined(tmp_path):
-    rules = ("--rules", "rummy", "--target", 1, "--deals", 1, "--out", "league")
-    conquian("match", "greedy", "random", *rules, cwd=tmp_path)
-    assert "covers classic only" in conquian("review", "greedy", cwd=tmp_path, status=1).stderr
+@pytest.mark.slow
+def test_rummy_is_reviewed_round_by_round_in_the_terminal_and_on_the_site(tmp_path):
+    rules = ("--rules", "rummy", "--max-rounds", 2, "--target", 500)
+    conquian(
+        "match", "greedy", "random", *rules, "--deals", 1, "--seed", 1, "--out", "league",
+        cwd=tmp_path,
+    )  # fmt: skip
+    example = as_json("review", "random", "--games", 1, cwd=tmp_path)["habits"][0]["example"]
+    kept = coach.saved(tmp_path / "league", example["id"])
+    assert kept.at(example["step"], example["round"]).flagged
+    shown = conquian("review", example["id"], cwd=tmp_path).stdout
+    assert f"Round {example['round'] + 1}, move {example['step'] + 1}: random" in shown
+    assert "a win by 50 points or more" in " ".join(shown.split())
+
+    flagged = [decision for decision in kept.decisions if decision.flagged]
+    assert {decision.round for decision in flagged} == {0, 1}
+    replay = conquian("replay", example["id"], cwd=tmp_path).stdout
+    assert re.findall(r"(\d+) \? ", replay) == [str(decision.step + 1) for decision in flagged]
+    conquian("site", "public", cwd=tmp_path)
+    page = (tmp_path / "public" / "games" / f"{example['id']}.html").read_text()
+    assert page.count("<polyline") == 4
+    assert f'href="#round=2&amp;move={flagged[-1].step + 1}"' in page
+
+
+def test_an_export_gives_a_bots_habits_as_its_league_does(played, tmp_path):
+    folder, env, run = played
+    export = conquian("export", "--league", run, "--bot", "ace", "--details", cwd=folder).stdout
+    (tmp_path / "mine.jsonl").write_text(export * 2, encoding="utf-16")
+    in_league = as_json("review", "ace", "--games", 2, cwd=folder, env=env)
+    for naming in (["ace"], ["--bot", "ACE"], []):
+        from_file = as_json("review", *naming, "--games", 2, "--file", "mine.jsonl", cwd=tmp_path)
+        assert from_file == in_league
+    assert review(file=tmp_path / "mine.jsonl", games=2).to_dict() == in_league
+    done = conquian("review", "--file", "mine.jsonl", cwd=tmp_path)
+    assert "Habits of ace · 6 of 6 games" in done.stdout
+    assert "--file mine.jsonl" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("naming", "message"), [([], "one of its bots: ace, random"), (["randon"], "mean random?")]
+)
+def test_an_export_that_names_no_one_bot_says_which_it_has(played, tmp_path, naming, message):
+    folder, _, run = played
+    (tmp_path / "all.jsonl").write_text(conquian("export", "--league", run, cwd=folder).stdout)
+    done = conquian("review", *naming, "--file", "all.jsonl", cwd=tmp_path, status=1)
+    assert message in done.stderr
 
 
 def test_an_exported_game_gets_the_same_review(played, tmp_path):

@@ -4,6 +4,8 @@ import csv
 import io
 import zipfile
 
+import pytest
+
 from command import as_json, conquian, write_bot
 
 
@@ -13,6 +15,7 @@ def zipped(path, files):
             archive.writestr(name, content)
 
 
+@pytest.mark.slow
 def test_each_hand_in_gets_its_verdict(tmp_path):
     handins = tmp_path / "handins"
     bots = (write_bot(tmp_path / "scratch.py", f"x = {n}").read_text() for n in range(99))

@@ -3,10 +3,10 @@
 import csv
 import io
 import json
+import runpy
 import shutil
 import sqlite3
 import stat
-import sys
 from collections import Counter
 from contextlib import closing
 from itertools import combinations
@@ -15,7 +15,6 @@ import pytest
 
 from command import as_json, conquian, exported, write_bot
 from conquian import Rules, play
-from conquian.loader import load
 from conquian_bots.counter import Counter as CounterBot
 from conquian_bots.random import Random
 
@@ -100,6 +99,7 @@ def test_an_entrants_export_holds_its_own_seeds_and_logs_alone(played):
     assert "hello" in json.dumps(exported("--bot", "mybot", "--details", cwd=played))
 
 
+@pytest.mark.slow
 def test_a_run_plays_only_what_is_missing(home):
     before = exported(cwd=home)
     assert "Nothing to play" in conquian("run", cwd=home).stderr
@@ -113,6 +113,7 @@ def test_a_run_plays_only_what_is_missing(home):
     assert as_json("verify", cwd=home) == {"games": 480, "snapshots": 4, "problems": []}
 
 
+@pytest.mark.slow
 def test_versions(home):
     def submit(*arguments, status=0):
         [entry] = as_json("submit", *arguments, cwd=home, status=status)["entries"]
@@ -212,6 +213,7 @@ def test_another_secret_is_refused(home):
     assert "not this league's" in conquian("run", "--deals", 31, cwd=home, status=1).stderr
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_games_for_any_jobs(tmp_path):
     write_bot(tmp_path / "beginner.py", BEGINNER, top="import random")
     write_bot(tmp_path / "arrays.py", "return numpy.random.choice(view.moves)", top="import numpy")
@@ -225,6 +227,7 @@ def test_a_seed_gives_the_same_games_for_any_jobs(tmp_path):
     assert '"forfeit": {' not in exports[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [["--deals", 15], ["--deals", 2, "--rules", "rummy", "--players", 3]]
 )
@@ -235,8 +238,11 @@ def test_games_over_grpc_are_those_of_play(options, tmp_path, monkeypatch):
     conquian(
         "tournament", "beginner.py", "random", "counter", *options, "--out", "league", cwd=tmp_path
     )
-    monkeypatch.setattr("sys.path", [*sys.path])
-    bots = {"beginner": load("beginner.py", str(tmp_path)), "random": Random, "counter": CounterBot}
+    bots = {
+        "beginner": runpy.run_path(str(tmp_path / "beginner.py"))["Player"],
+        "random": Random,
+        "counter": CounterBot,
+    }
     for record in exported("--details", cwd=tmp_path):
         game = play(
             *(bots[name] for name in record["bots"]),
@@ -249,6 +255,7 @@ def test_games_over_grpc_are_those_of_play(options, tmp_path, monkeypatch):
         assert game.winner == record["winner"]
 
 
+@pytest.mark.slow
 def test_a_four_player_league_and_its_newcomer(tmp_path):
     names = ["random", "greedy", "counter", "a", "b"]
     paths = [*names[:3], write_bot(tmp_path / "a.py"), write_bot(tmp_path / "b.py")]
@@ -283,6 +290,7 @@ def test_a_four_player_league_and_its_newcomer(tmp_path):
     conquian("verify", cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_a_bot_that_keeps_crashing_is_suspended_until_that_is_lifted(home):
     write_bot(home / "flaky.py", "if self.rng.random() < 0.15: os._exit(1)", top="import os")
     conquian("submit", "flaky.py", cwd=home)
@@ -295,10 +303,12 @@ def test_a_bot_that_keeps_crashing_is_suspended_until_that_is_lifted(home):
     assert flaky["games"] < 180
     assert "timed out or crashed in" in conquian("table", cwd=home).stdout
     assert "Nothing to play" in conquian("run", cwd=home).stderr
+    assert "It is suspended" in conquian("submit", "flaky.py", "random", cwd=home).stdout
     assert "suspension is lifted" in conquian("submit", "flaky.py", cwd=home).stdout
     assert as_json("table", cwd=home)["games"] == 180 + flaky["games"]
 
 
+@pytest.mark.slow
 def test_a_bot_that_stops_starting_is_suspended_with_no_games(home):
     """Its trial is passed under a longer start-up allowance than the run gives."""
     write_bot(home / "late.py", top="import time; print('private'); time.sleep(0.7)")
@@ -316,6 +326,7 @@ def test_games_without_a_sandbox_are_marked(home):
     assert Counter(game["sandbox"] for game in exported("--details", cwd=home))["none"] == 6
 
 
+@pytest.mark.slow
 def test_a_suspension_at_three_seats_is_made_up_for_in_the_same_run(tmp_path):
     write_bot(tmp_path / "dies.py", "os._exit(1)", top="import os")
     rules = "--rules", "rummy", "--players", 3, "--max-rounds", 1, "--turnovers", 0

@@ -14,7 +14,9 @@ import psutil
 import pytest
 
 from command import COMMAND, as_json, conquian, exported, write_bot
-from conquian_arena.league.folder import League
+from conquian_arena.league.folder import LeagueFolder
+
+pytestmark = pytest.mark.slow
 
 DEALS = 70
 
@@ -38,7 +40,7 @@ def home(original, tmp_path):
 
 
 def stored(home):
-    with League(home / "league") as league:
+    with LeagueFolder(home / "league") as league:
         return league.store.games.count()
 
 

@@ -11,7 +11,8 @@ import pytest
 from command import COMMAND, as_json, conquian, exported, write_bot
 from conquian import Rules
 from conquian_arena.league import recent
-from conquian_arena.league.folder import League
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.lookup import locate
 from conquian_arena.league.settings import Settings
 
 TWO = "from conquian import Bot\nclass A(Bot):\n  choose = min\nclass B(Bot):\n  choose = max\n"
@@ -47,6 +48,7 @@ def test_a_bad_bot_gets_one_message_and_leaves_nothing(source, says, tmp_path):
         ("init --rules rummy --pickup all", 2, "pair, any or second"),
         ("init --target 50", 2, "needs rummy"),
         ("init --move-time soon", 2, "--move-time"),
+        ("new mybot --language x", 2, "'--language': 'x' is not one of 'python', 'javascript'"),
         ("init --league .", 1, "new or empty folder"),
         ("match random greedy counter", 2, "conquian tournament"),
         ("table", 1, "conquian init"),
@@ -55,7 +57,9 @@ def test_a_bad_bot_gets_one_message_and_leaves_nothing(source, says, tmp_path):
 )
 def test_bad_arguments(arguments, status, says, tmp_path):
     (tmp_path / "notes.txt").touch()
-    assert says in conquian(*arguments.split(), cwd=tmp_path, status=status).stderr
+    no_recent_runs = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    done = conquian(*arguments.split(), cwd=tmp_path, status=status, env=no_recent_runs)
+    assert says in done.stderr
     assert os.listdir(tmp_path) == ["notes.txt"]
 
 
@@ -66,6 +70,7 @@ def test_a_league_of_one_cannot_run(tmp_path):
     assert as_json("table", cwd=tmp_path)["games"] == 0
 
 
+@pytest.mark.slow
 def test_a_bots_code_never_runs_outside_the_sandbox(tmp_path):
     mark = tmp_path / "mark"
     top = f"try: open({str(mark)!r}, 'w')\nexcept OSError: pass"
@@ -82,9 +87,10 @@ def test_a_forfeit_is_reported_as_text_with_its_place_and_next_steps(tmp_path):
     assert r"ValueError: \x1b[2J[red]\nplain" in said
     assert "(exception at my bot.py, line 6)" in said
     [id] = re.findall(r"conquian debug (\w+) 'my bot.py'", said)
-    assert recent.find_game(id, tmp_path / "league").game.forfeit.kind == "exception"
+    assert locate(id, None, None).game.forfeit.kind == "exception"
 
 
+@pytest.mark.slow
 def test_a_bot_can_meet_itself_and_a_namesake(tmp_path):
     write_bot(tmp_path / "old" / "mine.py", "return view.moves[0]")
     write_bot(tmp_path / "mine.py")
@@ -94,6 +100,7 @@ def test_a_bot_can_meet_itself_and_a_namesake(tmp_path):
     assert better["wins"] > better["losses"] == 0
 
 
+@pytest.mark.slow
 def test_an_edited_file_meets_the_same_cards_from_the_same_seed(tmp_path):
     packs = []
     for out, body in (("a", ""), ("b", "return view.moves[0]")):
@@ -107,6 +114,7 @@ def test_an_edited_file_meets_the_same_cards_from_the_same_seed(tmp_path):
     assert packs[0] == packs[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bots", "decision"), [("greedy random", "H1"), ("random greedy", "H0")])
 def test_the_sequential_test_stops_at_the_same_deal_for_any_jobs(bots, decision, tmp_path):
     results = [
@@ -118,6 +126,7 @@ def test_the_sequential_test_stops_at_the_same_deal_for_any_jobs(bots, decision,
     assert results[0]["games"] == 2 * results[0]["deals"] < 1000
 
 
+@pytest.mark.slow
 def test_a_match_of_three_fills_the_spare_seat(tmp_path):
     rules = "--rules", "rummy", "--players", 3, "--max-rounds", 1
     conquian("match", "counter", "random", *rules, "--deals", 2, "--out", "league", cwd=tmp_path)
@@ -125,6 +134,7 @@ def test_a_match_of_three_fills_the_spare_seat(tmp_path):
     assert seated == [["counter", "greedy", "random"]] * 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_a_terminal_gets_a_bar_and_no_colour_if_it_asks(no_color, tmp_path):
     ours, theirs = pty.openpty()
@@ -147,9 +157,9 @@ def test_old_runs_are_pruned_but_not_one_in_progress(tmp_path, monkeypatch):
     monkeypatch.setattr(recent, "KEPT_RUNS", 2)
     folders = [recent.new_run_folder() for _ in range(5)]
     for folder in folders:
-        with League.create(folder, Settings(Rules.classic(), 1)):
+        with LeagueFolder.create(folder, Settings(Rules.classic(), 1)):
             pass
-    with League(folders[0]) as busy, busy.running():
+    with LeagueFolder(folders[0]) as busy, busy.running():
         recent.prune()
     assert recent.recent_runs() == [folders[4], folders[3], folders[0]]
 

@@ -2,6 +2,8 @@ import io
 import os
 import stat
 import struct
+import subprocess
+import sys
 import unicodedata
 import warnings
 import zipfile
@@ -12,8 +14,8 @@ from random import Random
 
 import pytest
 
+from conquian_arena import intake
 from conquian_arena.errors import ArenaError
-from conquian_arena.league import intake
 
 BOT = """\
 from conquian import Bot
@@ -189,6 +191,47 @@ def test_the_flag_comes_before_the_manifest_and_that_before_the_path(hand_in):
     assert (chosen.name, chosen.program.entry) == ("B", "a.py")
 
 
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "cp1252"]
+)
+@pytest.mark.parametrize("name", ["Ñ", "ÁÉÍ", "€uro", "l’été"])
+def test_a_short_manifest_in_every_encoding(encoding, name):
+    spec = write("x", {"bot.py": BOT, "bot.toml": f'name="{name}"\r\n'.encode(encoding)})
+    assert take(spec).name == name
+
+
+@pytest.mark.parametrize(
+    "form",
+    ['command = "./{}"', 'command = ["{}", 1]', 'entry = "{}"', 'name = "{}"', "{}=?"],
+)
+def test_a_refusal_quotes_only_the_start_of_a_long_value(form):
+    assert len(refusal(write("x", {"bot.py": BOT, "bot.toml": form.format("a" * 60_000)}))) < 500
+
+
+def test_a_manifest_with_a_key_of_many_parts():
+    spec = write("x", {"bot.py": BOT, "bot.toml": "a." * 30_000 + "a=1"})
+    with pytest.raises(intake.SubmissionRefused) as raised:
+        take(spec)
+    assert raised.value.reason.startswith("bot.toml, line 1: this file has no sections")
+
+
+def test_snapshots_are_the_same_without_a_utf8_locale_or_posix_names():
+    files = {"año.py": BOT, "牌/año.txt": "\r\n\x1a", "bot.toml": 'entry = "año.py"'}
+    specs = [as_file("a.zip", zipped(files)), write("x", files), "x/año.py", "greedy"]
+    script = """\
+import os, pathlib, sys
+del os.O_NOFOLLOW, os.O_NONBLOCK, os.fchmod
+from conquian_arena.intake import take
+assert sys.getfilesystemencoding() != "utf-8" or sys.platform == "darwin"
+for spec in sys.argv[1:]:
+    print(take(spec, pathlib.Path("other"), max_bytes=10**7, max_files=50).program.digest)
+"""
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    printed = subprocess.check_output([sys.executable, "-c", script, *specs], env=ascii_only)
+    assert printed.decode().split() == [take(spec).program.digest for spec in specs]
+    assert kept(take("a.zip")) == set(files)
+
+
 def test_names():
     key = intake.name_key
     assert key("Piñata  Straße") == key(unicodedata.normalize("NFD", "PIÑATA STRASSE"))
@@ -241,7 +284,7 @@ def test_lone_files_that_are_taken(source):
         ("a.py", "", "empty"),
         ("a.py", "x = " + "-" * 40_000 + "1", "too deeply"),
         ("a.py", "x = " + "1+" * 40_000 + "1", "too deeply"),
-        ("a.ipynb", "{}", "Export the notebook"),
+        ("a.ipynb", "{}", "not a notebook"),
         ("a.rar", "x", "Unpack"),
         ("a.py", Link("gone.py"), "link to nothing"),
         ("a.zip", BOT, "damaged"),
@@ -326,6 +369,7 @@ def test_the_entry_is_found(hand_in, files, entry):
         ({"a.py": BOT, "bot.toml": 'entry = "../a.py"'}, "not in it"),
         ({"mine.py": BOT, "bot.toml": 'entry = "mien.py"'}, "Did you mean mine.py"),
         ({"bot.toml": '\ncomand = "x"'}, 'line 2: there is no setting "comand". Did you mean'),
+        ({"bot.toml": f"[bot]\n{NODE}"}, "no sections"),
         ({"bot.toml": f'{NODE}\nentry = "a.py"'}, "not both"),
         ({"bot.toml": "command = []"}, "program and its arguments"),
         ({"bot.toml": 'command = ["node", 1]'}, "program and its arguments"),
@@ -426,3 +470,10 @@ def test_a_damaged_zip_is_refused_or_gives_the_true_files():
             continue
         assert (folder_of(submission) / "bot.py").read_text() == BOT
         assert len(kept(submission)) == 2
+
+
+def test_keys_that_mean_nothing_to_us_refuse_nothing():
+    keys = 'author = "A"\nnames = ["A", "B"]\ncomment = ""\nversion = 2\n[team]\nname = "T"'
+    taken = take(write("mine", {"bot.py": BOT, "bot.toml": keys}))
+    assert taken.name == "mine"
+    assert taken.notes == ("Ignored author, comment, names, team, version in bot.toml.",)

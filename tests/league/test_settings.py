@@ -61,6 +61,16 @@ def test_files_from_other_editors(path, encoding, line_end):
     assert read(saved(path, text, encoding)) == CUSTOM
 
 
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "cp1252"]
+)
+@pytest.mark.parametrize(
+    "text", ["deals=5", "deals\xa0= 5", "#Ñ\r\ndeals=5\x1a", f"# {'-' * 70}\n# €\ndeals = 5\n"]
+)
+def test_short_files_in_every_encoding(path, encoding, text):
+    assert read(saved(path, text, encoding)).deals == 5
+
+
 def test_letter_case_quotes_and_pasted_blanks_do_not_matter(path):
     text = (
         'Rules = " RUMMY"\nScoring\xa0= "Cards"\nplayers = "3"\nMove-Time = "500 MS"\ndeals = 1e3'
@@ -99,6 +109,8 @@ def test_letter_case_quotes_and_pasted_blanks_do_not_matter(path):
         ("max_files = 6", "set twice"),
         ("MAX_FILES = 6", "set twice"),
         ("[limits]", "no sections"),
+        ("limits.memory = 1", "no sections or dotted keys"),
+        ("deals = 2026-01-01", 'not "2026-01-01"'),
     ],
 )
 def test_a_mistake_names_its_line_and_the_way_out(path, line, advice):
@@ -121,6 +133,22 @@ def test_a_rummy_option_out_of_range_lists_the_valid_values(path):
 def test_absurd_files_are_refused(path, text):
     with pytest.raises(ArenaError, match=r"league\.toml"):
         read(saved(path, text))
+
+
+@pytest.mark.parametrize("form", ["{}=1", "[{}]", "deals = {{{}=1}}"])
+@pytest.mark.parametrize("part", [".a", ' . "\\""', ".'a'"])
+def test_a_key_of_many_parts_is_refused_before_it_is_parsed(path, form, part):
+    # The parser would stop at the bad first line, and so name line 1.
+    with pytest.raises(ArenaError, match="line 2: this file has no sections or dotted keys"):
+        read(saved(path, "?\n" + form.format("a" + part * 900)))
+
+
+def test_digits_of_another_script(path):
+    assert read(saved(path, 'deals = "３０"')).deals == 30
+
+
+def test_dots_in_a_comment_are_no_key(path):
+    assert read(saved(path, f"# {'.' * 200} {'v1.2 ' * 200}\n")) == CLASSIC
 
 
 def test_a_missing_file_is_named(path):

@@ -9,12 +9,12 @@ import pytest
 from blocks import block_of, reports_of
 from command import write_bot
 from conquian import Rules
-from conquian_arena.league.agenda import Agenda
-from conquian_arena.league.folder import League
+from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.settings import Settings
-from conquian_arena.league.store import Selection, results, schema
-from conquian_arena.ranking.standings import standings
 from conquian_arena.records.totals import seated
+from conquian_arena.reports.standings import standings
+from conquian_arena.scheduling.missing_games import MissingGames
+from conquian_arena.store import Selection, results, schema
 
 
 @pytest.fixture(scope="module")
@@ -25,19 +25,20 @@ def played(tmp_path_factory):
     batches = []
     for rotation, bots in enumerate(([bot, "random"], ["random", bot])):
         block = block_of(folder, bots, 40)
-        seats = tuple(replace(s, id=id) for s, id in zip(block.seats, seated((1, 2), rotation)))
-        block = replace(block, rotation=rotation, seats=seats)
+        seats = tuple(replace(s, id=id) for s, id in zip(block.bots, seated((1, 2), rotation)))
+        block = replace(block, rotation=rotation, bots=seats)
         batches += [(block, game) for r in reports_of(folder, block) for game in r.games]
     return batches
 
 
 def league_of(folder, batches):
-    league = League.create(folder, Settings(Rules.classic(), 40))
+    league = LeagueFolder.create(folder, Settings(Rules.classic(), 40))
     for name in ("chatty", "random"):
-        league.store.bots.add(name, name, batches[0][0].seats[0].program, name)
-    league.store.tables.plan({(1, 2): 40})
+        league.store.bots.add(name, name, batches[0][0].bots[0].program, name)
+    league.store.lineups.plan({(1, 2): 40})
+    run = league.store.runs.begin(league.settings.limits)
     for block, game in batches:
-        league.store.results.add(block, [game], "landlock")
+        league.store.results.add(block, [game], "landlock", run)
     return league
 
 
@@ -48,9 +49,10 @@ def test_neither_order_nor_repeats_change_anything(played, tmp_path):
             other.store.games.select(details=True)
         )
         a, b = one.store.tallies.totals(), other.store.tallies.totals()
-        assert (a.games, a.deals, a.usage, a.sandboxes) == (b.games, b.deals, b.usage, b.sandboxes)
-        assert [bot.rating for bot in standings(a).bots] == [
-            bot.rating for bot in standings(b).bots
+        assert [*a.games, *a.deals] == [*b.games, *b.deals]
+        assert (a.usage, a.sandboxes) == (b.usage, b.sandboxes)
+        assert [(bot.mu, bot.sigma) for bot in standings(a).bots] == [
+            (bot.mu, bot.sigma) for bot in standings(b).bots
         ]
         assert sum(tally.deals for tally in a.deals) == 40
 
@@ -90,16 +92,16 @@ def test_an_older_league_is_upgraded_all_or_nothing(played, tmp_path, monkeypatc
     step, released = "ALTER TABLE bots ADD COLUMN note TEXT;\n", schema.STEPS
     monkeypatch.setattr(schema, "STEPS", (*released, step + "NOT SQL"))
     with pytest.raises(Exception, match="syntax error") as failure:
-        League(tmp_path)
+        LeagueFolder(tmp_path)
     assert isinstance(failure.value.__cause__, sqlite3.Error)
     monkeypatch.setattr(schema, "STEPS", (*released, step))
-    with League(tmp_path) as league:
+    with LeagueFolder(tmp_path) as league:
         assert league.store.database.rows("PRAGMA user_version") == [(len(released) + 1,)]
         assert list(league.store.games.select()) == before
 
 
 def test_resuming_a_deep_league_lists_only_the_next_deals(played, tmp_path):
     with league_of(tmp_path, played[1:]) as league:
-        span = next(Agenda(league, 10_000_000).spans(set()))
-    assert [list(deals[:2]) for deals in span.deals] == [[played[0][1].deal, 40], [40, 41]]
-    assert max(map(len, span.deals)) <= 10_000
+        visit = next(MissingGames(league.store, league.settings.rules, 10_000_000).visits(set()))
+    assert [list(deals[:2]) for deals in visit.deals] == [[played[0][1].deal, 40], [40, 41]]
+    assert max(map(len, visit.deals)) <= 10_000

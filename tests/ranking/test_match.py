@@ -5,21 +5,21 @@ import pytest
 from pytest import approx
 
 from conquian_arena.errors import UsageError
-from conquian_arena.ranking.match import match_summary
 from conquian_arena.ranking.score import elo
 from conquian_arena.ranking.sprt import Sprt, log_likelihood_ratio
-from simulated_leagues import deal, entrant, pairing, run_sprt, totals_of
+from conquian_arena.reports.match import match_result
+from simulated_leagues import bot_version, deal, pairing, run_sprt, totals_of
 
 
 def summary(sprt=None, **deals):
-    totals = totals_of(pairing(1, 2, **deals), [entrant(1, "new"), entrant(2, "old")])
-    return match_summary(totals, 1, 2, sprt)
+    totals = totals_of(pairing(1, 2, **deals), [bot_version(1, "new"), bot_version(2, "old")])
+    return match_result(totals, 1, 2, sprt)
 
 
 def test_known_elo():
     match = summary(LL=34, LD=54, WL=30, DD=33, WD=64, WW=75)
-    assert elo(match.score.value) == approx(55.58, abs=0.005)
-    assert (elo(match.score.high) - elo(match.score.low)) / 2 == approx(27.65, abs=0.005)
+    assert match.elo == approx(55.58, abs=0.005)
+    assert (match.elo_high - match.elo_low) / 2 == approx(27.65, abs=0.01)
     assert match.verdict.startswith("new is stronger than old")
 
 
@@ -36,14 +36,14 @@ def test_known_elo():
 )
 def test_lopsided_and_tiny_samples_get_real_intervals(deals, stronger, said):
     match = summary(**deals)
-    assert 0 <= match.score.low <= match.score.value <= match.score.high <= 1
-    assert match.score.high - match.score.low > 0.015
+    assert 0 <= match.score_low <= match.score <= match.score_high <= 1
+    assert match.score_high - match.score_low > 0.015
     assert (match.stronger, said in match.verdict) == (stronger, True)
 
 
 def test_a_match_without_a_deal():
     match = summary()
-    assert (match.score, match.stronger, match.record.games) == (None, None, 0)
+    assert (match.score, match.stronger, match.games) == (None, None, 0)
     assert "nothing to judge" in match.verdict
 
 
@@ -52,9 +52,8 @@ def test_elo_of_all_or_nothing():
 
 
 def test_known_likelihood_ratio():
-    assert log_likelihood_ratio([223, 9863, 21279, 10037, 246], 0.5, 2.5) == approx(
-        -3.07, abs=0.005
-    )
+    deals = {(half / 2, 2): n for half, n in enumerate([223, 9863, 21279, 10037, 246])}
+    assert log_likelihood_ratio(deals, 0.5, 2.5) == approx(-3.07, abs=0.005)
 
 
 def test_deals_are_counted_from_the_first_bots_side():

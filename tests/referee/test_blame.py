@@ -11,10 +11,10 @@ import misbehaving
 from blocks import block_of, play, reports_of, sandbox
 from command import write_bot
 from conquian import Rules
-from conquian_arena.hosting.host import Host
-from conquian_arena.hosting.start_errors import own_place
+from conquian._arena import unpack_rounds
 from conquian_arena.records.bots import Limits
-from conquian_arena.records.packing import unpack_rounds, unpack_seeds, unpack_times
+from conquian_arena.records.packing import unpack_seeds, unpack_times
+from conquian_arena.workers.process_cache import ProcessCache
 from misbehaving import ACT_LINE, ACTS, WIRE_ACTS
 
 DEALS, SHARE = 30, 0.06
@@ -46,7 +46,7 @@ def check_blame(folder, name, back_end, expected):
             assert (game.forfeit.seat, game.forfeit.kind, game.verdict.winner) == (0, act.kind, 1)
             assert act.says in game.forfeit.message
             assert len(game.forfeit.message) <= 400
-            [(pack, _, moves)], [(same_pack, _, all_moves)] = (
+            [(pack, moves, _)], [(same_pack, all_moves, _)] = (
                 unpack_rounds(g.rounds, 2) for g in (game, honest)
             )
             assert (pack, moves) == (same_pack, all_moves[: len(moves)])
@@ -60,11 +60,13 @@ def check_blame(folder, name, back_end, expected):
 def test_a_bot_that(name, tmp_path, undisturbed):
     guilty = check_blame(tmp_path, name, "auto", undisturbed["sdk"])
     if name in ("raises", "segfaults", "sleeps", "eats-memory", "reads-stdin"):
-        assert own_place(guilty[0].logs[0].trace) == f"bot.py, line {ACT_LINE}"
+        assert guilty[0].place == f"bot.py, line {ACT_LINE}"
+        assert f'File "bot.py", line {ACT_LINE}' in guilty[0].logs[0].trace
     if name.startswith("prints"):
         assert 8000 < sum(len(entry.text) for entry in guilty[0].logs[0].prints) < 40_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("back_end", ["landlock", "none"])
 @pytest.mark.parametrize("name", ["segfaults", "spins", "eats-memory", "floods-threads"])
 def test_other_back_ends_give_the_same_verdicts(name, back_end, tmp_path, undisturbed):
@@ -76,6 +78,7 @@ def undisturbed_on_the_wire(undisturbed):
     return undisturbed["wire"]()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WIRE_ACTS)
 def test_a_bot_speaking_grpc_that(name, tmp_path, undisturbed_on_the_wire):
     check_blame(tmp_path, name, "auto", undisturbed_on_the_wire)
@@ -116,15 +119,42 @@ def test_memory_that_only_many_games_together_exhaust_costs_none(tmp_path):
     assert [game.forfeit for game in games] == [None] * 20
 
 
-def test_the_other_seat_hears_of_a_forfeit_and_a_fault_in_game_over_counts(tmp_path):
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "keep",
+    [
+        "[open(__file__) for _ in range(30)]",
+        "[tempfile.NamedTemporaryFile() for _ in range(30)]",
+        "ThreadPoolExecutor(9); list(self.kept.map(time.sleep, [0.001] * 9))",
+    ],
+    ids=["descriptors", "temporary-files", "threads"],
+)
+def test_what_only_many_games_together_use_up_costs_none(keep, tmp_path):
+    top = f"""
+        import os, tempfile, time
+        from concurrent.futures import ThreadPoolExecutor
+        PROCESS = os.urandom(8).hex()
+
+        class Bot(Bot):
+            def __init__(self):
+                print(PROCESS)
+                self.kept = {keep}
+    """
+    games = play(tmp_path, [write_bot(tmp_path / "keeps.py", top=top), "random"], 150)
+    assert [game.forfeit for game in games] == [None] * 150
+    assert len({game.logs[0].prints[0].text for game in games if game.logs}) > 1
+
+
+def test_the_other_seat_hears_of_a_forfeit_and_a_losers_fault_in_game_over_counts(tmp_path):
     listener = write_bot(tmp_path / "listener.py")
     with listener.open("a") as file:
         file.write("    def game_over(self, result):\n        print(result)\n        1 / 0\n")
     [told] = play(tmp_path, [write_bot(tmp_path / "bad.py", "return 1"), listener], 1)
     assert (told.forfeit.seat, told.forfeit.kind) == (0, "illegal")
     assert "winner=1, totals=(0, 0), forfeiter=0" in told.logs[1].prints[0].text
-    [late] = play(tmp_path, ["greedy", listener], 1)
-    assert (late.forfeit.seat, late.forfeit.kind, late.verdict.winner) == (1, "exception", 0)
+    games = play(tmp_path, ["greedy", listener], 12)
+    ends = {(game.verdict, game.forfeit and game.forfeit.kind) for game in games}
+    assert ends == {((0, 1), "exception"), ((1, None), None)}
 
 
 def test_prints_are_filed_under_their_own_game_and_move(tmp_path):
@@ -137,6 +167,7 @@ def test_prints_are_filed_under_their_own_game_and_move(tmp_path):
         assert [entry.text for entry in prints] == [f"{seed} {entry.move}\n" for entry in prints]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("top", "why"),
     [
@@ -153,6 +184,14 @@ def test_a_bot_that_cannot_start_gets_no_results(top, why, tmp_path):
     assert why in report.cannot_start[1]
 
 
+def test_a_crash_at_the_start_keeps_both_ends_of_the_output(tmp_path):
+    top = r"import os; os.write(2, b'the cause\n' + b'a frame\n' * 9999 + b'the end'); os._exit(2)"
+    block = block_of(tmp_path, [write_bot(tmp_path / "loud.py", top=top), "random"], 1)
+    [report] = reports_of(tmp_path, block)
+    why = report.cannot_start[1]
+    assert "the cause\n" in why and why.endswith("the end") and len(why) < 1500
+
+
 def test_the_short_cuts_of_start_up_leave_a_bot_an_ordinary_python(tmp_path):
     top = """
         import gc, sys
@@ -164,17 +203,21 @@ def test_the_short_cuts_of_start_up_leave_a_bot_an_ordinary_python(tmp_path):
     assert game.forfeit is None
 
 
-def test_a_block_stops_once_a_suspension_is_due(tmp_path):
-    bot = write_bot(tmp_path / "dies.py", "import os; os._exit(1)")
-    games = play(tmp_path, [bot, "random"], 100)
-    assert sum(game.forfeit is not None for game in games) == 10
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("act", "kind"),
+    [("print('out of memory'); os._exit(1)", "crash"), ("raise MemoryError", "memory")],
+)
+def test_a_block_stops_once_a_suspension_is_due(act, kind, tmp_path):
+    games = play(tmp_path, [write_bot(tmp_path / "dies.py", act, top="import os"), "random"], 100)
+    assert [game.forfeit.kind for game in games if game.forfeit] == [kind] * 10
 
 
 def test_a_process_serves_many_blocks_but_never_sees_a_deal_twice(tmp_path):
     top = "import os; PROCESS = os.urandom(8).hex()"
     bot = write_bot(tmp_path / "named.py", "print(PROCESS)", top=top)
     first, second = (block_of(tmp_path, [bot, bot], deals) for deals in (range(3), range(3, 6)))
-    with Host(sandbox(), tmp_path / "bots") as host:
+    with ProcessCache(sandbox(), tmp_path / "bots") as host:
 
         def processes(block):
             logs = [log for r in host.play(block) for g in r.games for log in g.logs.values()]
@@ -186,19 +229,28 @@ def test_a_process_serves_many_blocks_but_never_sees_a_deal_twice(tmp_path):
         assert processes(second).isdisjoint(original)
 
 
-def test_a_losers_exception_after_the_last_card_takes_no_win_from_a_table_of_three(tmp_path):
-    rules, sore = Rules.rummy(players=3, max_rounds=1), write_bot(tmp_path / "sore.py")
-    honest = play(tmp_path, [sore, "greedy", "greedy"], 9, rules=rules)
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("act", "logged", "strikes"),
+    [
+        ("1 / 0", "ZeroDivisionError", ()),
+        ("raise MemoryError", "MemoryError", (0,)),
+        ("os._exit(3)", "exited with status 3", (0,)),
+    ],
+)
+def test_no_fault_after_the_last_card_takes_a_win_from_a_table_of_three(
+    act, logged, strikes, tmp_path
+):
+    rules = Rules.rummy(players=3, max_rounds=1)
+    sore = write_bot(tmp_path / "sore.py", top="import os")
+    honest = play(tmp_path, [sore, "greedy", "greedy"], 4, rules=rules)
     with sore.open("a") as file:
-        file.write("    def game_over(self, result):\n        1 / 0\n")
-    games = play(tmp_path, [sore, "greedy", "greedy"], 9, rules=rules)
+        file.write(f"    def game_over(self, result):\n        {act}\n")
+    games = play(tmp_path, [sore, "greedy", "greedy"], 4, rules=rules)
     assert {game.verdict.winner for game in honest} >= {0, 1}
-    for game, before in zip(games, honest):
-        if before.verdict.winner == 0:
-            assert game.verdict == (None, 0)
-        else:
-            assert game.verdict == before.verdict
-            assert "ZeroDivisionError" in game.logs[0].prints[-1].text
+    for game, before in zip(games, honest, strict=True):
+        assert (game.verdict, game.forfeit, game.strikes) == (before.verdict, None, strikes)
+        assert logged in game.logs[0].prints[-1].text
 
 
 def test_a_bot_cannot_keep_claiming_that_an_earlier_game_used_its_memory(tmp_path):
@@ -218,11 +270,11 @@ def test_a_bot_killed_from_outside_gets_one_more_try(kills, kind, tmp_path):
         while len(killed) < kills:
             time.sleep(0.005)
             for key, (process, _) in host._kept.copy().items():
-                if key.place.seat == 0 and process.held and process not in killed:
+                if key.seated.seat == 0 and process.open_games and process not in killed:
                     os.kill(process._child.pid, signal.SIGKILL)
                     killed.append(process)
 
-    with Host(sandbox(), tmp_path / "bots") as host:
+    with ProcessCache(sandbox(), tmp_path / "bots") as host:
         threading.Thread(target=kill, args=[host], daemon=True).start()
         [game] = [game for report in host.play(block) for game in report.games]
     assert (game.forfeit and game.forfeit.kind) == kind

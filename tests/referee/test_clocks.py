@@ -10,10 +10,10 @@ import pytest
 
 from blocks import block_of, play, sandbox
 from command import write_bot
-from conquian_arena.hosting import gauge
-from conquian_arena.hosting.host import Host
+from conquian_arena.hosting import monitor
 from conquian_arena.records.bots import Limits
 from conquian_arena.records.packing import unpack_times
+from conquian_arena.workers.process_cache import ProcessCache
 
 BURN = """
     import time
@@ -29,6 +29,7 @@ def kinds(games):
     return {game.forfeit and game.forfeit.kind for game in games}
 
 
+@pytest.mark.slow
 def test_half_the_clock_is_safe_beside_eight_busy_processes(tmp_path):
     bot = write_bot(tmp_path / "half.py", "burn(0.025)", top=BURN)
     busy = "import time\nend = time.monotonic() + 60\nwhile time.monotonic() < end: pass"
@@ -41,6 +42,7 @@ def test_half_the_clock_is_safe_beside_eight_busy_processes(tmp_path):
     assert min(time for game in games for time in unpack_times(game.times, 2)[0]) > 24_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "kind"),
     [
@@ -79,7 +81,7 @@ def test_a_bot_cannot_think_off_its_turn(tmp_path):
         + "    import threading\n    threading.Thread(target=burn, args=[5], daemon=True).start()\n"
     )
     bot = write_bot(tmp_path / "ponders.py", top=top)
-    with Host(sandbox(), tmp_path / "bots") as host:
+    with ProcessCache(sandbox(), tmp_path / "bots") as host:
         list(host.play(block_of(tmp_path, [bot, "random"], 1)))
         process = psutil.Process(next(iter(host._kept.values())).process._child.pid)
         while process.status() != psutil.STATUS_STOPPED:
@@ -100,7 +102,7 @@ def test_the_clock_works_without_linux_calls(body, kind, tmp_path, monkeypatch):
     def missing(*arguments):
         raise FileNotFoundError
 
-    monkeypatch.setattr(gauge, "_fields", missing)
+    monkeypatch.setattr(monitor, "_fields", missing)
     monkeypatch.delattr(time, "clock_gettime")
     bot = write_bot(tmp_path / "timed.py", body, top=BURN)
     games = play(tmp_path, [bot, "random"], 1, limits=Limits(move_time=0.3), back_end="none")

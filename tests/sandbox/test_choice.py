@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
-from conquian_arena.cli.doctor import commands
+from conquian_arena.cli.doctor import doctor
 from conquian_arena.errors import ArenaError, UsageError
-from conquian_arena.hosting.sandbox import checkup, choose, landlock
-from conquian_arena.hosting.sandbox.exposure import package_folders
 from conquian_arena.records.bots import Program
+from conquian_arena.sandbox import checkup, choose, landlock
+from conquian_arena.sandbox.readable_paths import package_folders
 
 
 def back_end(name, **options):
@@ -117,7 +117,7 @@ def test_a_command_must_be_on_path(tmp_path):
 
 def test_doctor_shows_what_is_enforced_and_what_is_missing(blocked_bwrap):
     back_end("landlock")
-    result = CliRunner().invoke(commands, [], env={"COLUMNS": "80"})
+    result = CliRunner().invoke(doctor, [], env={"COLUMNS": "80"})
     assert result.exit_code == 0
     assert result.output.count("enforced") == len(checkup.GUARDS)
     text = " ".join(result.output.split())
@@ -129,9 +129,9 @@ def test_doctor_shows_what_is_enforced_and_what_is_missing(blocked_bwrap):
 def test_doctor_finds_a_guard_that_fails(blocked_bwrap, monkeypatch):
     sandbox = back_end("landlock")
     monkeypatch.setattr(landlock, "version", lambda: min(sandbox.abi, 8))
-    leaky = replace(sandbox.exposure, readable=("/",))
-    monkeypatch.setattr(checkup, "survey", lambda: leaky)
-    result = CliRunner().invoke(commands, ["--format", "json"])
+    leaky = replace(sandbox.paths, readable=("/",))
+    monkeypatch.setattr(checkup, "find_readable_paths", lambda: leaky)
+    result = CliRunner().invoke(doctor, ["--format", "json"])
     report = json.loads(result.output)
     bubblewrap, found = report["back_ends"]
     assert (result.exit_code, report["sandbox"], bubblewrap["available"]) == (1, "landlock", False)
@@ -141,6 +141,6 @@ def test_doctor_finds_a_guard_that_fails(blocked_bwrap, monkeypatch):
 
 
 def test_doctor_fails_with_no_back_end(blocked_bwrap, no_landlock):
-    result = CliRunner().invoke(commands, [])
+    result = CliRunner().invoke(doctor, [])
     assert result.exit_code == 1
     assert "--sandbox none" in " ".join(result.output.split())

@@ -11,33 +11,43 @@ from pathlib import Path
 
 import pytest
 
-from conquian_arena.hosting.sandbox.checkup import GUARDS
-from conquian_arena.hosting.sandbox.exposure import package_folders
+from conquian_arena.sandbox.checkup import GUARDS
+from conquian_arena.sandbox.readable_paths import package_folders
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the back ends need Linux")
 
 NOBODY = 65534
 
-# Prints the attempts of each kind of bot. An older ABI is masked where the kernel reports it.
-EXAMINE = """
-import json, sys
-from conquian_arena.errors import ArenaError
-from conquian_arena.hosting.sandbox import choose, guards, landlock
+# ABI 0 is the kernel's own. The others are the first, and the first with truncation, with TCP,
+# with scopes and with named sockets.
+CONTAINED = [("bubblewrap", 0), *(("landlock", abi) for abi in (0, 1, 3, 4, 6, 9))]
 
-name, abi = sys.argv[1], int(sys.argv[2])
-try:
-    sandbox = choose(name)
-except ArenaError as error:
-    sys.exit(print(json.dumps({"skip": str(error)})))
-if abi > sandbox.abi:
-    sys.exit(print(json.dumps({"skip": f"this kernel has Landlock ABI {sandbox.abi}"})))
-if abi:
-    landlock.version = lambda: abi
-    sandbox = choose(name)
-found = {"python": guards.try_guards(sandbox)}
-if name != "landlock" or sandbox.abi >= 9:
-    found["command"] = guards.try_guards(sandbox, command=True)
-print(json.dumps(found))
+# Prints, for each back end and ABI, the attempts of each kind of bot or a reason to skip.
+EXAMINE = """
+import functools, json, sys
+from dataclasses import replace
+from conquian_arena.errors import ArenaError
+from conquian_arena.sandbox import choose, guards
+
+choose = functools.cache(choose)
+
+def examine(name, abi):
+    try:
+        sandbox = choose(name)
+    except ArenaError as error:
+        return {"skip": str(error)}
+    if abi > sandbox.abi:
+        return {"skip": f"this kernel has Landlock ABI {sandbox.abi}"}
+    sandbox = replace(sandbox, abi=abi or sandbox.abi)
+    try:
+        found = {"python": guards.try_guards(sandbox)}
+        if name != "landlock" or sandbox.abi >= 9:
+            found["command"] = guards.try_guards(sandbox, command=True)
+    except OSError as error:
+        return {"error": str(error)}
+    return found
+
+print(json.dumps({f"{name} {abi}": examine(name, abi) for name, abi in json.loads(sys.argv[1])}))
 """
 
 FLOOD = """
@@ -60,21 +70,21 @@ def public_install():
     with tempfile.TemporaryDirectory(prefix="conquian-test-", dir="/tmp") as name:
         root = Path(name)
         site, checkout = root / "site-packages", root / "checkout"
-        skip = shutil.ignore_patterns("__pycache__")
         for package, parent in (("conquian_arena", site), ("conquian", checkout)):
-            shutil.copytree(package_folders(package)[0], parent / package, ignore=skip)
+            # With its bytecode, which that user could not write and would compile at each start.
+            shutil.copytree(package_folders(package)[0], parent / package)
         shutil.copy(find_spec("pyseccomp").origin, site)
         for path in (root, *root.rglob("*")):
             path.chmod(0o755)
         yield {"PATH": "/usr/local/bin:/usr/bin:/bin", "PYTHONPATH": f"{site}:{checkout}"}
 
 
-@pytest.fixture(params=["root", "ordinary user"])
+@pytest.fixture(
+    scope="module", params=["ordinary user"] if os.getuid() else ["root", "ordinary user"]
+)
 def run_as(request):
     """Runs Python code as that user, and returns the JSON that it prints."""
     python, options = sys.executable, {}
-    if request.param == "root" and os.getuid() != 0:
-        pytest.skip("the suite is not run by root")
     if request.param != "root" and os.getuid() == 0:
         python = "/usr/bin/python3"
         recent = [python, "-S", "-c", "import tomllib"]
@@ -95,6 +105,21 @@ def run_as(request):
     return run
 
 
+@pytest.fixture(scope="module")
+def attempts_under(run_as):
+    """Looks up the attempts under a back end and ABI. One process makes them all, to save time."""
+    everything = run_as(EXAMINE, json.dumps([("none", 0), *CONTAINED]))
+
+    def look_up(name, abi):
+        found = everything[f"{name} {abi}"]
+        if "skip" in found:
+            pytest.skip(found["skip"])
+        assert "error" not in found, found["error"]
+        return found
+
+    return look_up
+
+
 def ways(attempts, *, worked):
     return {
         (guard, way): error
@@ -104,20 +129,17 @@ def ways(attempts, *, worked):
     }
 
 
-def test_every_act_succeeds_with_the_sandbox_off(run_as):
-    found = run_as(EXAMINE, "none", 0)
+def test_every_act_succeeds_with_the_sandbox_off(attempts_under):
+    found = attempts_under("none", 0)
     assert set(found) == {"python", "command"}
     for attempts in found.values():
         assert set(attempts) == {"play", *GUARDS}
         assert ways(attempts, worked=False) == {}
 
 
-# The masked ABIs: the first, the first with truncation, with TCP, with scopes, with named sockets.
-@pytest.mark.parametrize(
-    ("name", "abi"), [("bubblewrap", 0), *(("landlock", abi) for abi in (0, 1, 3, 4, 6, 9))]
-)
-def test_a_bot_can_play_and_do_nothing_else(run_as, name, abi):
-    found = run_as(EXAMINE, name, abi)
+@pytest.mark.parametrize(("name", "abi"), CONTAINED)
+def test_a_bot_can_play_and_do_nothing_else(attempts_under, name, abi):
+    found = attempts_under(name, abi)
     assert "python" in found
     for attempts in found.values():
         assert set(attempts) == {"play", *GUARDS}
@@ -130,7 +152,7 @@ def test_bubblewrap_stops_a_flood_of_threads_by_itself(run_as):
 import json, sys, tempfile
 from pathlib import Path
 from conquian_arena.errors import ArenaError
-from conquian_arena.hosting.sandbox import choose
+from conquian_arena.sandbox import choose
 from conquian_arena.records.bots import Program
 
 found = {}

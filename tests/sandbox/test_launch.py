@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import pickle
+import resource
 import shutil
 import signal
 import socket
@@ -12,6 +13,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -21,8 +23,9 @@ import psutil
 import pytest
 
 from conquian_arena.errors import ArenaError
-from conquian_arena.hosting.sandbox import choose
 from conquian_arena.records.bots import Limits, Program
+from conquian_arena.sandbox import choose
+from conquian_arena.sandbox.usage import Meter
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the back ends need Linux")
 
@@ -38,7 +41,7 @@ def back_end(name):
         pytest.skip(str(error))
 
 
-class Stage:
+class MockBot:
     def __init__(self, root):
         self.folder, self.socket, self.children = root / "bot", root / "socket", []
         self.folder.mkdir()
@@ -70,11 +73,11 @@ class Stage:
 
 
 @pytest.fixture
-def stage():
+def mock():
     with tempfile.TemporaryDirectory() as root:  # tmp_path is too long for a socket
-        stage = Stage(Path(root))
-        yield stage
-        for child in stage.children:
+        mock = MockBot(Path(root))
+        yield mock
+        for child in mock.children:
             child.kill()
             os.close(child.output)
 
@@ -87,18 +90,19 @@ def until(condition):
 
 
 @everywhere
-def test_a_bot_starts_clean(stage, name, monkeypatch):
+def test_a_bot_starts_clean(mock, name, monkeypatch):
     monkeypatch.setenv("TEACHERS_TOKEN", "mock")
-    (stage.folder / "json.py").write_text("raise SystemExit('a file of the bot was imported')")
+    (mock.folder / "json.py").write_text("raise SystemExit('a file of the bot was imported')")
     script = """
 import sys
 loaded = list(sys.modules)
 import fcntl, json, os, resource
 def is_open(fd):
     try:
-        return fcntl.fcntl(fd, fcntl.F_GETFD) >= 0
+        fcntl.fcntl(fd, fcntl.F_GETFD)
     except OSError:
         return False
+    return fd < 3 or not os.path.samestat(os.fstat(fd), os.stat("/proc/self/maps"))
 print(json.dumps({
     "environment": dict(os.environ), "stdin": sys.stdin.read(), "loaded": loaded,
     "files": list(filter(is_open, range(256))), "hash": sys.flags.hash_randomization,
@@ -107,7 +111,7 @@ print(json.dumps({
 print("♥", file=sys.stderr)
 exit(3)
 """
-    status, text = stage.run(back_end(name), script)
+    status, text = mock.run(back_end(name), script)
     report, heart = text.splitlines()
     seen = json.loads(report)
     assert (status, heart) == (3, "♥")
@@ -116,7 +120,7 @@ exit(3)
     assert (seen["stdin"], seen["files"], seen["hash"]) == ("", [0, 1, 2], 0)
     assert seen["here"] == ["json.py"]
     assert seen["core"] <= 1
-    assert not {"site", "pyseccomp", "conquian_arena", "typing"} & set(seen["loaded"])
+    assert not {"pyseccomp", "conquian_arena", "typing"} & set(seen["loaded"])
 
 
 @everywhere
@@ -129,17 +133,17 @@ exit(3)
         ("os.kill(os.getpid(), 9)", -signal.SIGKILL),
     ],
 )
-def test_status_tells_exits_from_signals(stage, name, ending, status):
-    assert stage.run(back_end(name), f"import ctypes, os; seal(); {ending}")[0] == status
-    stage.children[0].kill()
-    assert stage.children[0].status() == status
+def test_status_tells_exits_from_signals(mock, name, ending, status):
+    assert mock.run(back_end(name), f"import ctypes, os; seal(); {ending}")[0] == status
+    mock.children[0].kill()
+    assert mock.children[0].status() == status
 
 
 @everywhere
-def test_the_pid_is_the_bots_own_and_kill_leaves_nothing(stage, name):
+def test_the_pid_is_the_bots_own_and_kill_leaves_nothing(mock, name):
     sandbox = back_end(name)
     script = "import time\nwhile time.process_time() < 0.05: pass\nprint()\ntime.sleep(60)"
-    child = stage.start(sandbox, script)
+    child = mock.start(sandbox, script)
     os.read(child.output, 1)
     assert time.clock_gettime(~child.pid << 3 | 2) >= 0.05
     bot = psutil.Process(child.pid)
@@ -157,9 +161,9 @@ def test_the_pid_is_the_bots_own_and_kill_leaves_nothing(stage, name):
 
 
 @contained
-def test_a_bot_holds_no_capability(stage, name):
+def test_a_bot_holds_no_capability(mock, name):
     for command in ((), ("sleep", "60")):
-        child = stage.start(back_end(name), "import time; time.sleep(60)", command)
+        child = mock.start(back_end(name), "import time; time.sleep(60)", command)
         if command:
             until(lambda child=child: psutil.Process(child.pid).name() == "sleep")
         status = Path(f"/proc/{child.pid}/status").read_text()
@@ -168,12 +172,12 @@ def test_a_bot_holds_no_capability(stage, name):
 
 
 @contained
-def test_packages_and_grpc_work_after_the_seal(stage, name):
-    stage.socket.unlink()
+def test_packages_and_grpc_work_after_the_seal(mock, name):
+    mock.socket.unlink()
     echo = {"Echo": grpc.unary_unary_rpc_method_handler(lambda request, _: request)}
     with ThreadPoolExecutor(1) as pool:
         server = grpc.server(pool, [grpc.method_handlers_generic_handler("Mock", echo)])
-        server.add_insecure_port(f"unix:{stage.socket}")
+        server.add_insecure_port(f"unix:{mock.socket}")
         server.start()
         script = """
 import grpc, os
@@ -186,13 +190,13 @@ print(echo(b"sealed").decode(), numpy.ones((3, 3)).dot(numpy.ones(3)).sum())
 os._exit(0)
 """
         try:
-            assert stage.run(back_end(name), script) == (0, "sealed 9.0\n")
+            assert mock.run(back_end(name), script) == (0, "sealed 9.0\n")
         finally:
             server.stop(0).wait()
 
 
 @everywhere
-def test_the_checkout_and_the_working_folder_stay_hidden(stage, name, tmp_path, monkeypatch):
+def test_the_checkout_and_the_working_folder_stay_hidden(mock, name, tmp_path, monkeypatch):
     site, checkout = tmp_path / "site-packages", tmp_path / "checkout"
     (checkout / "card_tools").mkdir(parents=True)
     (checkout / "card_tools/__init__.py").write_text("NAME = 'editable'")
@@ -203,55 +207,55 @@ def test_the_checkout_and_the_working_folder_stay_hidden(stage, name, tmp_path, 
     monkeypatch.setattr(sys, "path", ["", *sys.path, str(site), str(checkout)])
     monkeypatch.chdir(checkout)
     script = f"import card_tools; print(card_tools.NAME); print(open('{checkout}/secret').read())"
-    status, text = stage.run(choose(name), script)
+    status, text = mock.run(choose(name), script)
     assert text.startswith("editable\n")
     assert (status, "mock" in text.split()) == ((0, True) if name == "none" else (1, False))
 
 
 @contained
-def test_the_sdk_is_loaded_from_cached_bytecode(stage, name):
+def test_the_sdk_is_loaded_from_cached_bytecode(mock, name):
     script = """
 import sys
 sys.addaudithook(lambda event, arguments: event == "compile" and print(arguments[1]))
 import conquian
 """
-    status, compiled = stage.run(choose(back_end(name).name), script)
+    status, compiled = mock.run(choose(back_end(name).name), script)
     assert (status, [line for line in compiled.split() if line.endswith(".py")]) == (0, [])
 
 
 @contained
-def test_the_line_outlasts_its_socket_file(stage, name):
+def test_the_connection_outlasts_its_socket_file(mock, name):
     script = """
 import os, socket
 line = socket.socket(socket.AF_UNIX)
 line.connect(os.environ["CONQUIAN_ARENA"].removeprefix("unix:"))
 line.sendall(line.recv(1))
 """
-    with stage.listen() as listener:
-        stage.start(back_end(name), script)
+    with mock.listen() as listener:
+        mock.start(back_end(name), script)
         with listener.accept()[0] as line:
-            stage.socket.unlink()
+            mock.socket.unlink()
             line.sendall(b"?")
             assert line.recv(1) == b"?"
 
 
 @contained
-def test_node_reaches_the_referee_within_the_default_memory(stage, name):
+def test_node_reaches_the_referee_within_the_default_memory(mock, name):
     if not shutil.which("node"):
         pytest.skip("Node is not installed")
-    (stage.folder / "bot.js").write_text("""
+    (mock.folder / "bot.js").write_text("""
 const line = require("net").connect(process.env.CONQUIAN_ARENA.slice("unix:".length));
 require("http2");
 require("fs").promises.readFile("bot.js").then(() => line.end("hello", () => process.exit()));
 """)
-    with stage.listen() as listener:
-        assert stage.run(back_end(name), command=("node", "bot.js")) == (0, "")
+    with mock.listen() as listener:
+        assert mock.run(back_end(name), command=("node", "bot.js")) == (0, "")
         with listener.accept()[0] as line:
             assert line.recv(5) == b"hello"
 
 
 @contained
-def test_a_runtime_in_the_home_folder_shows_only_itself(stage, name, tmp_path, monkeypatch):
+def test_a_runtime_in_the_home_folder_shows_only_itself(mock, name, tmp_path, monkeypatch):
     prefix = tmp_path / ".nvm/v20"
     for folder in ("bin", "lib"):
         (prefix / folder).mkdir(parents=True)
@@ -261,27 +265,27 @@ def test_a_runtime_in_the_home_folder_shows_only_itself(stage, name, tmp_path, m
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("PATH", f"{prefix}/bin:{os.environ['PATH']}")
     command = ("cat", f"{prefix}/lib/module", f"{tmp_path}/diary")
-    assert stage.run(back_end("none"), command=command) == (0, "library\ndear diary\n")
-    status, text = stage.run(back_end(name), command=command)
+    assert mock.run(back_end("none"), command=command) == (0, "library\ndear diary\n")
+    status, text = mock.run(back_end(name), command=command)
     assert (status, text.startswith("library\n"), "dear" in text) == (1, True, False)
 
 
 @everywhere
-def test_a_command_may_be_a_file_of_the_bot(stage, name):
-    (stage.folder / "run").write_text("#!/bin/sh\nexec echo ran\n")
-    (stage.folder / "run").chmod(0o755)
-    assert stage.run(back_end(name), command=("./run",)) == (0, "ran\n")
-    missing = stage.run(back_end(name), command=("./lost",))
+def test_a_command_may_be_a_file_of_the_bot(mock, name):
+    (mock.folder / "run").write_text("#!/bin/sh\nexec echo ran\n")
+    (mock.folder / "run").chmod(0o755)
+    assert mock.run(back_end(name), command=("./run",)) == (0, "ran\n")
+    missing = mock.run(back_end(name), command=("./lost",))
     assert missing == (127, "Cannot run ./lost: No such file or directory.\n")
 
 
 @contained
 @pytest.mark.parametrize("tied", [True, False])
-def test_exec_from_a_thread_does_not_outlive_the_runner(stage, name, tied):
-    """Such an exec sheds the parent-death signal, so without the lifeline the bot survives."""
+def test_exec_from_a_thread_does_not_outlive_the_runner(mock, name, tied):
+    """Such an exec clears the parent-death signal, so without the kill pipe the bot survives."""
     sandbox = back_end(name)
-    stage.run(sandbox, command=("true",))  # skips where commands are refused
-    (stage.folder / "bot.py").write_text("""
+    mock.run(sandbox, command=("true",))  # skips where commands are refused
+    (mock.folder / "bot.py").write_text("""
 import _thread, os, socket, sys, time
 if len(sys.argv) == 1:
     _thread.start_new_thread(os.execv, (sys.executable, [sys.executable, "-S", "bot.py", "again"]))
@@ -293,17 +297,17 @@ line.sendall(line.recv(1))
 """)
     code = f"""
 import pickle, sys
-from conquian_arena.hosting.sandbox import Child
+from conquian_arena.sandbox import Child
 if not {tied}:
-    Child._tie = lambda self: None
+    Child._kill_when_runner_ends = lambda self: None
 sandbox, arguments = pickle.load(sys.stdin.buffer)
 child = sandbox.launch(*arguments)
 sys.stdin.read()
 """
     program = Program("", command=("python3", "-S", "bot.py"))
-    order = pickle.dumps((sandbox, (program, stage.folder, stage.socket, Limits().memory)))
+    order = pickle.dumps((sandbox, (program, mock.folder, mock.socket, Limits().memory)))
     with (
-        stage.listen() as listener,
+        mock.listen() as listener,
         subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as runner,
     ):
         runner.stdin.write(order)
@@ -320,37 +324,138 @@ sys.stdin.read()
 
 
 @everywhere
-def test_a_shared_futex_is_no_channel(stage, name):
+def test_scratch_starts_empty_and_goes_with_the_process(mock, name):
     script = """
-import ctypes, mmap, platform
-seal()
-futex = {"x86_64": 202, "aarch64": 98}[platform.machine()]
-page = mmap.mmap(-1, 4096)
-print(ctypes.CDLL(None).syscall(futex, ctypes.byref(ctypes.c_int.from_buffer(page)), 1, 1))
+import os
+home = os.environ["HOME"]
+print(home == os.environ["TMPDIR"], os.path.exists(f"{home}/deep"))
+os.symlink(os.getcwd(), f"{home}/link")
+os.makedirs(f"{home}/deep/er")
+os.mkdir(f"{home}/deep/closed", 0)
 """
-    assert stage.run(back_end(name), script) == (0, "0\n" if name == "none" else "-1\n")
+    (mock.folder / "kept").touch()
+    for _ in range(2):
+        assert mock.run(back_end(name), script) == (0, "True False\n")
+    for child in mock.children:
+        child.kill()
+        assert not os.path.exists(f"{child.scratch.path}/deep")
+        assert name == "bubblewrap" or not os.path.exists(child.scratch.path)
+    assert os.listdir(mock.folder) == ["kept"]
+
+
+def test_scratch_on_the_host_goes_when_the_runner_is_killed(mock):
+    code = """
+import os, pickle, sys
+sandbox, arguments = pickle.load(sys.stdin.buffer)
+child = sandbox.start(*arguments)
+os.read(child.output, 1)
+print(child.scratch.path, flush=True)
+sys.stdin.read()
+"""
+    script = "import os, time; os.mkdir(os.environ['HOME'] + '/made'); print(); time.sleep(60)"
+    order = back_end("landlock"), (Program(""), mock.folder, mock.socket, Limits().memory, script)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as runner:
+        runner.stdin.write(pickle.dumps(order))
+        runner.stdin.flush()
+        scratch = Path(runner.stdout.readline().decode().strip())
+        assert os.listdir(scratch) == ["made"]
+        runner.kill()
+    until(lambda: not scratch.exists())
 
 
 @contained
-def test_the_sandboxs_own_failure_is_an_error_and_leaks_nothing(stage, name):
+def test_a_deleted_file_that_is_only_mapped_is_counted(mock, name):
+    script = """
+import ctypes, os, time
+path = os.environ["TMPDIR"] + "/hidden"
+file = os.open(path, os.O_CREAT | os.O_RDWR)
+os.write(file, bytes(4 << 20))
+ctypes.CDLL(None).mmap(None, ctypes.c_long(1), 1, 1, file, ctypes.c_long(0))
+os.close(file)
+os.unlink(path)
+print()
+time.sleep(60)
+"""
+    child = mock.start(back_end(name), script)
+    assert os.read(child.output, 1) == b"\n"
+    assert Meter(child.pid, child.scratch).size().scratch >= 4 << 20
+
+
+def test_memory_is_counted_after_the_first_thread_has_ended(mock):
+    script = """
+import _thread, ctypes, time
+kept = b"x" * (32 << 20)
+_thread.start_new_thread(time.sleep, (60,))
+ctypes.CDLL(None).pthread_exit(None)
+"""
+    child = mock.start(back_end("landlock"), script)
+    until(lambda: psutil.Process(child.pid).status() == psutil.STATUS_ZOMBIE)
+    assert Meter(child.pid, child.scratch).size().used > 32 << 20
+
+
+@everywhere
+def test_the_hosts_soft_limits_are_not_inherited(mock, name):
+    sandbox = back_end(name)
+    script = """
+import resource, threading
+meeting = threading.Barrier(17, timeout=30)
+for _ in range(16):
+    threading.Thread(target=meeting.wait, daemon=True).start()
+meeting.wait()
+print(*(resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_STACK, resource.RLIMIT_AS)))
+"""
+    with ExitStack() as undo:
+        for kind, soft in ((resource.RLIMIT_STACK, 128 << 20), (resource.RLIMIT_AS, 1 << 40)):
+            before = resource.getrlimit(kind)
+            undo.callback(resource.setrlimit, kind, before)
+            resource.setrlimit(kind, (soft, before[1]))
+        assert mock.run(sandbox, script) == (0, f"{8 << 20} {resource.RLIM_INFINITY}\n")
+
+
+def test_a_hard_limit_that_is_too_low_is_the_hosts_fault():
+    code = """
+import resource
+from conquian_arena.errors import ArenaError
+from conquian_arena.sandbox.limits import resource_limits
+resource_limits(1 << 30, 256)
+for name, value in [  # in the reverse of the order in which they are checked
+    ("STACK", 4 << 20), ("FSIZE", 1 << 20), ("NOFILE", 100), ("CPU", 60), ("AS", 1 << 30),
+    ("DATA", 1 << 29),
+]:
+    resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (value, value))
+    try:
+        resource_limits(1 << 30, 256)
+    except ArenaError as error:
+        print(error)
+"""
+    lines = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
+    assert [line.partition("ulimit -")[2][0] for line in lines] == list("sfntvd")
+    assert "(ulimit -n) is 100, and a bot needs 256. No bot is to blame." in lines[2]
+
+
+@contained
+def test_the_sandboxs_own_failure_is_an_error_and_leaks_nothing(mock, name):
     sandbox, me = back_end(name), psutil.Process()
     broken = replace(sandbox, filters=replace(sandbox.filters, first=b"\xff" * 8))
-    hidden = replace(sandbox, exposure=replace(sandbox.exposure, path=(str(stage.folder.parent),)))
+    hidden = replace(
+        sandbox, paths=replace(sandbox.paths, site_packages=(str(mock.folder.parent),))
+    )
     children, files = set(me.children()), me.num_fds()
     for faulty, folder, reason in (
-        (broken, stage.folder, "cannot load a seccomp filter"),
-        (hidden, stage.folder, stage.folder.parent.name),
-        (sandbox, stage.folder / "lost", "No such file"),
+        (broken, mock.folder, "cannot load a seccomp filter"),
+        (hidden, mock.folder, mock.folder.parent.name),
+        (sandbox, mock.folder / "lost", "No such file"),
     ):
         with pytest.raises(ArenaError, match=f"{reason}.*No bot is to blame"):
-            faulty.launch(Program("", "bot.py"), folder, stage.socket, Limits().memory)
+            faulty.launch(Program("", "bot.py"), folder, mock.socket, Limits().memory)
     assert set(me.children()) <= children
     assert me.num_fds() <= files
 
 
-def test_none_needs_no_linux_call(stage, monkeypatch, tmp_path):
+def test_none_needs_no_linux_call(mock, monkeypatch, tmp_path):
     """Masked in the runner, and in the bot's process, where libc then offers nothing."""
-    from conquian_arena.hosting.sandbox import launcher
+    from conquian_arena.sandbox import launcher
 
     masked = tmp_path / "boot.py"
     masked.write_text(
@@ -364,8 +469,8 @@ def test_none_needs_no_linux_call(stage, monkeypatch, tmp_path):
         monkeypatch.delattr(module, call)
     monkeypatch.delattr(socket, "SO_PASSCRED")
     sandbox = choose("none")
-    status, text = stage.run(sandbox, "seal(); print('playing'); bytearray(1 << 30)")
+    status, text = mock.run(sandbox, "seal(); print('playing'); bytearray(1 << 30)")
     assert (status, text.split()[0], text.split()[-1]) == (1, "playing", "MemoryError")
-    sleeper = stage.start(sandbox, "import time; time.sleep(60)")
+    sleeper = mock.start(sandbox, "import time; time.sleep(60)")
     sleeper.kill()
     assert sleeper.status() == -signal.SIGKILL

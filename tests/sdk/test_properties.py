@@ -5,21 +5,13 @@ import random
 
 import pytest
 
-from conquian import Cards, IllegalMove, Move, Phase, Rules, State, wire
-from conquian.engine import codes
-from conquian.engine.round import Round
+from conquian import Cards, IllegalMove, Move, Phase, Rules, State
+from conquian import _wire as wire
 from conquian.v1 import arena_pb2 as pb
 from positions import RULE_SETS, is_meld, shuffled, slow_moves, splits, states
+from views_on_the_wire import by_protobuf, on_the_wire, read_view
 
 every_rule_set = pytest.mark.parametrize("rules", RULE_SETS, ids=str)
-
-
-def on_the_wire(state, seat):
-    """The bytes that the referee sends."""
-    round = state._round
-    options = round.options() if seat == state.seat else ()
-    parts = wire.encode_sight(round.sight(seat)), wire.encode_history(round.history)
-    return b"".join(parts) + wire.encode_options(options)
 
 
 @every_rule_set
@@ -35,9 +27,8 @@ def test_moves_are_those_of_a_slow_generator(rules, dense):
 @every_rule_set
 def test_picking_by_index_agrees_with_the_list(rules):
     for state in states(rules, 2, dense=True):
-        options, moves = state._round.options(), state._round.moves()
-        assert codes.count(options) == len(moves)
-        assert [codes.pick(options, index) for index in range(len(moves) + 1)] == [*moves, 0]
+        round = state._round
+        assert tuple(map(round.move_at, range(round.count_moves()))) == round.moves()
 
 
 @every_rule_set
@@ -102,7 +93,7 @@ def test_reshuffling_hidden_cards_leaves_the_bytes_of_a_view_alone(rules):
             seat = rng.randrange(rules.players)
             other = state.view(seat).sample(rng)
             differed += other != state
-            assert on_the_wire(other, seat) == on_the_wire(state, seat)
+            assert on_the_wire(other.view(seat)) == on_the_wire(state.view(seat))
     assert differed > 50
 
 
@@ -126,12 +117,13 @@ def test_text_wire_and_pickle_round_trip(rules):
     for seed in range(4):
         for state in states(rules, seed, dense=seed == 2):
             for seat in range(rules.players):
-                view = wire.decode_view(rules, pb.View.FromString(on_the_wire(state, seat)))
+                data = on_the_wire(state.view(seat))
+                view = read_view(rules, data)
+                assert pb.RefereeMessage.FromString(data) == by_protobuf(view)
                 assert view == state.view(seat)
                 assert hash(view) == hash(state.view(seat))
             assert pickle.loads(pickle.dumps(view)) == view
-            listed = pb.View.FromString(on_the_wire(state, state.seat)).moves
-            assert list(listed) == [wire.encode_move(move._code) for move in state.moves]
+            assert pickle.loads(pickle.dumps(state)) == state
             assert [Move.parse(str(move)) for move in state.moves] == list(state.moves)
             assert Cards.parse(str(view.hand)) == view.hand
 
@@ -170,13 +162,6 @@ def test_skipping_to_the_next_choice_equals_playing_each_lone_move(rules):
             while len(state.moves) == 1:
                 state = state.play(state.moves[0])
             assert State(skipped) == state
-
-
-def test_the_quick_classic_sight_equals_the_general_one():
-    for seed in range(20):
-        for state in states(Rules.classic(), seed):
-            for seat in (0, 1):
-                assert state._round.sight(seat) == Round.sight(state._round, seat)
 
 
 def test_random_classic_games_have_the_known_statistics():

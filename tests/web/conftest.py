@@ -3,14 +3,25 @@ import shutil
 
 import pytest
 
-from command import conquian, write_bot
+from command import write_bot
 from conquian import Move, Rules
-from conquian_arena import coach
-from conquian_arena.league.folder import League
+from conquian_arena import League
+from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.settings import Settings
 from conquian_arena.records.bots import Program
+from conquian_arena.tools import coach
 from staged_leagues import bot_of, play_deal, store_deals
-from websites import ODD_MESSAGE, ODD_NAME, PRIVATE_PRINT, PRIVATE_SOURCE, serving
+from websites import (
+    CLASS,
+    ODD_MESSAGE,
+    ODD_NAME,
+    PRIVATE_PRINT,
+    PRIVATE_SOURCE,
+    THREE,
+    build,
+    serving,
+    staged_class,
+)
 
 _QUIET_CHROMIUM = [
     "--disable-gpu",
@@ -32,19 +43,19 @@ def league(tmp_path_factory):
         if view.table and view.stock_size % 2 and Move.PASS in view.moves: return Move.PASS
     """
     write_bot(home / "odd.py", failing, top=f"# {PRIVATE_SOURCE}")
-    conquian("init", "--deals", 30, "--seed", "website", "--move-time", 30, cwd=home)
-    conquian("submit", "greedy", "forcer.py", cwd=home)
-    conquian("run", "--jobs", 1, cwd=home)
+    league = League.create(home / "league", deals=30, seed="website", move_time=30)
+    league.submit("greedy", home / "forcer.py")
+    league.run(jobs=1)
     write_bot(home / "forcer.py", forcing, top="SECOND = True")
-    conquian("submit", "forcer.py", cwd=home)
-    conquian("submit", "odd.py", "--name", ODD_NAME, cwd=home)
-    conquian("run", "--jobs", 1, cwd=home)
-    return home / "league"
+    league.submit(home / "forcer.py")
+    league.submit(home / "odd.py", name=ODD_NAME)
+    league.run(jobs=1)
+    return league.folder
 
 
 @pytest.fixture(scope="session")
 def games(league):
-    with League(league) as opened:
+    with LeagueFolder(league) as opened:
         return list(opened.store.games.select(details=True))
 
 
@@ -62,7 +73,7 @@ def reviewed(league, games):
 
 @pytest.fixture(scope="session")
 def site(league, reviewed):
-    conquian("site", "site", "--sample", 2, cwd=league.parent)
+    build(league, league.parent / "site", sample=2)
     return league.parent / "site"
 
 
@@ -84,13 +95,36 @@ def rummy_league(tmp_path_factory):
         rules = Rules.rummy(players=players, max_rounds=2, target=1000, turnovers=1, **options)
         folder, rng = tmp_path_factory.mktemp("rummy") / "league", random.Random(players)
         bots = [bot_of(care=seat % 2) for seat in range(players)]
-        with League.create(folder, Settings(rules, 2)) as league:
+        with LeagueFolder.create(folder, Settings(rules, 2)) as league:
             names = [f"student-{seat:02}" for seat in range(players)]
-            entrants = [league.store.bots.add(name, name, Program(name), "") for name in names]
-            store_deals(league, entrants, [play_deal(rules, bots, rng) for _ in range(2)], rng)
+            versions = [league.store.bots.add(name, name, Program(name), "") for name in names]
+            store_deals(league, versions, [play_deal(rules, bots, rng) for _ in range(2)], rng)
         return folder
 
     return make
+
+
+@pytest.fixture(scope="session")
+def class_league(tmp_path_factory):
+    return staged_class(tmp_path_factory.mktemp("class") / "league", CLASS, deals=10)
+
+
+@pytest.fixture(scope="session")
+def three_seats(tmp_path_factory):
+    """Really played. One of the three often fails, in more ways than one."""
+    home = tmp_path_factory.mktemp("three")
+    failing = """
+        luck = self.luck = getattr(self, "luck", None) or self.rng.random()  # once a game
+        if view.stock_size < 16 and luck < 0.1: return Move.parse("meld Ac 2d 3h")
+        if luck > 0.7: raise ValueError("usual" if luck > 0.78 else "rare")
+    """
+    folder, flaky = home / "league", write_bot(home / "flaky.py", failing)
+    rules = Rules.rummy(players=3, max_rounds=2, target=500, turnovers=1)
+    league = League.create(folder, rules=rules, deals=14, seed="three", move_time=30)
+    for name, bot in zip(THREE, (bot_of(care=1), bot_of(care=0.8), flaky), strict=True):
+        league.submit(bot, name=name)
+    league.run(jobs=1)
+    return folder
 
 
 @pytest.fixture(scope="module")

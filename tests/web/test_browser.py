@@ -7,11 +7,13 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from command import as_json, conquian
 from conquian import Move
-from conquian_arena.league.folder import League
+from conquian_arena import League
+from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.referee.replay import steps
-from websites import ODD_NAME, serving
+from websites import ODD_NAME, build, serving
+
+pytestmark = pytest.mark.slow
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -65,8 +67,8 @@ def replay_of(site, game, place=""):
     return f"{(site / 'games' / game.id).as_uri()}.html{place}"
 
 
-def test_the_table_agrees_with_the_command_and_sorts(page, site, league):
-    bots = as_json("table", cwd=league.parent)["bots"]
+def test_the_standings_agree_with_the_api_and_sort(page, site, league):
+    bots = League.open(league).table().to_dict()["bots"]
     page.goto((site / "index.html").as_uri())
     names = page.locator("#standings tbody bdi")
     expect(names).to_have_text([bot["name"] for bot in bots])
@@ -96,7 +98,7 @@ def test_from_a_cell_to_the_end_of_a_replay(page, site, games, request, way):
     page.goto((site / "index.html").as_uri() if way == "disk" else request.getfixturevalue(way))
     page.get_by_role("link", name="Head to head").click()
     page.wait_for_load_state()
-    first, _, third = page.locator(".heat tbody bdi").all_text_contents()
+    first, _, third = (name.get_attribute("title") for name in page.locator("tbody th").all())
     page.locator("a.cell").first.press("ArrowRight")
     expect(page.locator("#readout")).to_contain_text(f"{first} against {third}")
     page.keyboard.press("Enter")
@@ -105,8 +107,10 @@ def test_from_a_cell_to_the_end_of_a_replay(page, site, games, request, way):
 
     game = next(game for game in games if game.id in page.url)
     assert set(game.bots) == {first, third}
-    assert_replays(page, game)
-    ending = "drawn" if game.winner is None else f"{game.bots[game.winner]} wins"
+    if way == "disk":  # the script is the same however it is served, and the walk is slow
+        assert_replays(page, game)
+    page.keyboard.press("End")
+    ending = "drawn" if game.winner is None else f"{game.bots[game.winner][-8:]} wins"
     expect(page.locator(".ending")).to_contain_text(ending)
 
     page.get_by_role("link", name="Same deal, seats swapped").click()
@@ -130,6 +134,7 @@ def test_the_controls_and_a_link_to_a_move(page, site, reviewed):
     expect(where).to_have_text("Move 8")
     expect(page.locator("#sight [value='0']")).to_be_checked()
 
+    page.get_by_label("All cards").check()
     page.get_by_title("A forced card").first.click()
     expect(where).to_have_text(f"Move {moves.index(Move.FORCE) + 1}")
     expect(page.locator(".stamp")).to_be_visible()
@@ -156,7 +161,7 @@ def test_a_review_shows_its_marks_and_swing(page, site, reviewed):
     mistake = flagged[0]
     page.locator("#review .mistake").first.press("Enter")
     expect(page.locator("#link")).to_have_text(f"Move {mistake.step + 1}")
-    said = f"{game.bots[mistake.seat]} {mistake.habit}, and loses about "
+    said = f"{game.bots[mistake.seat][-8:]} {mistake.habit}, and loses about "
     expect(page.locator("#verdict")).to_contain_text(said)
     loss = float(re.search(r"about (\d+\.\d)", page.inner_text("#verdict"))[1])
     assert loss == pytest.approx(100 * mistake.loss, abs=0.06)
@@ -175,7 +180,7 @@ def test_a_forfeit_stays_text(page, site, games):
     expect(page).to_have_title(f"{ODD_NAME} · Conquian league")
     page.locator("#forfeits a").first.click()
     expect(page.locator(".ending")).to_have_text(
-        f"{ODD_NAME} forfeits, and {game.bots[game.winner]} wins"
+        f"{ODD_NAME[:9]}…{ODD_NAME[-8:]} forfeits, and {game.bots[game.winner]} wins"
     )
     expect(page.locator("#forfeit")).to_contain_text("</samp><script>alert(2)</script>")
 
@@ -183,20 +188,21 @@ def test_a_forfeit_stays_text(page, site, games):
 @pytest.mark.parametrize("players", [3, 4])
 def test_rummy_as_one_seat_saw_it_with_the_running_score(page, rummy_league, players):
     folder = rummy_league(players)
-    conquian("site", "site", "--sample", 1, cwd=folder.parent)
-    with League(folder) as league:
+    build(folder, folder.parent / "site")
+    with LeagueFolder(folder) as league:
         game = next(league.store.games.select())
     page.goto(replay_of(folder.parent / "site", game, "#seat=2"))
     assert_replays(page, game, sight=2)
-    totals = [sum(points) for points in zip(*(r.points for r in game.rounds), strict=True)]
     cells = page.locator("#rounds tbody tr:last-child td")
-    assert [int(text.split()[-1]) for text in cells.all_text_contents()] == totals
+    assert [int(text.split()[-1]) for text in cells.all_text_contents()] == list(game.totals)
     expect(page.locator("#same-deal a")).to_have_count(players - 1)
 
     page.locator("#rounds a").last.click()
     expect(page.locator("#link")).to_have_text("Round 2, move 0")
     expect(cells).to_have_text([""] * players)
-    expect(page.locator("[data-seat='0'] .points")).to_have_text(f"{game.rounds[0].points[0]} pts")
+    expect(page.locator("[data-seat='0'] .points")).to_have_text(
+        f"{game.rounds[0].points[0]} of 1000 pts"
+    )
 
 
 def test_every_page_fits_a_phone_and_has_both_themes(page, site, reviewed):
@@ -222,7 +228,7 @@ def test_a_live_page_follows_a_run_and_keeps_its_order_and_focus(page, copy):
     with serving(copy) as address:
         page.goto(address)
         page.get_by_role("button", name="Bot").click()
-        conquian("run", "--deals", 35, "--jobs", 1, cwd=copy.parent)
+        League.open(copy).run(deals=35, jobs=1)
         expect(page.locator(".kicker")).to_contain_text("210 games")
         expect(page.locator("#live .count")).to_have_text("210 of 210 games")
         expect(page.locator("#standings tbody bdi")).to_have_text([ODD_NAME, "forcer", "greedy"])

@@ -6,9 +6,13 @@ from urllib.parse import urlsplit
 import pytest
 
 from command import conquian
-from conquian_arena.league.folder import League
+from conquian_arena import match
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.records.bots import Limits
+from conquian_arena.records.runs import RunEnding
 from conquian_arena.web.live import LiveSite
-from websites import Parsed, get, serving
+from staged_leagues import bot_of
+from websites import Parsed, build, get, serving
 
 
 def test_it_has_every_page_and_asset_of_the_static_site(server, site):
@@ -77,7 +81,9 @@ def test_a_taken_port_and_a_missing_league_are_explained(server, league, tmp_pat
     port = urlsplit(server).port
     taken = conquian("serve", "--league", league, "--port", port, cwd=tmp_path, status=1)
     assert f"Port {port} is taken" in taken.stderr
-    assert "There is no league" in conquian("serve", cwd=tmp_path, status=1).stderr
+    no_recent_runs = {"XDG_CACHE_HOME": str(tmp_path / "cache")}  # or it would serve the newest
+    missing = conquian("serve", cwd=tmp_path, status=1, env=no_recent_runs)
+    assert "There is no league" in missing.stderr
 
 
 def test_it_leaves_the_league_alone_and_outlives_trouble_with_it(copy):
@@ -99,13 +105,34 @@ def test_it_leaves_the_league_alone_and_outlives_trouble_with_it(copy):
 def test_a_run_is_in_progress_while_games_arrive_and_more_are_due(copy):
     live = LiveSite(copy, "T")
     finished = live.status()
-    with League(copy) as league, league.running():
-        tables = league.store.tables
-        table = tables.all()[-1]
-        tables.plan({table.lineup: 40})
+    with LeagueFolder(copy) as league, league.running():
+        lineups = league.store.lineups
+        lineup = lineups.all()[-1]
+        lineups.plan({lineup.bots: 40})
         waiting = live.status()
-        league.store.database.rows("UPDATE tables SET games = games + 1 WHERE id = ?", table.id)
+        league.store.database.rows("UPDATE lineups SET games = games + 1 WHERE id = ?", lineup.id)
         running = live.status()
     seen = [(s["played"], s["planned"], s["running"]) for s in (finished, waiting, running)]
     assert seen == [(180, 180, False), (180, 200, False), (181, 200, True)]
     assert len({status["stamp"] for status in (finished, waiting, running)}) == 3
+
+
+def test_a_decided_match_is_not_published_as_unfinished(tmp_path):
+    folder = tmp_path / "league"
+    test = {"sprt": True, "elo1": 200}
+    played = match(bot_of(care=1), "random", **test, seed=1, out=folder).games
+
+    def published():
+        build(folder, tmp_path / "site")
+        return Parsed((tmp_path / "site/index.html").read_text(encoding="utf-8")).text
+
+    live = LiveSite(folder, "T")
+    for text in (published(), Parsed(live.standings()).text):
+        assert f"Decided. The match stopped after {played} games" in text
+        assert "Unfinished" not in text
+    assert live.status().items() >= {"played": played, "planned": played, "running": False}.items()
+
+    with LeagueFolder(folder) as league:
+        league.store.runs.end(league.store.runs.begin(Limits()), RunEnding.STOPPED)
+    assert f"Unfinished. {played} of 10,000" in published()
+    assert live.status()["planned"] == 10_000

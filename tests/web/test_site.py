@@ -3,7 +3,9 @@
 import re
 import shutil
 import sqlite3
-from contextlib import closing, nullcontext
+from contextlib import closing
+from decimal import Decimal
+from itertools import combinations, permutations
 from urllib.parse import urlsplit
 
 import pytest
@@ -11,16 +13,14 @@ import pytest
 from command import conquian
 from conquian import Rules
 from conquian_arena.errors import ArenaError
-from conquian_arena.league.folder import League
+from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.settings import Settings
+from conquian_arena.reports import sample
+from conquian_arena.reports.short_names import short_names
+from conquian_arena.reports.words import out_of_100
+from conquian_arena.web import addresses
 from conquian_arena.web.output import draft_for
-from conquian_arena.web.site import write_site
-from websites import ODD_NAME, PRIVATE_PRINT, PRIVATE_SOURCE, Parsed
-
-
-def build(league, out, sample=1):
-    with League(league) as opened:
-        return write_site(opened, out, title="T", sample=sample, counting=lambda _: nullcontext(id))
+from websites import CLASS, ODD_NAME, PRIVATE_PRINT, PRIVATE_SOURCE, Parsed, build
 
 
 def read(path):
@@ -49,8 +49,8 @@ def test_links_hold_and_no_name_reaches_a_file_name(site):
 
 def test_nothing_private_is_published(site, league, games):
     assert any(PRIVATE_PRINT in str(game.details.logs) for game in games)
-    with League(league) as opened:
-        digests = [entrant.program.digest for entrant in opened.store.bots.entrants()]
+    with LeagueFolder(league) as opened:
+        digests = [bot.program.digest for bot in opened.store.bots.all()]
         private = [opened.secret.hex(), *digests, str(league.parent), "odd.py", "example:"]
     private += [PRIVATE_PRINT, PRIVATE_SOURCE, "Traceback"]
     private += [str(seed) for game in games for seed in game.details.seeds]
@@ -66,15 +66,23 @@ def test_the_sample_is_stated_and_holds_whole_deals_forfeits_and_reviews(site, g
     for game in filter(current, games):
         by_pairing.setdefault(frozenset(game.bots), []).append(game)
     first = [game for pairing in by_pairing.values() for game in pairing[:4]]
-    forfeits = [game for game in games if game.forfeit][:3]
-    assert reviewed[0] not in first + forfeits
-    deals = {game.deal for game in (*first, *forfeits, reviewed[0])}
+    for names, pairing in by_pairing.items():
+        for name in names:
+            lost = [g for g in pairing if g.verdict.result_for(g.bots.index(name)) == "loss"]
+            first += lost[:2]
+    forfeit = next(game for game in games if game.forfeit)  # they all have one message
+    assert reviewed[0] not in (*first, forfeit)
+    deals = {game.deal for game in (*first, forfeit, reviewed[0])}
     written = {page.stem for page in (site / "games").iterdir()}
     assert written == {game.id for game in games if game.deal in deals}
 
-    pairing = read(site / "pairings/1-2.html")
-    assert pairing.games == [game.id for game in by_pairing[frozenset({"greedy", "forcer"})][:4]]
-    assert "4 of 60 games. This site holds the first 2 deals of each pairing" in pairing.text
+    listed = [g.id for g in by_pairing[frozenset({"greedy", "forcer"})] if g.id in written]
+    for pairing in (read(site / "pairings/1-2.html"), read(site / "pairings/2-1.html")):
+        assert pairing.games == listed
+        assert (
+            f"{len(listed)} of 60 games. This site holds the first 2 deals of each pairing, "
+            "each bot's first 2 losses to each opponent, some forfeits and every reviewed game."
+        ) in pairing.text
 
 
 def test_a_bots_page(site, games):
@@ -87,28 +95,76 @@ def test_a_bots_page(site, games):
 
 
 def test_suspended_and_retired_bots(copy, tmp_path):
-    with League(copy) as league:
+    with LeagueFolder(copy) as league:
         league.store.bots.suspend(league.current(ODD_NAME), "It said <b>this</b>.")
     build(copy, tmp_path / "site")
     assert_links_hold(tmp_path / "site")
     assert f"Suspended. {ODD_NAME}: It said <b>this</b>." in read(tmp_path / "site/index.html").text
     assert "30 complete deals" in read(tmp_path / "site/pairings/1-4.html").text
 
-    with League(copy) as league:
+    with LeagueFolder(copy) as league:
         league.store.bots.retire(league.current("greedy"))
     build(copy, tmp_path / "site")
     assert not (tmp_path / "site/bots/1.html").exists()
     assert not (tmp_path / "site/pairings/1-4.html").exists()
 
 
-def test_one_deal_of_four_seats_serves_all_six_pairings(rummy_league, tmp_path):
-    assert build(rummy_league(4), tmp_path).replays == 4
+def test_a_deal_of_four_seats_serves_all_six_pairings_with_their_own_games(rummy_league, tmp_path):
+    folder = rummy_league(4)
+    build(folder, tmp_path, sample=2)
     assert_links_hold(tmp_path)
-    assert [len(read(page).games) for page in (tmp_path / "pairings").iterdir()] == [4] * 6
+    with LeagueFolder(folder) as league:
+        games = list(league.store.games.select())
+    for a, b in permutations(range(4), 2):
+        names = f"student-{a:02}", f"student-{b:02}"
+        between = [g.id for g in games if g.winner is None or g.bots[g.winner] in names]
+        if between:
+            assert read(tmp_path / f"pairings/{a + 1}-{b + 1}.html").games == between
+
+
+def test_a_league_too_large_for_a_loss_to_every_opponent(class_league, tmp_path, monkeypatch):
+    monkeypatch.setattr(sample, "_ALL_SERVED", 0)
+    monkeypatch.setattr(sample, "_PAIRINGS_A_DEAL", 0.01)
+    monkeypatch.setattr(addresses, "_MOST_CELLS", 30)
+    assert build(class_league, tmp_path, sample=None).replays <= 2 * len(CLASS)
+    assert_links_hold(tmp_path)
+    for number in range(1, len(CLASS) + 1):
+        bot = read(tmp_path / f"bots/{number}.html").text
+        assert "first loss to 1 opponent," in bot and "Lost" in bot
+    for low, high in combinations(range(1, len(CLASS) + 1), 2):
+        has_games = bool(read(tmp_path / f"pairings/{low}-{high}.html").games)
+        assert (tmp_path / f"pairings/{high}-{low}.html").exists() == has_games
+    grid = "".join(page.read_text() for page in sorted(tmp_path.glob("head-to-head*")))
+    assert sorted(map(int, re.findall(r'id="rank-(\d+)"', grid))) == list(range(1, len(CLASS) + 1))
+    assert len(list(tmp_path.glob("head-to-head*"))) == 3
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["student_bot_07", "student_bot_08", "a"],
+        ["group_twelve_final_version_a", "group_twelve_final_version_b", "group_twelve"],
+        [f"the_very_same_start_{n}_and_the_very_same_end" for n in (1, 2, 10, 11)],
+        [f"same_start_{a}_then_a_long_middle_{b}_and_the_same_end" for a in "xy" for b in "xy"],
+    ],
+)
+def test_short_names_still_differ(names):
+    short = short_names(names)
+    assert len(set(short.values())) == len(names)
+    assert all(cut == name or len(cut) == 18 < len(name) for name, cut in short.items())
+    assert len(names) == 4 or max(map(len, short.values())) <= 18
+
+
+def test_a_share_and_the_rest_add_up():
+    for games in (80, 200, 400, 2000):
+        for points in range(games + 1):
+            for places in (0, 1):
+                shown = (out_of_100(n / games, places) for n in (points, games - points))
+                assert sum(map(Decimal, shown)) == 100
 
 
 def test_an_empty_league_says_what_to_do(tmp_path):
-    with League.create(tmp_path / "league", Settings(Rules.classic(), 1)):
+    with LeagueFolder.create(tmp_path / "league", Settings(Rules.classic(), 1)):
         conquian("site", "out", "--title", "<Año 1>", cwd=tmp_path)
     assert_links_hold(tmp_path / "out")
     text = read(tmp_path / "out/index.html").text

@@ -6,87 +6,132 @@ import io
 import os
 import signal
 import sys
-from typing import Annotated
+from collections.abc import Sequence
 
-import typer
+import click
 
 from conquian_arena.cli import (
     author,
+    course,
+    debug,
     doctor,
+    entrants,
     games,
     league,
     one_off,
     play,
     results,
-    review,
-    roster,
+    season,
+    sweep,
     web,
 )
+from conquian_arena.cli.messages import INTERRUPTED, printing_notes
 from conquian_arena.errors import ArenaError, UsageError
 
-app = typer.Typer(
-    help="Write bots for the card game Conquian, play them in a sandbox, and rank them.",
+_SERVERS = {"host", "play", "serve"}
+_BROKEN_PIPE = 141
+_SECTIONS = {
+    "To write a bot": [
+        author.new,
+        author.check,
+        one_off.match,
+        one_off.tournament,
+        sweep.sweep,
+        play.play,
+    ],
+    "To find out why it loses": [games.games, games.replay, games.review, debug.debug],
+    "To run a league": [
+        league.init,
+        league.submit,
+        league.run,
+        web.host,
+        season.final,
+        season.season,
+        league.bots,
+        league.retire,
+        league.reinstate,
+        web.backup,
+        results.verify,
+        doctor.doctor,
+    ],
+    "To run a course": [
+        entrants.entrants,
+        course.collect,
+        course.grades,
+        course.feedback,
+        course.similar,
+    ],
+    "To read and publish the results": [results.table, results.export, web.site, web.serve],
+}
+
+
+class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{c.name:{width}}", c.get_short_help_str(limit=70)) for c in commands]
+                )
+
+
+@click.group(
+    cls=_Commands,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
     epilog="Start with `conquian tournament`, or `conquian new mybot`.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # loading rich would double the time that --help takes
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (one_off, author, games, review, play, league, roster, results, web, doctor):
-    app.add_typer(module.commands)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print("conquian", version("conquian-arena"))
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the release.")
-    ] = False,
-) -> None:
-    pass
+@click.version_option(
+    package_name="conquian-arena", message="conquian %(version)s", help="Show the release."
+)
+def app() -> None:
+    """Write bots for the card game Conquian, play them in a sandbox, and rank them."""
 
 
 def main() -> None:
     # Our matrices are small, and a pool of spinning threads would take CPU from the bots.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Collections during imports and at exit find next to nothing, and slow a short command.
-    gc.set_threshold(50_000)
+    # A server needs them, since each request leaves cycles behind.
+    if not _SERVERS.intersection(sys.argv[1:2]):
+        gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Ending by an exception removes temporary folders, and leaves no submission half done.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     for name in ("stdout", "stderr"):
         if (stream := getattr(sys, name)) is None:  # closed by the shell
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # any name prints, in any locale
+    if status := run_command():
+        # Or Python would try a stdout that has failed once more as it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
+
+
+def run_command(arguments: Sequence[str] | None = None) -> int:
+    """Run one command line, and return its exit status."""
     try:
         try:
-            app(prog_name="conquian")
+            with printing_notes():
+                return app.main(arguments, "conquian", standalone_mode=False) or 0
         finally:
             sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
     except BrokenPipeError:
-        _drop_output()
-        sys.exit(128 + signal.SIGPIPE)
+        return _BROKEN_PIPE
     except (ArenaError, OSError) as error:
         from conquian_arena.terminal.console import note
 
         note(f"Error: {_wording(error)}")
-        _drop_output()
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        return 2 if isinstance(error, UsageError) else 1
 
 
 def _wording(error: ArenaError | OSError) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)
-
-
-def _drop_output() -> None:
-    """Or Python would try a stdout that has failed once more as it exits, and complain."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,167 +1,108 @@
-"""`conquian games` and `replay`."""
+"""`conquian games`, `replay` and `review`."""
 
-import os
 import shlex
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
+import conquian_arena as api
 from conquian_arena.cli import options as o
+from conquian_arena.cli.messages import game_flag, league_flag
 from conquian_arena.errors import ArenaError, UsageError
 
-commands = typer.Typer()
 
-
-class Result(StrEnum):
-    win = "win"
-    draw = "draw"
-    loss = "loss"
-
-
-FileOption = Annotated[
-    Path | None,
-    typer.Option("--file", metavar="EXPORT", help="Read a file made by `conquian export`."),
-]
-
-
-@commands.command()
-def games(
-    bot: Annotated[str | None, typer.Option(metavar="NAME", help="Only this bot's games.")] = None,
-    opponent: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only games against this bot.")
-    ] = None,
-    result: Annotated[
-        Result | None, typer.Option(case_sensitive=False, help="How it ended for --bot.")
-    ] = None,
-    forfeit: Annotated[
-        bool, typer.Option("--forfeit", help="Only forfeits; with --bot, only its own.")
-    ] = False,
-    kind: Annotated[
-        str | None,
-        typer.Option("--kind", metavar="KIND", help="Only forfeits of one kind, such as timeout."),
-    ] = None,
-    lost_both: Annotated[
-        bool, typer.Option("--lost-both", help="Only the deals that --bot lost from every seat.")
-    ] = False,
-    limit: Annotated[
-        int, typer.Option(metavar="N", min=0, max=10**12, help="Games to list; 0 for all.")
-    ] = 20,
-    folder: Annotated[
-        Path | None,
-        typer.Option(
-            "--league",
-            metavar="DIR",
-            help="The league's folder. [default: ./league, or else the newest one-off run]",
-        ),
-    ] = None,
-    file: FileOption = None,
-    output_format: o.TableFormatOption = o.TableFormat.table,
-) -> None:
+@click.command()
+@click.option("--bot", metavar="NAME", help="Only this bot's games.")
+@click.option("--opponent", metavar="NAME", help="Only games against this bot.")
+@click.option("--result", type=o.one_of("win", "draw", "loss"), help="How it ended for --bot.")
+@click.option("--forfeit", is_flag=True, help="Only forfeits; with --bot, only its own.")
+@click.option("--kind", metavar="KIND", help="Only forfeits of one kind, such as timeout.")
+@click.option("--lost-both", is_flag=True, help="Only the deals that --bot lost from every seat.")
+@o.number("--limit", "Games to list; 0 for all.", default=20)
+@o.league_or_run
+@o.file
+@o.format_or_csv
+def games(league: Path | None, file: Path | None, format: str, **filters: Any) -> None:
     """List games by bot, opponent, result or forfeit."""
-    from conquian_arena.league.folder import League
-    from conquian_arena.records.games import FORFEIT_KINDS
+    from conquian_arena.api.options import query_from
+    from conquian_arena.league.naming import name_from_path
+    from conquian_arena.reports.listing import in_file
     from conquian_arena.terminal.games import show_games
-    from conquian_arena.workbench.listing import Query, in_file, in_league
 
-    if kind is not None and kind.lower() not in FORFEIT_KINDS:
-        raise UsageError(f"--kind must be one of {', '.join(FORFEIT_KINDS)}, not {kind[:40]!r}.")
-    if bot is None and (lost_both or result in (Result.win, Result.loss)):
-        asked = "--lost-both" if lost_both else f"--result {result}"
-        raise UsageError(f"{asked} is from one bot's side. Name it with --bot NAME.")
-    if lost_both and (result or forfeit or kind):
-        raise UsageError("--lost-both lists whole deals. Drop --result, --forfeit and --kind.")
-    if folder and file:
+    if league and file:
         raise UsageError("--league and --file are two places to look. Choose one.")
-    bot, opponent = _bot_name(bot), _bot_name(opponent)
-    kinds = kind.lower() if kind else "any" if forfeit else None
-    query = Query(bot, opponent, result.value if result else None, kinds, lost_both, limit or None)
-    if file is not None:
-        listing, flag = in_file(file, query), f" --file {shlex.quote(str(file))}"
+    query = query_from(**filters)
+    if file:
+        bot, opponent = (name and name_from_path(name) for name in (query.bot, query.opponent))
+        listed = in_file(file, query._replace(bot=bot, opponent=opponent))
+        show_games(listed, format, f" --file {shlex.quote(str(file))}")
     else:
-        with League(folder or _usual_league(bot or opponent)) as league:
-            listing, flag = in_league(league, query), o.league_flag(folder or o.DEFAULT_LEAGUE)
-    show_games(listing, query, output_format, flag)
+        opened = api.League.open(league, bot=query.bot or query.opponent)
+        show_games(opened.games(**filters), format, league_flag(league) if league else "")
 
 
-def _bot_name(typed: str | None) -> str | None:
-    """Authors name their bot to `match` by its path, and do the same here."""
-    from conquian_arena.league.intake.names import default_name
-
-    if typed and typed.endswith((".py", ".zip", os.sep)) and os.path.exists(typed):
-        return default_name(Path(os.path.abspath(typed)))
-    return typed
-
-
-def _usual_league(bot: str | None) -> Path:
-    """Authors come here straight from `match`, with no league of their own."""
-    from conquian_arena.coach.sample import home_of
-    from conquian_arena.league.folder import SETTINGS, is_league
-    from conquian_arena.league.recent import recent_runs
-    from conquian_arena.terminal.console import note
-
-    if is_league(o.DEFAULT_LEAGUE) or (o.DEFAULT_LEAGUE / SETTINGS).exists() or is_league(Path()):
-        return o.DEFAULT_LEAGUE
-    if not (runs := recent_runs()):
-        raise ArenaError(
-            "There is no league here, and no recent run. Play some games with `conquian match` "
-            "or `conquian tournament`, or name a league with --league DIR."
-        )
-    home = home_of(bot, runs[0], recent=True) if bot else None
-    which = f" with {bot}" if home else ""
-    note(f"There is no league here, so this is the newest one-off run{which}:\n  {home or runs[0]}")
-    return home or runs[0]
-
-
-@commands.command()
+@click.command()
+@click.argument("id", required=False)
+@click.option("--seat", metavar="N|NAME", help="Show only what this seat knew. Seats count from 0.")
+@o.league_or_run
+@o.file
+@o.format
 def replay(
-    id: Annotated[
-        str | None,
-        typer.Argument(metavar="ID", help="The start of a game's id, or an export of one game."),
-    ] = None,
-    seat: Annotated[
-        str | None,
-        typer.Option(metavar="N|NAME", help="Show only what this seat knew. Seats count from 0."),
-    ] = None,
-    folder: o.LeagueOption = o.DEFAULT_LEAGUE,
-    file: FileOption = None,
-    output_format: o.FormatOption = o.Format.table,
+    id: str | None, seat: str | None, league: Path | None, file: Path | None, format: str
 ) -> None:
     """Show a game, move by move.
 
-    On a terminal it steps with the keys. In a pipe it prints the whole game.
+    ID is the start of a game's id, or an export of one game. On a terminal it steps with the keys.
+    In a pipe it prints the whole game.
     """
-    from conquian_arena.coach import saved
+    from conquian_arena.league.lookup import locate, named_seat
     from conquian_arena.records.export import export_line
     from conquian_arena.referee.replay import BadRecord
-    from conquian_arena.terminal.cards import Painter
-    from conquian_arena.terminal.commentary import Commentary, print_whole
-    from conquian_arena.terminal.console import out
-    from conquian_arena.terminal.keyboard import interactive
-    from conquian_arena.terminal.stepper import step_through
-    from conquian_arena.workbench.finding import locate, named_seat
-    from conquian_arena.workbench.frames import frames
+    from conquian_arena.terminal.replay import show_replay
+    from conquian_arena.tools.coach.reviewing import kept_review
 
     if not id and file is None:
         raise UsageError("Name a game: `conquian replay ID`. `conquian games` lists the ids.")
-    if seat is not None and output_format is o.Format.json:
+    if seat is not None and format == "json":
         raise UsageError("--format json is the whole record, which hides nothing. Drop --seat.")
-    game, home = locate(id or "", folder, file)
-    if output_format is o.Format.json:
+    game, folder = locate(id or "", league, file)
+    if format == "json":
         print(export_line(game))
         return
-    viewer = None if seat is None else named_seat(seat, game.bots)
+    viewer = None if seat is None else named_seat(seat, game.bots, folder)
     try:
-        shown = frames(game, viewer)
+        show_replay(game, viewer, kept_review(game, folder or league))
     except BadRecord as error:
         raise ArenaError(
-            f"The record of game {game.id} is damaged: {error}\nRestore {home} from a copy."
+            f"The record of game {game.id} is damaged: {error}\nRestore {folder} from a copy."
         ) from None
-    console = out()
-    review = saved(home or folder, game.id) if game.rules.name == "classic" else None
-    commentary = Commentary(Painter(console, game.rules, game.bots), game, shown, viewer, review)
-    if interactive(console):
-        step_through(commentary)
+
+
+@click.command()
+@click.argument("subject", required=False, metavar="[ID|NAME]")
+@click.option("--bot", metavar="NAME", help="A bot, even if its name looks like an id.")
+@o.number("--games", "How many of a bot's games. [default: 100; 10 in rummy]")
+@o.league_or_run
+@o.file
+@o.format
+def review(format: str, **options: Any) -> None:
+    """Find the costly moves of a game, or habits of a bot."""
+    from conquian_arena.reports.words import SHORT_ID
+    from conquian_arena.terminal.console import out, print_json, say
+    from conquian_arena.terminal.review import show_habits, show_review
+    from conquian_arena.tools.coach.reviewing import GameReview
+
+    found = api.review(**options, progress=True)
+    if format == "json":
+        print_json(found.to_dict())
+    elif isinstance(found, GameReview):
+        show_review(out(), found.game, found.review)
+        if found.folder:
+            say(f"See it:  conquian replay {found.game.id[:SHORT_ID]}{game_flag(found.folder)}")
     else:
-        print_whole(commentary)
+        show_habits(out(), found)
+        if costs := found.habits.costs:
+            file = f" --file {shlex.quote(str(options['file']))}"
+            where = game_flag(found.folder) if found.folder else file
+            say(f"See it:  conquian review {costs[0].game[:SHORT_ID]}{where}")

@@ -1,180 +1,144 @@
-"""`conquian init`, `submit` and `run`."""
+"""`conquian init`, `submit`, `run`, `bots`, `retire` and `reinstate`."""
 
+import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Any
 
-import typer
+import click
+from click.exceptions import Exit
 
+import conquian_arena as api
 from conquian_arena.cli import options as o
-from conquian_arena.errors import UsageError
-
-if TYPE_CHECKING:
-    from conquian_arena.hosting.cluster.scheduler import Scheduler
-    from conquian_arena.hosting.crew import Crew
-    from conquian_arena.league.folder import League
-    from conquian_arena.league.run import Run
-
-commands = typer.Typer()
+from conquian_arena.cli.messages import league_flag, stoppable_run, sum_up
 
 
-@commands.command()
-def init(
-    folder: o.LeagueOption = o.DEFAULT_LEAGUE,
-    deals: o.DealsOption = None,
-    seed: o.SeedOption = None,
-    rules: o.RulesOption = "classic",
-    players: o.PlayersOption = None,
-    scoring: o.ScoringOption = None,
-    pickup: o.PickupOption = None,
-    turnovers: o.TurnoversOption = None,
-    target: o.TargetOption = None,
-    max_rounds: o.MaxRoundsOption = None,
-    move_time: o.MoveTimeOption = None,
-) -> None:
+@click.command()
+@o.league
+@o.deals
+@o.seed
+@o.game()
+def init(league: Path, **options: Any) -> None:
     """Make a lasting league."""
-    from conquian_arena.cli.choices import chosen_rules, chosen_settings
-    from conquian_arena.league.folder import SETTINGS, League
+    from conquian_arena.league.folder import SETTINGS
+    from conquian_arena.reports.words import count
     from conquian_arena.terminal.console import note
 
-    game = chosen_rules(rules, players, scoring, pickup, turnovers, target, max_rounds)
-    settings = chosen_settings(game, deals, move_time)
-    with League.create(folder, settings, seed):
-        note(f"Made a league: {game}, {settings.deals:,} deals a pairing. See {folder / SETTINGS}.")
-    note(f"Next: conquian submit mybot.py random greedy counter{o.league_flag(folder)}")
+    made = api.League.create(league, **options)
+    deals = count(made.deals, "deal")
+    note(f"Made a league: {made.rules}, {deals} a pairing. See {league / SETTINGS}.")
+    note(f"Next: conquian submit mybot.py random greedy counter{league_flag(league)}")
 
 
-@commands.command()
+@click.command()
+@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+@click.option(
+    "--name",
+    metavar="NAME",
+    help="The bot's name, or its entrant's. A known name gets a new version.",
+)
+@o.entry
+@click.option("--update", is_flag=True, help="Let a new path bring a new version of a known name.")
+@click.option("--to", metavar="URL", help="Upload to a hosted league, with CONQUIAN_TOKEN set.")
+@o.league
+@o.sandbox
+@o.format_or_csv
 def submit(
-    bots: Annotated[
-        list[str],
-        typer.Argument(metavar="BOT", help="A .py file, a folder, a zip, or an example's name."),
-    ],
-    name: Annotated[
-        str | None,
-        typer.Option(
-            "--name", metavar="NAME", help="The bot's name. A known name gets a new version."
-        ),
-    ] = None,
-    entry: Annotated[
-        str | None,
-        typer.Option(metavar="FILE", help="The file that defines the bot, where several might."),
-    ] = None,
-    update: Annotated[
-        bool, typer.Option("--update", help="Let a new path bring a new version of a known name.")
-    ] = False,
-    folder: o.LeagueOption = o.DEFAULT_LEAGUE,
-    sandbox: o.SandboxOption = o.SandboxName.auto,
-    output_format: o.TableFormatOption = o.TableFormat.table,
+    bots: tuple[str, ...], to: str | None, league: Path, format: str, **options: Any
 ) -> None:
     """Enter bots in the league.
 
-    Each is tried in the sandbox first. The exit status is 1 if any was refused.
+    A BOT is a .py file, a notebook, a folder, an archive, or an example's name. Each is tried in
+    the sandbox first. The exit status is 1 if any was refused.
     """
-    from conquian_arena.hosting.sandbox import choose
-    from conquian_arena.league.folder import League
-    from conquian_arena.league.submitting import Desk
     from conquian_arena.terminal.console import note
-    from conquian_arena.terminal.entries import show_entries
+    from conquian_arena.terminal.entries import show_entry, show_submissions
 
-    if name is not None and len(bots) > 1:
-        raise UsageError(f"--name names one bot, and you gave {len(bots)}. Submit it by itself.")
-    with League(folder) as league:
-        desk = Desk(league, choose(sandbox, private=[folder]), update=update)
-        entries = (desk.submit(bot, name=name, entry=entry) for bot in bots)
-        statuses = show_entries(entries, output_format)
-    if "accepted" in statuses:
-        note(f"Next: conquian run{o.league_flag(folder)}")
+    on_entry = show_entry if format == "table" else None
+    if to is not None and (len(bots) > 1 or options["name"]):
+        raise api.UsageError("--to sends one bot, which plays under your alias. Give only that.")
+    try:
+        if to is None:
+            submitted = api.League.open(league).submit(*bots, on_entry=on_entry, **options)
+        else:
+            submitted = api.submit(bots[0], to=to, entry=options["entry"])
+    except api.Refused as refused:
+        submitted = refused.result
+    if to is not None and on_entry:
+        on_entry(submitted.entries[0])
+    show_submissions(submitted, format)
+    statuses = {entry.status for entry in submitted.entries}
+    if "accepted" in statuses and to is None:
+        note(f"Next: conquian run{league_flag(league)}")
     if "refused" in statuses:
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
-@commands.command()
-def run(
-    folder: o.LeagueOption = o.DEFAULT_LEAGUE,
-    deals: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N",
-            min=1,
-            max=10_000_000,
-            help="Play up to N deals a pairing. A higher number is saved in league.toml.",
-        ),
-    ] = None,
-    jobs: o.JobsOption = None,
-    sandbox: o.SandboxOption = o.SandboxName.auto,
-    address: Annotated[
-        str | None,
-        typer.Option(
-            "--scheduler",
-            metavar="ADDRESS",
-            help="Play on the Dask cluster at tcp://HOST:PORT or tls://HOST:PORT. "
-            "--jobs then counts bots on all of its workers.",
-        ),
-    ] = None,
-    tls_ca_file: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", exists=True, dir_okay=False, help="The cluster's certificate authority."
-        ),
-    ] = None,
-    tls_cert: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", exists=True, dir_okay=False, help="Your certificate for the cluster."
-        ),
-    ] = None,
-    tls_key: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", exists=True, dir_okay=False, help="That certificate's private key."
-        ),
-    ] = None,
-) -> None:
+@click.command()
+@o.league
+@o.number("--deals", "Play up to N deals a pairing. A higher number is saved in league.toml.")
+@click.option("--against", metavar="BOT[,BOT]", help="Play the others against these bots only.")
+@click.option(
+    "--all-versions", is_flag=True, help="Play only the games that link old versions to today's."
+)
+@click.option(
+    "--for",
+    "time",
+    metavar="TIME",
+    help="Play this long, as 10m, and deepen if nothing is missing.",
+)
+@o.jobs
+@o.sandbox
+@o.cluster
+def run(league: Path, **options: Any) -> None:
     """Play the games that the league lacks.
 
     Ctrl-C keeps the finished games, and the next run goes on from there.
     """
-    from conquian_arena.cli import running
-    from conquian_arena.hosting.sandbox import choose
-    from conquian_arena.league import settings
-    from conquian_arena.league.folder import SETTINGS, League
-    from conquian_arena.league.run import Run
+    from conquian_arena.records.runs import RunSummary
     from conquian_arena.terminal.console import note
 
-    scheduler = _scheduler(address, tls_ca_file, tls_cert, tls_key)
-    with League(folder) as league, league.running():
-        usual = league.settings.deals
-        pending = Run(league, deals or usual)
-        if pending.bots:
-            if scheduler:
-                crew = _cluster_crew(scheduler, league, pending, sandbox, jobs)
-            else:
-                crew = running.local_crew(league, pending, choose(sandbox, private=[folder]), jobs)
-            if deals and deals > usual:
-                settings.write_deals(folder / SETTINGS, deals)
-            running.play(league, pending, crew)
-        else:
-            note(f"Nothing to play: every pairing has its {deals or usual:,} deals.")
-    note(f"Next: conquian table{o.league_flag(folder)}")
+    opened = api.League.open(league)
+    with stoppable_run() as (progress, stop):
+        summary = opened.run(progress=progress, stop=stop, **options)
+    if summary == RunSummary() and options["all_versions"]:
+        note("Nothing to play: no old version can be linked any better.")
+    elif summary == RunSummary():
+        note(f"Nothing to play: every pairing has its {options['deals'] or opened.deals:,} deals.")
+    else:
+        sum_up(summary, league, own_bots=False)
+    step = "table --all-versions" if options["all_versions"] else "table"
+    if options["against"]:
+        step = f"grades --against {shlex.quote(options['against'])}"
+    note(f"Next: conquian {step}{league_flag(league)}")
 
 
-def _scheduler(address: str | None, *tls_files: Path | None) -> "Scheduler | None":
-    if address is None:
-        if any(tls_files):
-            raise UsageError("The --tls options are for a cluster. Add --scheduler ADDRESS.")
-        return None
-    from conquian_arena.hosting.cluster.scheduler import Scheduler
+@click.command()
+@o.league_or_run
+@o.format_or_csv
+def bots(league: Path | None, format: str) -> None:
+    """List the league's bots and their versions."""
+    from conquian_arena.terminal.results import show_result
 
-    return Scheduler.parse(address, *tls_files)
+    show_result(api.League.open(league).bots(), format)
 
 
-def _cluster_crew(
-    scheduler: "Scheduler", league: "League", pending: "Run", sandbox: str, jobs: int | None
-) -> "Crew":
-    from conquian_arena.hosting.cluster.crew import ClusterCrew
-    from conquian_arena.hosting.cluster.parcels import Shelf
-    from conquian_arena.league.intake import digest_of
-    from conquian_arena.terminal.console import note
+@click.command()
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@o.league
+def retire(names: tuple[str, ...], league: Path) -> None:
+    """Take bots out of play, and keep their games."""
+    from conquian_arena.terminal.console import say
 
-    shelf = Shelf(league.snapshots, digest_of)
-    return ClusterCrew(scheduler, pending.bots, shelf, sandbox, jobs, note)
+    for name in api.League.open(league).retire(*names):
+        say(f"{name} is retired. `conquian reinstate` brings it back with its games.")
+
+
+@click.command()
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@o.league
+def reinstate(names: tuple[str, ...], league: Path) -> None:
+    """Undo a retirement, suspension or disqualification."""
+    from conquian_arena.terminal.console import say
+
+    for name, was_out in api.League.open(league).reinstate(*names).items():
+        say(f"{name} {'plays again, and its games count' if was_out else 'was playing already'}.")

@@ -1,111 +1,112 @@
-"""Options that several commands share."""
+"""Options that several commands share. Each has the name of the API's keyword argument."""
 
-import shlex
-from enum import StrEnum
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Any, TypeVar
 
-import typer
+import click
 
+Command = TypeVar("Command", bound=Callable[..., Any])
 
-class Format(StrEnum):
-    table = "table"
-    json = "json"
-
-
-class TableFormat(StrEnum):
-    table = "table"
-    json = "json"
-    csv = "csv"
+PATH = click.Path(path_type=Path, readable=False)
 
 
-class SandboxName(StrEnum):
-    auto = "auto"
-    bubblewrap = "bubblewrap"
-    landlock = "landlock"
-    none = "none"
+def one_of(*words: str) -> click.Choice[str]:
+    return click.Choice(words, case_sensitive=False)
 
 
-DEFAULT_LEAGUE = Path("league")
+def number(flag: str, help: str, default: int | None = None) -> Callable[[Command], Command]:
+    shown = default is not None
+    return click.option(flag, type=int, metavar="N", help=help, default=default, show_default=shown)
 
 
-def league_flag(folder: Path) -> str:
-    """What to add to a suggested command so that it finds this league."""
-    return "" if folder == DEFAULT_LEAGUE else f" --league {shlex.quote(str(folder))}"
+def _format(*formats: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--format", type=one_of(*formats), default="table", help="How to print the result."
+    )
 
 
-LeagueOption = Annotated[Path, typer.Option("--league", metavar="DIR", help="The league's folder.")]
-FormatOption = Annotated[
-    Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")
-]
-TableFormatOption = Annotated[
-    TableFormat, typer.Option("--format", case_sensitive=False, help="How to print the result.")
-]
-SandboxOption = Annotated[
-    SandboxName,
-    typer.Option(
-        "--sandbox",
-        envvar="CONQUIAN_SANDBOX",
-        case_sensitive=False,
-        help="How bots are contained. With none they can do all that you can.",
-    ),
-]
-JobsOption = Annotated[
-    int | None,
-    typer.Option(
-        "--jobs", metavar="N", min=1, max=1024, help="Bots thinking at once. [default: all cores]"
-    ),
-]
-DealsOption = Annotated[
-    int | None,
-    typer.Option(
-        "--deals",
-        metavar="N",
-        min=1,
-        max=10_000_000,
-        help="Deals for each pair of bots, each played in every seat rotation. "
-        "[default: 200 for classic, 20 for rummy]",
-    ),
-]
-SeedOption = Annotated[
-    str | None,
-    typer.Option(
-        "--seed", metavar="TEXT", help="Deal repeatable cards. Whoever knows it knows the cards."
-    ),
-]
-MoveTimeOption = Annotated[
-    str | None,
-    typer.Option(
-        "--move-time", metavar="SECONDS", help="For one decision: 0.5, or 500ms. [default: 1]"
-    ),
-]
-RulesOption = Annotated[
-    str, typer.Option("--rules", metavar="NAME", help="The game: classic or rummy.")
-]
-PlayersOption = Annotated[
-    int | None, typer.Option("--players", metavar="N", help="rummy: 2, 3 or 4. [default: 2]")
-]
-ScoringOption = Annotated[
-    str | None,
-    typer.Option("--scoring", metavar="NAME", help="rummy: deadwood (default), cards or single."),
-]
-PickupOption = Annotated[
-    str | None,
-    typer.Option("--pickup", metavar="NAME", help="rummy: pair (default), any or second."),
-]
-TurnoversOption = Annotated[
-    int | None,
-    typer.Option(
-        "--turnovers", metavar="N", help="rummy: new stocks in a round, 0 to 5. [default: 2]"
-    ),
-]
-TargetOption = Annotated[
-    int | None,
-    typer.Option(
-        "--target", metavar="N", help="rummy: the winning total. [default: 100, 10 or 3 by scoring]"
-    ),
-]
-MaxRoundsOption = Annotated[
-    int | None,
-    typer.Option("--max-rounds", metavar="N", help="rummy: rounds at most. [default: 50]"),
-]
+format = _format("table", "json")
+format_or_csv = _format("table", "json", "csv")
+league = click.option(
+    "--league",
+    type=PATH,
+    default="league",
+    metavar="DIR",
+    help="The league's folder. [default: ./league]",
+)
+league_or_run = click.option(
+    "--league",
+    type=PATH,
+    metavar="DIR",
+    help="The league's folder. [default: ./league, or else the newest match or tournament]",
+)
+file = click.option(
+    "--file", type=PATH, metavar="EXPORT", help="Read a file made by `conquian export`."
+)
+entry = click.option("--entry", metavar="FILE", help="The bot's file, if its folder leaves doubt.")
+sandbox = click.option(
+    "--sandbox",
+    type=one_of("auto", "bubblewrap", "landlock", "none"),
+    help="How bots are contained. With none they can do all that you can. "
+    "[default: $CONQUIAN_SANDBOX, or auto]",
+)
+real_names = click.option(
+    "--real-names", is_flag=True, help="Show entrants' real names, and not their aliases."
+)
+jobs = number("--jobs", "Bots thinking at once. [default: all cores]")
+deals = number(
+    "--deals",
+    "Deals for each pair of bots, each played in every seat rotation. "
+    "[default: 200 for classic, 20 for rummy]",
+)
+seed = click.option("--seed", help="Deal repeatable cards. Whoever knows it knows the cards.")
+out = click.option(
+    "--out", type=PATH, metavar="DIR", help="Keep the league here, not in the cache folder."
+)
+
+
+def game(default_rules: str = "classic") -> Callable[[Command], Command]:
+    """The rules and the limits: the keys of `GameOptions`."""
+    options: list[Callable[[Any], Any]] = [
+        click.option(
+            "--rules", metavar="NAME", help=f"classic or rummy. [default: {default_rules}]"
+        ),
+        number("--players", "rummy: 2, 3 or 4. [default: 2]"),
+        click.option(
+            "--scoring", metavar="NAME", help="rummy: deadwood (default), cards or single."
+        ),
+        click.option("--pickup", metavar="NAME", help="rummy: pair (default), any or second."),
+        number("--turnovers", "rummy: new stocks in a round, 0 to 5. [default: 2]"),
+        number("--target", "rummy: the winning total. [default: 100, 10 or 3 by scoring]"),
+        number("--max-rounds", "rummy: rounds at most. [default: 50]"),
+        click.option(
+            "--move-time", metavar="SECONDS", help="For one decision: 0.5, or 500ms. [default: 1]"
+        ),
+        click.option("--start-time", metavar="SECONDS", help="For starting up. [default: 10]"),
+        click.option("--memory", metavar="SIZE", help="For a bot: 512MiB, or 2GB. [default: 1GiB]"),
+    ]
+
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+def cluster(command: Command) -> Command:
+    pem = click.Path(exists=True, dir_okay=False)
+    command = click.option("--tls-key", type=pem, help="That certificate's private key.")(command)
+    command = click.option("--tls-cert", type=pem, help="Your certificate for the cluster.")(
+        command
+    )
+    command = click.option("--tls-ca-file", type=pem, help="The cluster's certificate authority.")(
+        command
+    )
+    return click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Play on the Dask cluster at tcp://HOST:PORT or tls://HOST:PORT. "
+        "--jobs then counts bots on all of its workers.",
+    )(command)

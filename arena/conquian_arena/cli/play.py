@@ -1,94 +1,144 @@
 """`conquian play`."""
 
-from typing import TYPE_CHECKING, Annotated
+from __future__ import annotations
 
-import typer
+import os
+import shlex
+import sys
+from contextlib import closing, suppress
+from threading import Thread
+from typing import TYPE_CHECKING, Any, cast
+
+import click
 
 from conquian_arena.cli import options as o
-from conquian_arena.errors import UsageError
 
 if TYPE_CHECKING:
-    from conquian_arena.workbench.sitting import Sitting
-
-commands = typer.Typer()
-
-LAST_GAME = "last-play.jsonl"
+    from conquian_arena.records.games import GameRecord
+    from conquian_arena.tools.play.game import HumanGame
+    from conquian_arena.tools.play.opponents import Opponent
 
 
-@commands.command()
+@click.command()
+@click.argument("bot")
+@click.option("--web", is_flag=True, help="Play in a browser, and not in the terminal.")
+@o.number("--port", "With --web: 0 picks a free one. [default: 8041, if it is free]")
+@o.number("--seat", "Your seat. Seat 0 leads.", default=0)
+@click.option(
+    "--teach/--no-teach",
+    default=None,
+    help="Explain every rule as it comes up, or none. [default: those that are new to you]",
+)
+@o.seed
+@o.game()
+@o.sandbox
 def play(
-    bot: Annotated[
-        str,
-        typer.Argument(metavar="BOT", help="A .py file, a folder, a zip, or an example's name."),
-    ],
-    seat: Annotated[int, typer.Option(metavar="N", help="Your seat. Seat 0 leads.")] = 0,
-    seed: o.SeedOption = None,
-    rules: o.RulesOption = "classic",
-    players: o.PlayersOption = None,
-    scoring: o.ScoringOption = None,
-    pickup: o.PickupOption = None,
-    turnovers: o.TurnoversOption = None,
-    target: o.TargetOption = None,
-    max_rounds: o.MaxRoundsOption = None,
-    move_time: o.MoveTimeOption = None,
-    sandbox: o.SandboxOption = o.SandboxName.auto,
+    bot: str,
+    web: bool,
+    port: int | None,
+    seat: int,
+    teach: bool | None,
+    seed: str | None,
+    sandbox: str | None,
+    **options: Any,
 ) -> None:
     """Play a game against a bot yourself.
 
-    With three or four players, the bot takes all the other seats. You have no clock.
+    BOT is a .py file, a folder, a zip, or an example's name. With three or four players, it takes
+    all the other seats. You have no clock, and a first game explains the rules.
     """
-    import secrets
-    from pathlib import Path
-    from tempfile import TemporaryDirectory
-
-    from conquian_arena.cli.choices import chosen_rules, chosen_settings
-    from conquian_arena.hosting.sandbox import choose
-    from conquian_arena.league.intake import take
-    from conquian_arena.terminal.console import note
+    from conquian_arena.api.options import GameOptions, checked_number, settings_from
+    from conquian_arena.errors import UsageError
     from conquian_arena.terminal.keyboard import exiting_on_signals
-    from conquian_arena.workbench.sitting import Sitting
+    from conquian_arena.tools.play.game import HumanGame
+    from conquian_arena.tools.play.opponents import named_opponent
 
-    game = chosen_rules(rules, players, scoring, pickup, turnovers, target, max_rounds)
-    settings = chosen_settings(game, None, move_time)
-    if not 0 <= seat < game.players:
-        raise UsageError(f"There is no seat {seat}. In {game} they are 0 to {game.players - 1}.")
-    with exiting_on_signals(), TemporaryDirectory(prefix="conquian-") as folder:
-        snapshots = Path(folder)
-        taken = take(bot, snapshots, max_bytes=settings.max_bytes, max_files=settings.max_files)
-        for remark in taken.notes:
-            note(f"{taken.name}: {remark}")
-        box = choose(sandbox)
-        box.admit(taken.program)
-        seed = secrets.token_hex(6) if seed is None else seed
-        _sit(Sitting(taken, snapshots, box, game, settings.limits, seat, seed))
+    if port is not None:
+        checked_number("--port", port, 0, 65535)
+        if not web:
+            raise UsageError("--port is for playing in a browser. Add --web.")
+    settings = settings_from(cast(GameOptions, options))
+    game = HumanGame(settings.rules, seat, seed)
+    with exiting_on_signals(), named_opponent(bot, settings.limits, sandbox) as opponent:
+        if web:
+            _in_a_browser(game, opponent, teach, port)
+        else:
+            _in_the_terminal(game, opponent, teach)
 
 
-def _sit(sitting: "Sitting") -> None:
-    import shlex
-
-    from conquian_arena.league.recent import runs_folder
-    from conquian_arena.records.export import export_line
+def _in_the_terminal(game: HumanGame, opponent: Opponent, teach: bool | None) -> None:
     from conquian_arena.terminal.cards import Painter
     from conquian_arena.terminal.console import note, out
     from conquian_arena.terminal.player import Player, Quit
+    from conquian_arena.tools.play.lessons import remembering_tutor
 
-    player = Player(Painter(out(), sitting.rules, sitting.names), sitting.seat)
-    again = f"To be dealt these cards again, add --seed {shlex.quote(sitting.seed)}"
-    try:
-        game = sitting.play(player, player.welcome)
-    except Quit:
-        note(f"You left the game. {again}")
-        return
-    except SystemExit:
-        note(f"\nYou left the game. {again}")
-        raise
-    player.game_over(game)
-    note(f"\n{again}")
-    path = runs_folder().with_name(LAST_GAME)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(export_line(game) + "\n")
-    except OSError as error:
-        note(f"The game could not be kept in {path}: {error.strerror}.")
-    else:
+    with remembering_tutor(afresh=teach is True) as tutor:
+        painter = Painter(out(), game.rules, game.names(opponent.bot.name))
+        player = Player(painter, game.seat, None if teach is False else tutor)
+        try:
+            record = game.play(player, opponent, player.welcome)
+        except Quit:
+            note(f"You left the game. {_again(game)}")
+            return
+        except SystemExit:
+            note(f"\nYou left the game. {_again(game)}")
+            raise
+        player.game_over(record)
+    _keep(game, record)
+
+
+def _in_a_browser(
+    game: HumanGame, opponent: Opponent, teach: bool | None, port: int | None
+) -> None:
+    from conquian_arena.reports.frames import frames
+    from conquian_arena.terminal.cards import Painter
+    from conquian_arena.terminal.commentary import ending
+    from conquian_arena.terminal.console import note, out
+    from conquian_arena.tools.play.game_room import Caps, GameRoom
+    from conquian_arena.tools.play.opponents import OneOpponent
+    from conquian_arena.web import play_server, server
+
+    def report(game: HumanGame, outcome: GameRecord | Exception) -> None:
+        if isinstance(outcome, Exception):
+            note(f"Error: {outcome}")
+            return
+        painter = Painter(out(), game.rules, outcome.bots)
+        painter.print(ending(painter, outcome, frames(outcome)[-1]))
+        _keep(game, outcome)
+
+    opponent.seat(game.rules).close()  # a bot that cannot start is an error now, not on the page
+    caps = Caps(games=4, games_each=4, idle_time=60 * 60)
+    with (
+        play_server.listen(port) as listener,
+        closing(GameRoom(game.rules, OneOpponent(opponent), caps, report)) as room,
+    ):
+        first = room.start(play_server.OWNER, opponent.bot.name, game.seat, game.seed)
+        lessons = "" if teach is None else f"#teach={'all' if teach else 'none'}"
+        address = f"{server.address_of(listener)}play/{first.id}.html{lessons}"
+        print(address, flush=True)
+        note("Open that address to play. Ctrl-C stops.")
+        _open_in_browser(address)
+        with suppress(SystemExit):  # Ctrl-C is the usual way to stop
+            server.run(play_server.application(room), listener)
+
+
+def _open_in_browser(address: str) -> None:
+    import webbrowser
+
+    # With no desktop, Python would start a text browser in this terminal.
+    desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & {*os.environ}
+    if desktop and sys.stdout.isatty():
+        Thread(target=webbrowser.open, args=(address,), daemon=True).start()  # it may not return
+
+
+def _keep(game: HumanGame, record: GameRecord) -> None:
+    from conquian_arena.league.recent import keep_games
+    from conquian_arena.terminal.console import note
+
+    note(f"\n{_again(game)}")
+    if path := keep_games("last-play.jsonl", [record]):
         note(f"See it with all the cards:  conquian replay {shlex.quote(str(path))}")
+
+
+def _again(game: HumanGame) -> str:
+    return f"To be dealt these cards again, add --seed {shlex.quote(game.seed)}"

@@ -1,1 +1,1 @@
-"""One bot's process: its sandbox, gRPC stream, clock and output."""
+"""One bot's process: its gRPC stream, clock and output."""

@@ -4,10 +4,10 @@ import os
 import select
 import threading
 
-from conquian.wire import PRINT_LIMIT
+from conquian._arena import PRINT_LIMIT
 
-_HEAD = PRINT_LIMIT + 100  # what the SDK lets through, and its notice
-_TAIL = 4 << 10  # the end holds the last words of a crash
+_HEAD = PRINT_LIMIT + 100  # the SDK's limit, plus its notice that the rest was dropped
+_TAIL = 4 << 10  # the end is kept too, since a crash's message is there
 _PIPE = 1 << 16
 
 
@@ -21,7 +21,7 @@ class Output:
         threading.Thread(target=self._drain, args=(pipe,), daemon=True).start()
 
     def take(self) -> str:
-        """All that was printed since the last call, less its middle if it is long."""
+        """All that was printed since the last call, with the middle cut out if it is long."""
         with self._lock:
             self._read()
             if self._cut:
@@ -32,7 +32,7 @@ class Output:
         return text
 
     def _drain(self, pipe: int) -> None:
-        """Runs until the bot's end of the pipe closes, at its death if not before."""
+        """Runs until the bot's end of the pipe closes, at the latest when the bot dies."""
         poller = select.poll()
         poller.register(pipe, select.POLLIN)
         while self._pipe is not None:

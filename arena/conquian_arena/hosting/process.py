@@ -4,36 +4,44 @@ import os
 import re
 import signal
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from queue import Empty
 from threading import Event
+from typing import NamedTuple
 
 import conquian
-from conquian import Rules, wire
-from conquian.v1 import arena_pb2 as pb
+from conquian import Rules
+from conquian._arena import wire
+from conquian._arena.wire import pb
 from conquian_arena.hosting.clock import TICK, Clock
-from conquian_arena.hosting.gauge import Size, gauge
+from conquian_arena.hosting.monitor import Size, monitor
 from conquian_arena.hosting.output import Output
-from conquian_arena.hosting.sandbox import Sandbox
+from conquian_arena.hosting.protocol import Conversation, read_message, wanted_topics, welcome
 from conquian_arena.hosting.start_errors import failed_load, failed_start
 from conquian_arena.hosting.stream import Stream
 from conquian_arena.records.bots import Limits, Program
 from conquian_arena.referee import faults
-from conquian_arena.referee.faults import CannotStart, Fault
-from conquian_arena.referee.process import Exchange, Process, read_message, wanted_topics, welcome
+from conquian_arena.referee.faults import CannotStart, Fault, Stopped
+from conquian_arena.referee.seat import Answer, Question, Seat
+from conquian_arena.sandbox import Sandbox
+from conquian_arena.sandbox.limits import SCRATCH_BYTES, SCRATCH_FILES
 
-_NO_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|allocate memory|alloc.* failed", re.I)
-_TOO_LARGE = re.compile(r"RESOURCE_EXHAUSTED|larger than max")
 _STACK = re.compile(r"^(?:Fatal Python error|(?:Current t|T)hread 0x\w+ .*\(most recent)", re.M)
-_LAST_WORDS = 50  # ticks, at most, for a process to finish dying or to print its stack
+_EXIT_POLLS = 50  # how often, at most, to check whether a dying process has exited
+_STACK_POLLS = 10  # and whether a stuck one has printed its stack
 
 
-class Stopped(Exception):
-    """The run was told to stop. Nothing is scored for the games in flight."""
+class _Received(NamedTuple):
+    """A message from the bot, with the time that it took and what was printed meanwhile."""
+
+    data: bytes
+    seconds: float
+    output: str
 
 
-class BotProcess(Process):
+class BotProcess(Seat):
     """Raises CannotStart if the bot does not get ready, and ArenaError if the sandbox fails."""
 
     def __init__(
@@ -45,10 +53,11 @@ class BotProcess(Process):
         limits: Limits,
         stop: Event | None = None,
     ) -> None:
-        super().__init__()
-        self.size = Size()  # at the latest look
+        self._conversation = Conversation(limits)
+        self.size = Size()  # at the latest sample
         self.closed = False
         self._limits = limits
+        self._folder = sandbox.as_seen(folder)
         self._stop = stop or Event()
         self._python = not program.command
         with ExitStack() as undo:
@@ -57,15 +66,30 @@ class BotProcess(Process):
             self._child = sandbox.launch(program, folder, self._stream.socket, limits.memory)
             self._output = Output(self._child.output)
             undo.callback(self._child.kill)
-            self._gauge = gauge(self._child.pid)
-            self._clock = Clock(self._gauge)
-            self.start_up = self._shake_hands(rules)  # its time, and what it printed
+            self._monitor = monitor(self._child.pid, self._child.scratch)
+            self._clock = Clock(self._monitor)
+            ready, self.start_seconds = self._handshake(rules, program)
             undo.pop_all()
+        super().__init__(wanted_topics(ready))
 
-    def exchange(self, request: bytes) -> Exchange:
+    def _answer(self, questions: Sequence[Question]) -> Sequence[Answer]:
+        request = self._conversation.request(questions)
         self._clock.start()
         self._stream.send(request)
-        return self._await(self._limits.move_time + faults.MARGIN)
+        data, seconds, output = self._await(self._limits.move_time + faults.MARGIN)
+        try:
+            answers = self._conversation.answers(data, questions, seconds)
+        except Fault as fault:
+            fault.output = output
+            raise
+        if output:
+            answers[0] = answers[0]._replace(output=output + answers[0].output)
+        pace = seconds / len(answers)
+        self.pace = (self.pace + pace) / 2 if self.pace else pace
+        return answers
+
+    def _forget(self, game: int) -> None:
+        self._conversation.close_game(game)
 
     def close(self) -> None:
         if not self.closed:
@@ -77,26 +101,26 @@ class BotProcess(Process):
     def alive(self) -> bool:
         return not self.closed and self._child.status() is None
 
-    def _shake_hands(self, rules: Rules) -> Exchange:
+    def _handshake(self, rules: Rules, program: Program) -> tuple[pb.Ready, float]:
         output = ""
         try:
             hello = self._await(self._limits.start_time)
             output = hello.output
-            self._stream.hide()
-            self._stream.send(welcome(hello.data, rules, self._limits))
+            self._stream.remove_socket_file()
+            self._stream.send(welcome(hello.data, rules, self._limits, program.parameters))
             ready = self._await(self._limits.start_time)
             output += ready.output
             message = read_message(ready.data, "ready", "cannot_start")
         except Fault as fault:
-            raise CannotStart(failed_start(fault, output + fault.output, self._limits)) from None
+            why = failed_start(fault, output + fault.output, self._limits)
+            raise CannotStart(why, too_slow=fault.kind == "timeout") from None
         if message.HasField("cannot_start"):
             if message.cannot_start.kind == pb.Failure.KIND_MEMORY:
                 raise CannotStart(faults.out_of_memory(self._limits).message)
-            raise CannotStart(failed_load(message.cannot_start))
-        self.topics = wanted_topics(message.ready)
-        return ready._replace(output=output)
+            raise failed_load(message.cannot_start)
+        return message.ready, ready.seconds
 
-    def _await(self, allowance: float) -> Exchange:
+    def _await(self, allowance: float) -> _Received:
         """Let the bot run until it sends a message, and pause it again."""
         self._signal(signal.SIGCONT)
         data = None
@@ -107,47 +131,54 @@ class BotProcess(Process):
                 data = self._stream.inbox.get(timeout=TICK)
             except Empty:
                 if self._child.status() is not None:
-                    raise self._ended() from None
+                    raise self._exit_fault() from None
             else:
                 self._signal(signal.SIGSTOP)
                 if data is None:
-                    raise self._ended()
+                    raise self._exit_fault()
             seconds = self._clock.read(waiting=data is None)
-            size = self._gauge.size()
-            self.size = size if size.address_space else self.size
+            size = self._monitor.size()
+            if not self._python:  # other runtimes may allocate more than they use
+                size = size._replace(allocated=0)
+            self.size = size if size.used else self.size
             if seconds > allowance:
-                raise self._overtime(stuck=data is None)
+                raise self._timeout_fault(stuck=data is None)
             if size.threads > faults.MAX_THREADS:
                 raise self._with_output(faults.too_many_threads())
-            if size.resident > self._limits.memory:  # where the system ignores the limit
+            if size.scratch_full:
+                raise self._with_output(faults.out_of_scratch(SCRATCH_BYTES, SCRATCH_FILES))
+            if size.used > self._limits.memory:
                 raise self._with_output(faults.out_of_memory(self._limits))
-        return Exchange(data, seconds, self._output.take())
+        return _Received(data, seconds, self._output.take())
 
-    def _overtime(self, *, stuck: bool) -> Fault:
+    def _timeout_fault(self, *, stuck: bool) -> Fault:
         fault = Fault("timeout", faults.too_slow(self._limits))
         fault.doubtful = self._clock.interrupted
         fault.output = self._output.take()
         if stuck and self._python:
             self._signal(wire.WHERE_SIGNAL)
-            for _ in range(_LAST_WORDS // 5):
+            for _ in range(_STACK_POLLS):
                 time.sleep(TICK)
                 fault.output += self._output.take()
-                if " in serve" in fault.output:  # the foot of the main thread's stack
+                if " in serve" in fault.output:  # the main thread's stack has been printed
                     break
         return self._with_output(fault)
 
-    def _ended(self) -> Fault:
-        """The stream or the process has ended. The bot is paused, so only a dying one exits now."""
-        for _ in range(_LAST_WORDS):
+    def _exit_fault(self) -> Fault:
+        """The fault when the stream or the process has ended.
+
+        A bot that only closed its stream is paused and cannot exit. So if the process exits
+        during this wait, it was already dying. What it printed never decides the kind.
+        """
+        for _ in range(_EXIT_POLLS):
             if (status := self._child.status()) is not None:
                 break
             time.sleep(TICK / 2)
         output = self._output.take()
-        last_words = output[-3000:]
-        if status is None or _TOO_LARGE.search(last_words):
+        if status is None:
             limit = wire.MAX_MESSAGE >> 20
             fault = faults.broke_protocol(f"It ended its stream, or sent over {limit} MiB at once.")
-        elif _NO_MEMORY.search(last_words) or self.size.address_space > 0.95 * self._limits.memory:
+        elif self.size.memory > 0.95 * self._limits.memory:
             fault = faults.out_of_memory(self._limits)
         elif status < 0:
             name = {number.value: number.name for number in signal.Signals}.get(-status, -status)
@@ -164,7 +195,7 @@ class BotProcess(Process):
         fault.output += self._output.take()
         if stack := _STACK.search(fault.output):
             fault.output, dump = fault.output[: stack.start()], fault.output[stack.start() :]
-            fault.trace = _own_frames(dump)
+            fault.trace, fault.place = _own_frames(dump, self._folder)
         return fault
 
     def _signal(self, number: int) -> None:
@@ -172,15 +203,20 @@ class BotProcess(Process):
             os.kill(self._child.pid, number)
 
 
-def _own_frames(dump: str) -> str:
-    """The main thread's part of a faulthandler dump, in the form and order of a traceback."""
+def _own_frames(dump: str, folder: str) -> tuple[str, str]:
+    """The main thread's part of a faulthandler dump, as a traceback and its last place in `folder`.
+
+    A process that is stuck or has crashed can report in no other form.
+    """
     main = next((part for part in dump.split("\n\n") if " in serve" in part), "")
     frames = re.findall(r'File "(.*)", line (\d+) in (.*)', main)[::-1]
-    sdk = os.path.dirname(conquian.__file__) + os.sep
-    called = max((i for i, frame in enumerate(frames) if frame[2] == "serve"), default=0)
-    own = [frame for frame in frames[called:] if not frame[0].startswith((sdk, "<frozen"))]
-    if not own:
-        return ""
-    folder = os.path.dirname(own[0][0]) + os.sep
-    lines = [f'  File "{f.removeprefix(folder)}", line {n}, in {name}\n' for f, n, name in own]
-    return "It was here (most recent call last):\n" + "".join(lines)
+    sdk, start = os.path.dirname(conquian.__file__) + os.sep, folder + os.sep
+    lines, place = [], ""
+    for file, line, name in frames:
+        if file.startswith(start):
+            file = file.removeprefix(start)
+            place = f"{file}, line {line}"
+        if place and not file.startswith((sdk, "<frozen")):
+            lines.append(f'  File "{file}", line {line}, in {name}\n')
+    trace = "It was here (most recent call last):\n" + "".join(lines) if lines else ""
+    return trace, place[: faults.PLACE_LIMIT]

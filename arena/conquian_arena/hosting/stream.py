@@ -8,15 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
 
-# Read once, on import. We start processes with vfork and exec, which need no handlers.
+# gRPC reads these on import. Its fork handlers are not needed, as bots start by vfork and exec.
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
-from conquian import wire
-from conquian.lean_grpc import grpc
-from conquian_arena.errors import ArenaError
+from conquian._arena import wire
+from conquian._arena.wire import grpc
+from conquian_arena.errors import HostFault
 
-_LONGEST_TEMP = 70  # a socket's whole path ends at about 104 bytes
+_LONGEST_TEMP = 70  # a socket's whole path is limited to about 104 bytes
 
 
 class Stream:
@@ -50,19 +50,19 @@ class Stream:
         try:
             self._server.add_insecure_port(f"unix:{self.socket}")
         except RuntimeError:
-            self.hide()
-            raise ArenaError(f"Cannot open a socket in {temp}. Is that disk full?") from None
+            self.remove_socket_file()
+            raise HostFault(f"Cannot open a socket in {temp}. Is that disk full?") from None
         self._server.start()
 
     def send(self, message: bytes) -> None:
         self._outbox.put(message)
 
-    def hide(self) -> None:
-        """Remove the socket's name. A bot that has connected stays connected."""
+    def remove_socket_file(self) -> None:
+        """A bot that has connected stays connected, and nothing else can connect."""
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def close(self) -> None:
-        self.hide()
+        self.remove_socket_file()
         self._outbox.put(None)
         self._server.stop(None)
         self._threads.shutdown()

@@ -1,1 +1,1 @@
-"""A league folder: settings, intake, the store, the schedule and runs."""
+"""A league: its folder, its settings, submitting to it, and a run."""

@@ -3,40 +3,51 @@
 Nothing in it refers to where it lies, so it can be copied or moved.
 """
 
-import fcntl
 import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cached_property
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Self
 
-from conquian_arena.errors import ArenaError, did_you_mean
+from conquian_arena.errors import ArenaError, did_you_mean, log
+from conquian_arena.intake import name_key
+from conquian_arena.intake.snapshots import copy, is_intact, unused
 from conquian_arena.league import settings
-from conquian_arena.league.intake import digest_of, name_key
+from conquian_arena.league.naming import bot_name
+from conquian_arena.league.register import Register
 from conquian_arena.league.settings import Settings
-from conquian_arena.league.store import Store
-from conquian_arena.records.bots import Entrant
+from conquian_arena.records.bots import BotVersion, Program
+from conquian_arena.records.entrants import Audience
+from conquian_arena.store import Store
+from conquian_arena.store.damage import damage
+from conquian_arena.store.lock import is_locked, locked
+from conquian_arena.store.one_host import MARKS, on_this_host_only
 
 SETTINGS, DATABASE, SECRET, SNAPSHOTS = "league.toml", "league.db", "secret", "bots"
+FINALS, UPLOADS = "finals", "uploads"
+RUN_LOCK, SUBMIT_LOCK, HOST_LOCK = "run.lock", "submit.lock", "host.lock"
+RUN_WANTED = "run.wanted"  # a command keeps touching it while it waits for the host to give way
 
 
-class Busy(ArenaError):
-    """Another run has this league."""
-
-
-class League:
+class LeagueFolder:
     """Opens the league in `folder`. Use it in a `with` block, from one thread."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, audience: Audience = "organiser") -> None:
         if not is_league(folder):
             raise _no_league(folder)
         self.folder = folder
+        self._is_open = True
         self.snapshots = folder / SNAPSHOTS
-        self.store = Store(folder / DATABASE)
+        self._intact: set[Program] = set()  # many bots may share one snapshot of packages
+        with ExitStack() as opened:
+            opened.enter_context(on_this_host_only(folder))
+            self.store = Store(folder / DATABASE, audience=audience)
+            opened.callback(self.store.database.close)
+            self._opened = opened.pop_all()
 
     @classmethod
     def create(cls, folder: Path, chosen: Settings, seed: str | None = None) -> Self:
@@ -64,15 +75,32 @@ class League:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.store.database.close()
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        """A damaged database can fail in any way, so an unforeseen error has it examined."""
+        try:
+            unforeseen = isinstance(error, Exception) and not isinstance(
+                error, ArenaError | OSError
+            )
+            if unforeseen and (found := damage(self.store.database)):
+                raise ArenaError(
+                    f"{self.folder / DATABASE} is damaged: {found[0]} Restore it from a copy."
+                ) from error
+            if self._is_open and self.store.database.was_written and not unforeseen:
+                with suppress(ArenaError):  # the next writer will note what this one could not
+                    self.store.history.note_bots()
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        self._is_open = False
+        self._opened.close()
 
     @cached_property
     def settings(self) -> Settings:
         """league.toml, provided that its rules are those of the stored games."""
         chosen = settings.read(self.folder / SETTINGS)
         played = self.store.database.rules()
-        if chosen.rules != played and self.store.tables.has_games():
+        if chosen.rules != played and self.store.lineups.has_games():
             lines = "; ".join(
                 f"{'rules' if key == 'name' else key} = {value!r}".replace("'", '"')
                 for key, value in played.to_dict().items()
@@ -101,45 +129,90 @@ class League:
             path.chmod(0o600)
         return secret
 
-    def versions(self, name: str) -> list[Entrant]:
-        """Every version of the bot called `name`, in any letter case."""
-        if found := self.store.bots.versions(name_key(name.encode(errors="replace").decode())):
+    def take_copy(self, bot: BotVersion, source: Path, name: str, origin: str) -> BotVersion:
+        """Enter a version of another league, whose snapshots are in `source`, with no trial."""
+        if bot.in_process:
+            raise ArenaError(f"{bot.name} is a Python object, so its league has no copy of it.")
+        copy(bot.program, source, self.snapshots)
+        return self.store.bots.add(name_key(name), name, bot.program, origin)
+
+    def finals(self) -> list[Path]:
+        """Each is a league of its own, so its games stay out of this one's. The oldest first."""
+        folders = (self.folder / FINALS).glob("[0-9]*")
+        return sorted((f for f in folders if f.name.isdecimal()), key=lambda f: int(f.name))
+
+    def register(self) -> Register:
+        return Register(self.store, lambda: self.secret)
+
+    def versions(self, name: str) -> list[BotVersion]:
+        """Every version of the bot that `name` means: see `bot_name`. It may name an entrant."""
+        bots = self.store.bots.all()
+        names = {bot.name for bot in bots}
+        meant = bot_name(name, names, {bot.source: bot.name for bot in bots})
+        if found := [bot for bot in bots if bot.name == meant]:
             return found
-        names = {entrant.name for entrant in self.store.bots.entrants()}
+        register = self.register()
+        if register.meaning(name):
+            owner = register.owner(entrant := register.find(name))
+            if owner.bot is None:
+                raise ArenaError(f"{entrant.name} has no bot yet. `conquian entrants` says why.")
+            return self.store.bots.versions(owner.bot)
+        names |= {entrant.name for entrant in register.entrants()}
         raise ArenaError(
             f"{self.folder} has no bot called {name!r}.{did_you_mean(name, names)} "
             "`conquian bots` lists them."
         )
 
-    def current(self, name: str) -> Entrant:
-        return next(entrant for entrant in self.versions(name) if entrant.current)
+    def current(self, name: str) -> BotVersion:
+        return next(bot for bot in self.versions(name) if bot.current)
 
-    def check_snapshot(self, entrant: Entrant) -> None:
+    def check_snapshot(self, bot: BotVersion) -> None:
         """Raise ArenaError unless the version's files are those that were submitted."""
-        folder = self.snapshots / entrant.program.digest
-        with suppress(ArenaError):
-            if digest_of(folder, entrant.program) == entrant.program.digest:
-                return
-        raise ArenaError(
-            f"The snapshot of {entrant.name}, version {entrant.version}, is missing or has been "
-            f"changed: {folder}. Submitting the same files again restores it."
-        )
+        if bot.in_process:
+            return
+        for snapshot in bot.program.snapshots:
+            folder = self.snapshots / snapshot.digest
+            if snapshot not in self._intact and not is_intact(folder, snapshot):
+                raise ArenaError(
+                    f"The snapshot of {bot.name}, version {bot.version}, is missing or has been "
+                    f"changed: {folder}. Submitting the same files again restores it."
+                )
+            self._intact.add(snapshot)
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        """Hold the right to play this league's games. The system frees it however we end."""
-        lock = os.open(self.folder, os.O_RDONLY)
-        try:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise Busy(
+    def running(self) -> AbstractContextManager[None]:
+        """Hold the right to play this league's games. A host gives way."""
+
+        def refuse_or_ask() -> None:
+            if not is_locked(self.folder / HOST_LOCK):
+                raise ArenaError(
                     f"Another `conquian run` is already playing {self.folder}. Wait for it, or "
                     "stop it with Ctrl-C. Meanwhile `conquian table` and `conquian submit` work."
-                ) from None
-            yield
-        finally:
-            os.close(lock)
+                )
+            (self.folder / RUN_WANTED).touch()
+
+        return locked(self.folder / RUN_LOCK, refuse_or_ask)
+
+    def hosting(self) -> AbstractContextManager[None]:
+        """Hold the right to host this league."""
+
+        def refuse() -> None:
+            raise ArenaError(f"Another `conquian host` has {self.folder} already. Stop that first.")
+
+        return locked(self.folder / HOST_LOCK, refuse)
+
+    @contextmanager
+    def submitting(self) -> Iterator[None]:
+        """Wait for the right to take in a bot. Afterwards, delete what no version refers to."""
+        say_once = cache(lambda: log.info("Waiting for another `conquian submit`."))
+        with locked(self.folder / SUBMIT_LOCK, say_once):
+            # A killed submit leaves these. But so does a damaged database, which may be restored.
+            left = unused(self.snapshots, self.store.bots.digests())
+            spared = left if left and damage(self.store.database) else set()
+            try:
+                yield
+            finally:
+                for folder in unused(self.snapshots, self.store.bots.digests()) - spared:
+                    shutil.rmtree(folder, ignore_errors=True)
 
 
 def is_league(folder: Path) -> bool:
@@ -147,10 +220,12 @@ def is_league(folder: Path) -> bool:
 
 
 def erase(folder: Path, *, keep_folder: bool) -> None:
-    """Undo `League.create`."""
-    shutil.rmtree(folder / SNAPSHOTS, ignore_errors=True)
+    """Undo `LeagueFolder.create`."""
+    for name in (SNAPSHOTS, MARKS):
+        shutil.rmtree(folder / name, ignore_errors=True)
+    database = DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm"
     with suppress(OSError):
-        for name in (SETTINGS, SECRET, DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm"):
+        for name in (SETTINGS, SECRET, RUN_LOCK, SUBMIT_LOCK, *database):
             (folder / name).unlink(missing_ok=True)
         if not keep_folder:
             folder.rmdir()

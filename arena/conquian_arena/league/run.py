@@ -1,206 +1,168 @@
-"""A run: cuts what the league lacks into blocks, hands them to a crew, and stores what returns."""
+"""A run: takes blocks from a schedule, hands them to a pool of workers, and stores the games."""
 
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from threading import Event
 from time import monotonic
 
 from conquian_arena.errors import ArenaError
-from conquian_arena.hosting.crew import Crew
-from conquian_arena.league.agenda import Agenda
-from conquian_arena.league.folder import League
-from conquian_arena.league.forecast import Forecast, Progress
-from conquian_arena.league.lots import Lot, Lots
-from conquian_arena.league.stopping import StoppingRule
-from conquian_arena.records.bots import Entrant
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.records.blocks import Block, Report
+from conquian_arena.records.bots import BotVersion
+from conquian_arena.records.runs import Forfeits, Progress, RunEnding, RunSummary
 from conquian_arena.records.totals import seated
-from conquian_arena.records.work import Block, Played, Report
-from conquian_arena.referee import faults
-from conquian_arena.referee.dealing import tickets
+from conquian_arena.referee import dealing, faults
+from conquian_arena.scheduling.schedule import Finished, PlannedBlock, Schedule
+from conquian_arena.workers.pool import WorkerPool
 
-_BLOCK_SECONDS = 1.0  # of bots' thinking; short blocks keep every core busy to the end
-_LARGEST_BLOCK = 1000
-_LOSSES_IN_A_ROW = 5  # of workers, for one table and rotation
+_MOST_LOST_WORKERS = 5  # in a row, over one rotation of one lineup
 _LOOK_EVERY = 0.1  # seconds
 
 
-@dataclass
-class Summary:
-    games: int = 0
-    seconds: float = 0.0
-    forfeits: Counter[Entrant] = field(default_factory=Counter)
-    first_forfeits: dict[Entrant, Played] = field(default_factory=dict)
-    suspensions: dict[Entrant, str] = field(default_factory=dict)
-
-
 class Run:
-    """Hold `league.running()` from making one until `play` returns."""
+    """Hold `league.running()` from making the schedule until `play` returns."""
 
-    def __init__(self, league: League, deals: int, rule: StoppingRule | None = None) -> None:
+    def __init__(self, league: LeagueFolder, schedule: Schedule) -> None:
         self._league = league
         self._secret = league.secret
-        self._rule = rule
-        self._deals = deals
-        self._adopt(Agenda(league, deals))
-        self._id = secrets.token_hex(8)
+        self._schedule = schedule
+        self.bots = schedule.bots
+        self._name = secrets.token_hex(8)
         self._unplayed: dict[int, set[int]] = {}  # the deals of each block in flight, by its id()
-        self._losses: Counter[tuple[int, int]] = Counter()
-        self._benched: set[int] = set()
-        self.summary = Summary()
-        for entrant in self.bots:
-            league.check_snapshot(entrant)
+        self._lost_workers: Counter[tuple[int, int]] = Counter()
+        self._summary = RunSummary(ending=RunEnding.FAILED)
+        for bot in self.bots.values():
+            league.check_snapshot(bot)
 
-    @property
-    def bots(self) -> list[Entrant]:
-        """Those that have games to play, or may get some in place of a suspended bot."""
-        if self._agenda.tables and self._league.settings.rules.players > 2:
-            return list(self._agenda.playing.values())
-        ids = {bot for table in self._agenda.tables for bot in table.lineup}
-        return [entrant for id, entrant in self._agenda.playing.items() if id in ids]
-
-    def play(self, crew: Crew, watch: Callable[[Progress], None], stop: Event) -> None:
-        """Play until nothing is lacking or `stop` is set. Finished games are kept either way."""
-        began = monotonic()
+    def play(self, pool: WorkerPool, watch: Callable[[Progress], None], stop: Event) -> RunSummary:
+        """Play until the schedule is done or `stop` is set. Finished games are always kept."""
+        runs, summary, began = self._league.store.runs, self._summary, monotonic()
+        self._league.store.history.note_bots()
+        self._id = runs.begin(self._league.settings.limits)
         try:
-            while not stop.is_set() and not (self._rule and self._rule.decided):
-                self._dispatch(crew)
-                progress = self._forecast.progress(crew.size)
-                # A sequential test usually stops long before its cap.
-                watch(progress._replace(seconds_left=None) if self._rule else progress)
-                if not self._unplayed:
-                    if not self._reseat():
-                        break
-                    continue
-                reports = crew.reports(_LOOK_EVERY)
-                if not any(map(_eventful, reports)):
-                    # Nothing here changes what comes next, so nobody need wait for the disk.
-                    self._dispatch(crew)
-                for block, report in reports:
-                    self._receive(block, report)
+            summary.ending = self._play(pool, watch, stop)
+        except KeyboardInterrupt:
+            summary.ending = RunEnding.STOPPED
+            raise
         finally:
-            last = crew.close()
-        for block, report in last:
-            self._receive(block, report)
-        for block, games, sandbox in self._rule.leftovers() if self._rule else ():
-            self._store(block, games, sandbox)
-        progress = self._forecast.progress(crew.size)
-        self.summary.seconds = monotonic() - began
-        watch(progress)
+            last = pool.close()
+            if summary.ending is RunEnding.FAILED:
+                with suppress(ArenaError):  # the database may be what failed
+                    runs.end(self._id, summary.ending)
+            else:
+                self._store_the_last(last)
+                runs.end(self._id, summary.ending)
+        summary.seconds = monotonic() - began
+        watch(self._schedule.progress(pool.size))
+        return summary
 
-    def _adopt(self, agenda: Agenda) -> None:
-        self._agenda = agenda
-        self._forecast = Forecast(agenda)
-        self._tables = {table.id: table for table in agenda.tables}
-        self._lots = Lots(self._cut())
+    def _play(self, pool: WorkerPool, watch: Callable[[Progress], None], stop: Event) -> RunEnding:
+        while not self._schedule.decided:
+            if stop.is_set():
+                return RunEnding.STOPPED
+            self._start_blocks(pool)
+            watch(self._schedule.progress(pool.size))
+            if not self._unplayed:
+                if self._schedule.plan_more():
+                    continue
+                return RunEnding.FINISHED
+            reports = pool.reports(_LOOK_EVERY)
+            if not any(_may_change_the_plan(report) for _, report in reports):
+                self._start_blocks(pool)  # so that no worker waits for the disk
+            for block, report in reports:
+                self._receive(block, report)
+        return RunEnding.DECIDED
 
-    def _reseat(self) -> bool:
-        """At three or four seats a suspension voids others' deals too, so make up for them."""
-        seats, field = self._league.settings.rules.players, self._agenda.playing.keys()
-        if seats == 2 or self._benched.isdisjoint(field):
-            return False
-        entrants = self._league.store.bots.entrants()
-        left = {e.id for e in entrants if e.playing and e.id in field} - self._benched
-        if len(left) >= seats:
-            self._adopt(Agenda(self._league, self._deals, among=left))
-        return len(left) >= seats
+    def _start_blocks(self, pool: WorkerPool) -> None:
+        while pool.has_room and (planned := self._schedule.next_block(pool.running)):
+            bots = [self.bots[bot] for bot in planned.lineup.bots]
+            # The referee ends a block at once if a suspension is due, so it would never finish.
+            self._suspend_if_due(bots)
+            if self._summary.suspensions.keys().isdisjoint(bots):
+                block = self._deal(planned, bots)
+                self._unplayed[id(block)] = set(planned.deals)
+                pool.start(block)
 
-    def _cut(self) -> Iterator[Lot]:
-        """The rotations of a deal go out together, since only whole deals are rated."""
-        for table, lacking, layer in self._agenda.spans(self._forecast.unmeasured):
-            self._forecast.spans += 1
-            while any(lacking) and self._benched.isdisjoint(table.lineup):
-                seconds = self._forecast.seconds_a_game(table.lineup)
-                size = 4 if seconds is None else int(_BLOCK_SECONDS / max(seconds, 1e-6))
-                size = max(1, min(size, _LARGEST_BLOCK))
-                for rotation, deals in enumerate(lacking):
-                    if deals:
-                        yield Lot(table, rotation, deals[:size], min(len(deals) / size, 1), layer)
-                lacking = [deals[size:] for deals in lacking]
-
-    def _dispatch(self, crew: Crew) -> None:
-        while crew.has_room and (lot := self._lots.take(crew.warm)):
-            # A block that was due to stop for a suspension would never get anywhere.
-            self._suspend_if_due(self._agenda.playing[bot] for bot in lot.table.lineup)
-            if self._benched.isdisjoint(lot.table.lineup):
-                block = self._block(lot)
-                self._unplayed[id(block)] = set(lot.deals)
-                crew.start(block)
-
-    def _block(self, lot: Lot) -> Block:
-        playing, settings = self._agenda.playing, self._league.settings
-        lineup = [playing[bot] for bot in lot.table.lineup]
-        seats = tuple(playing[bot] for bot in seated(lot.table.lineup, lot.rotation))
+    def _deal(self, planned: PlannedBlock, lineup: list[BotVersion]) -> Block:
+        settings, rotation = self._league.settings, planned.rotation
+        bots = seated(tuple(lineup), rotation)
         return Block(
-            run=self._id,
-            table=lot.table.id,
-            rotation=lot.rotation,
+            run=self._name,
+            lineup=planned.lineup.id,
+            rotation=rotation,
             rules=settings.rules,
             limits=settings.limits,
-            seats=seats,
-            conduct=tuple(map(self._league.store.bots.conduct, seats)),
-            tickets=tickets(self._secret, lineup, lot.rotation, lot.deals),
+            bots=bots,
+            strikes=tuple(map(self._league.store.bots.strikes, bots)),
+            deals=dealing.deals(self._secret, dealing.deal_names(lineup), rotation, planned.deals),
+            departed=self._schedule.departed,
         )
 
     def _receive(self, block: Block, report: Report) -> None:
         unplayed = self._unplayed[id(block)]
         unplayed.difference_update([game.deal for game in report.games])
         if report.games:
-            batch = block, report.games, report.sandbox
-            for admitted in self._rule.admit(batch) if self._rule else [batch]:
-                self._store(*admitted)
-            self._losses.pop((block.table, block.rotation), None)
+            self._admit(block, report)
+            self._lost_workers.pop((block.lineup, block.rotation), None)
         if report.cannot_start:
-            seat, why = report.cannot_start
+            seat, why, too_slow = report.cannot_start
             starts = f"It failed {faults.START_ATTEMPTS} starts in a row."
-            self._suspend(block.seats[seat], starts, why)
+            cause = f" {faults.too_slow_to_start(block.limits)}" if too_slow else ""
+            self._suspend(block.bots[seat], starts + cause, f"{starts} {why}")
         if report.ended:
             del self._unplayed[id(block)]
-            self._forecast.starting += report.starting
-            if unplayed:
-                self._lots.put_back(
-                    Lot(self._tables[block.table], block.rotation, sorted(unplayed))
-                )
+            self._schedule.note_ended(block, sorted(unplayed), report.starting)
         if report.lost:
-            self._count_loss(block)
+            self._count_lost_worker(block)
 
-    def _store(self, block: Block, games: list[Played], sandbox: str) -> None:
-        store = self._league.store
+    def _store_the_last(self, reports: Iterable[tuple[Block, Report]]) -> None:
+        for block, report in reports:
+            if report.games:
+                self._admit(block, report)
+        for finished in self._schedule.held_back():
+            self._store(finished)
+
+    def _admit(self, block: Block, report: Report) -> None:
+        for finished in self._schedule.admit(Finished(block, report.games, report.sandbox)):
+            self._store(finished)
+
+    def _store(self, finished: Finished) -> None:
+        store, (block, games, sandbox) = self._league.store, finished
         with store.database.transaction(write=True):
-            stored = store.results.add(block, games, sandbox)
-            self._suspend_if_due(block.seats)
-        self._forecast.add(block, stored)
-        self.summary.games += len(stored.games)
+            stored = store.results.add(block, games, sandbox, self._id)
+            store.history.note_games(self._id)
+            self._suspend_if_due(block.bots)
+        self._schedule.note_stored(block, stored)
+        self._summary.games += len(stored.games)
         for game in stored.games:
-            if game.forfeit:
-                entrant = block.seats[game.forfeit.seat]
-                self.summary.forfeits[entrant] += 1
-                self.summary.first_forfeits.setdefault(entrant, game)
+            if forfeit := game.forfeit:
+                first = Forfeits(game.id.hex(), forfeit, game.place or None)
+                self._summary.forfeits.setdefault(block.bots[forfeit.seat], first).count += 1
 
-    def _suspend_if_due(self, entrants: Iterable[Entrant]) -> None:
-        for entrant in entrants:
-            if reason := faults.suspension(self._league.store.bots.conduct(entrant)):
-                self._suspend(entrant, reason)
+    def _suspend_if_due(self, bots: Iterable[BotVersion]) -> None:
+        for bot in bots:
+            if reason := faults.suspension(self._league.store.bots.strikes(bot)):
+                self._suspend(bot, reason)
 
-    def _suspend(self, entrant: Entrant, reason: str, private: str = "") -> None:
+    def _suspend(self, bot: BotVersion, reason: str, in_full: str = "") -> None:
         """The stored reason is published. What a bot printed, or a path of ours, must not be."""
-        if entrant.id not in self._benched:
-            self._league.store.bots.suspend(entrant, reason)
-            self._benched.add(entrant.id)
-            self._forecast.withdraw(entrant.id)
-            self.summary.suspensions[entrant] = f"{reason} {private}".strip()
+        if bot not in self._summary.suspensions:
+            self._league.store.bots.suspend(bot, reason)
+            self._league.store.history.note_bots()
+            self._schedule.withdraw(bot.id)
+            self._summary.suspensions[bot] = in_full or reason
 
-    def _count_loss(self, block: Block) -> None:
-        self._losses[block.table, block.rotation] += 1
-        if self._losses[block.table, block.rotation] >= _LOSSES_IN_A_ROW:
+    def _count_lost_worker(self, block: Block) -> None:
+        self._lost_workers[block.lineup, block.rotation] += 1
+        if self._lost_workers[block.lineup, block.rotation] >= _MOST_LOST_WORKERS:
             raise ArenaError(
-                f"{_LOSSES_IN_A_ROW} workers in a row died while playing "
-                f"{' v '.join(entrant.name for entrant in block.seats)}. No bot was blamed, and "
+                f"{_MOST_LOST_WORKERS} workers in a row died while playing "
+                f"{' v '.join(bot.name for bot in block.bots)}. No bot was blamed, and "
                 "the finished games are stored. Is the machine short of memory? Try --jobs 1."
             )
 
 
-def _eventful(news: tuple[Block, Report]) -> bool:
-    _, report = news
+def _may_change_the_plan(report: Report) -> bool:
     return report.lost or bool(report.cannot_start) or any(game.forfeit for game in report.games)

@@ -4,23 +4,28 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
+
+from packaging.utils import canonicalize_name
+from pydantic_core import CoreSchema, core_schema
 
 from conquian import ConquianError, Rules
-from conquian.rules import NAMES, OPTIONS
+from conquian._arena import CLASSIC, OPTIONS, RULE_SETS, rule_set
 from conquian_arena.errors import ArenaError, did_you_mean
-from conquian_arena.league import toml_file
-from conquian_arena.league.toml_file import TomlFile
-from conquian_arena.league.units import format_size, parse_duration, parse_size
+from conquian_arena.parsing import toml_file
+from conquian_arena.parsing.moments import parse_moment
+from conquian_arena.parsing.schemas import LARGEST, expected, parsed
+from conquian_arena.parsing.toml_file import TomlFile
+from conquian_arena.parsing.units import LEAST_MEMORY, format_size, parse_duration, parse_size
 from conquian_arena.records.bots import Limits
 
 __all__ = [
     "MAX_DEALS",
     "Settings",
-    "default_deals",
     "parse_duration",
     "parse_size",
     "read",
@@ -29,9 +34,7 @@ __all__ = [
 ]
 
 MAX_DEALS = 10_000_000
-_MAX_BYTES = 100_000_000
-_MAX_FILES = 5_000
-_LEAST_MEMORY = 32 << 20
+ANY = ("*",)
 _OPTION_HELP = {
     "players": "2, 3 or 4",
     "scoring": '"deadwood", "cards" or "single"',
@@ -40,10 +43,6 @@ _OPTION_HELP = {
     "target": "the score that ends a game; its default follows scoring",
     "max_rounds": "a game ends after this many rounds at the latest",
 }
-_LIMIT_KEYS = ("move_time", "start_time", "memory", "max_bytes", "max_files")
-_KEYS = ("rules", *_OPTION_HELP, "deals", *_LIMIT_KEYS)
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -51,34 +50,59 @@ class Settings:
     rules: Rules
     deals: int  # for each pairing
     limits: Limits = field(default_factory=Limits)
-    max_bytes: int = _MAX_BYTES  # of one submission, unpacked
-    max_files: int = _MAX_FILES  # in one submission
+    max_bytes: int = 100_000_000  # of one submission, unpacked
+    max_files: int = 5_000  # in one submission
+    packages: tuple[str, ...] = ()  # that a bot may require, by their canonical names; or ANY
+    max_package_bytes: int = 1_000_000_000  # of one bot's packages, unpacked
+    install_time: float = 300.0  # seconds, for one bot's packages
+    title: str | None = None  # of its site
+    deadline: datetime | None = None
+    late: str = "refuse"  # or "mark": what becomes of an entry after the deadline
+    address: str | None = None  # where entrants reach it when it is hosted; ends with a slash
+    join_code: str | None = None  # lets anyone who knows it join
+    daily_uploads: int = 30  # by one entrant
+    entrant_disk: int = 1_000_000_000  # bytes, for all of one entrant's uploads
+    browser_games: int = 4  # in progress at once, between entrants and its bots
 
-
-def default_deals(rules: Rules) -> int:
-    """A rummy game has many rounds, so it gets fewer deals."""
-    return 200 if rules.name == "classic" else 20
+    def allows_package(self, name: str) -> bool:
+        return self.packages == ANY or name in self.packages
 
 
 def read(path: Path) -> Settings:
     """The settings in `path`. A key that is left out has its default."""
-    return _settings(TomlFile(str(path), _load(path), _KEYS))
+    file = TomlFile(str(path), _load(path), _SCHEMAS)
+
+    def given(*keys: str) -> dict[str, Any]:
+        return {key: file.values[key] for key in keys if key in file.values}
+
+    rules = _rules(file)
+    return Settings(
+        rules=rules,
+        deals=file.values.get("deals", rule_set(rules).default_deals),
+        limits=Limits(**given("move_time", "start_time", "memory")),
+        **given("max_bytes", "max_files", "packages", "max_package_bytes", "install_time"),
+        **given("title", "deadline", "late"),
+        **given("address", "join_code", "daily_uploads", "entrant_disk", "browser_games"),
+    )
 
 
 def render(settings: Settings) -> str:
     """A commented league.toml.
 
-    Defaults that follow from other keys are commented out, so that changing `rules` or `scoring`
-    by hand changes them too.
+    `deals` and the rules' options are commented out while they have their defaults. Those defaults
+    depend on `rules` and `scoring`, which the organiser may change by hand.
     """
     rules, limits = settings.rules, settings.limits
-    chosen = rules if rules.name == "rummy" else Rules.rummy()
+    chosen = rules if rule_set(rules).has_options else Rules.rummy()
     options = []
     for key, meaning in _OPTION_HELP.items():
         usual = Rules.rummy(scoring=chosen.scoring) if key == "target" else Rules.rummy()
         line = _line(key, getattr(chosen, key), default=getattr(usual, key))
         options.append(f"{line:<24}# {meaning}")
     option_lines = "\n".join(options)
+    usual_deals = " and ".join(
+        f"{each.default_deals} for {each.name}" for each in RULE_SETS.values()
+    )
     return f"""\
 # The settings of this league. To use a line that starts with "#", remove the "#".
 
@@ -88,9 +112,9 @@ rules = "{rules.name}"
 # Options of rummy only.
 {option_lines}
 
-# Deals for each pair of bots: 200 for classic and 20 for rummy, unless set here.
-# Each is played once in every seat rotation. Raising it replays nothing.
-{_line("deals", settings.deals, default=default_deals(rules))}
+# Deals for each pair of bots: {usual_deals}, unless set here.
+# Each is played once in every seat rotation. If you raise it, only the added deals are played.
+{_line("deals", settings.deals, default=rule_set(rules).default_deals)}
 
 # A bot's time for one decision and for starting up: seconds, or text like "500ms".
 move_time = {limits.move_time!r}
@@ -102,6 +126,27 @@ memory = "{format_size(limits.memory)}"
 # The largest submission, unpacked.
 max_bytes = "{format_size(settings.max_bytes)}"
 max_files = {settings.max_files}
+
+# What a bot's requirements.txt may ask for: a list of names, or "any". Without this line, nothing
+# is installed.
+# packages = ["scikit-learn", "onnxruntime"]
+
+# The name on the league's site.
+# title = "Conquian league"
+
+# With no zone, the time is this machine's. A later entry is refused, or taken and marked as late.
+# deadline = "2027-03-04 17:00 Europe/Madrid"
+# late = "mark"
+
+# For `conquian host`: the address that entrants use, a code with which anyone may join, and the
+# most that one entrant may upload.
+# address = "https://example.org/league/"
+# join_code = "a few words of your own"
+# daily_uploads = {Settings.daily_uploads}
+# entrant_disk = "{format_size(Settings.entrant_disk)}"
+
+# How many entrants may be playing a bot on the host's site at once. 0 turns that off.
+# browser_games = {Settings.browser_games}
 """
 
 
@@ -112,7 +157,7 @@ def write_deals(path: Path, deals: int) -> None:
     if not 1 <= deals <= MAX_DEALS:
         raise ArenaError(f"deals must be from 1 to {MAX_DEALS:,}, not {deals}.")
     data = _load(path)
-    key = TomlFile(str(path), data, _KEYS).spelling.get("deals")
+    key = TomlFile(str(path), data, _SCHEMAS).spelling.get("deals")
     original = toml_file.decode(data)
     text = toml_file.tidy(original)
     if key is None:
@@ -124,6 +169,16 @@ def write_deals(path: Path, deals: int) -> None:
         _replace(path.resolve(), text.encode())
     except OSError as error:
         raise ArenaError(f"Cannot write {path}: {error.strerror}. It is unchanged.") from None
+
+
+def copy_without_deadline(path: Path, target: Path) -> None:
+    import tomlkit
+
+    data = _load(path)
+    document = tomlkit.parse(toml_file.tidy(toml_file.decode(data)))
+    if key := TomlFile(str(path), data, _SCHEMAS).spelling.get("deadline"):
+        del document[key]
+    target.write_text(tomlkit.dumps(document), encoding="utf-8")
 
 
 def _replace(path: Path, data: bytes) -> None:
@@ -154,30 +209,12 @@ def _load(path: Path) -> bytes:
         raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _settings(file: TomlFile) -> Settings:
-    rules, usual = _rules(file), Limits()
-    return Settings(
-        rules=rules,
-        deals=_value(file, "deals", _count, default_deals(rules)),
-        limits=Limits(
-            move_time=_value(file, "move_time", parse_duration, usual.move_time),
-            start_time=_value(file, "start_time", parse_duration, usual.start_time),
-            memory=_value(file, "memory", _memory, usual.memory),
-        ),
-        max_bytes=_value(file, "max_bytes", _submission_size, _MAX_BYTES),
-        max_files=_value(file, "max_files", _count, _MAX_FILES),
-    )
-
-
 def _rules(file: TomlFile) -> Rules:
-    name = _value(file, "rules", _one_of(NAMES), "classic")
-    chosen: dict[str, object] = {"name": name}
+    chosen = {"name": file.values.get("rules", CLASSIC.name)}
     rules = Rules.from_dict(chosen)
-    # Options join one at a time, so that a refusal belongs to one line.
-    for key in (key for key in file.values if key in _OPTION_HELP):
-        words = tuple(map(str, OPTIONS[key])) if isinstance(OPTIONS[key][0], str) else ()
-        parse: Callable[[str], object] = _one_of(words) if words else _whole
-        chosen[key] = _value(file, key, parse, None)
+    # The options are added one at a time, so that an error can name the line of the wrong one.
+    for key in (key for key in file.values if key in OPTIONS):
+        chosen[key] = file.values[key]
         try:
             rules = Rules.from_dict(chosen)
         except ConquianError as error:
@@ -185,54 +222,81 @@ def _rules(file: TomlFile) -> Rules:
     return rules
 
 
-def _value(file: TomlFile, key: str, parse: Callable[[str], T], default: T) -> T:
-    if key not in file.values:
-        return default
-    try:
-        return parse(str(file.values[key]).strip())
-    except ValueError as error:
-        ending = "" if str(error).endswith("?") else "."
-        raise file.error(key, f"{key}: {error}{ending}") from None
+def _from_text(parse: Callable[[str], object]) -> CoreSchema:
+    """Every value is read as text, so that quotes around a number make no difference."""
+    return parsed(lambda value: parse(str(value).strip()))
 
 
-def _one_of(words: tuple[str, ...]) -> Callable[[str], str]:
+def _one_of(words: Collection[str]) -> CoreSchema:
     def parse(text: str) -> str:
         if text.casefold() not in words:
-            problem = f'"{text[:40]}" is not one of {", ".join(words)}'
             hint = did_you_mean(text, words)
-            raise ValueError(f"{problem}.{hint}" if hint else problem)
+            raise ValueError(f'"{text[:40]}" is not one of {", ".join(words)}.{hint}')
         return text.casefold()
 
-    return parse
+    return _from_text(parse)
 
 
-def _whole(text: str) -> int:
-    if not re.fullmatch(r"[+-]?\d{1,18}(\.0)?", text):
-        raise ValueError(f'"{text[:40]}" is not a whole number')
-    return int(text.removesuffix(".0"))
+def _integer(wanted: str, least: int, most: int) -> CoreSchema:
+    number = core_schema.int_schema(ge=least, le=most)
+    # int() reads the digits of every script, and int_schema only ASCII.
+    digits = _from_text(lambda text: int(text) if text.isdecimal() else text)
+    return expected(wanted, core_schema.chain_schema([digits, number]))
 
 
-def _count(text: str) -> int:
-    count = _whole(text)
-    if not 1 <= count <= MAX_DEALS:
-        raise ValueError(f"{count} is out of range: give a number from 1 to {MAX_DEALS:,}")
-    return count
+def _size(least: int, example: str) -> CoreSchema:
+    """A size below `least` is most likely a bare number that was meant as megabytes."""
+    enough = core_schema.int_schema(ge=least)
+    wanted = f'at least {format_size(least)}, written with its unit as in "{example}"'
+    return core_schema.chain_schema([_from_text(parse_size), expected(wanted, enough)])
 
 
-def _memory(text: str) -> int:
-    return _size_from(text, _LEAST_MEMORY, "512 MiB")
+def _packages(value: object) -> tuple[str, ...]:
+    names = value.replace(",", " ").split() if isinstance(value, str) else value
+    if not isinstance(names, list):
+        raise ValueError('write a list of names, as in ["scikit-learn"], or "any"')
+    try:
+        canonical = tuple(canonicalize_name(str(name).strip(), validate=True) for name in names)
+    except ValueError:
+        raise ValueError('list bare names, with no versions, as in ["scikit-learn"]') from None
+    return ANY if canonical == ("any",) else canonical
 
 
-def _submission_size(text: str) -> int:
-    return _size_from(text, 1000, "100 MB")
+def _address(text: str) -> str:
+    if not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[\w./~-]*)?", text, re.A):
+        raise ValueError('write it as in "https://example.org/league/"')
+    return text.rstrip("/") + "/"
 
 
-def _size_from(text: str, least: int, example: str) -> int:
-    """The floor mostly catches a bare number that was meant as megabytes."""
-    size = parse_size(text)
-    if size < least:
-        raise ValueError(
-            f"{format_size(size)} is too little, as the least is {format_size(least)}. "
-            f'Give a size with its unit, such as "{example}"'
-        )
-    return size
+def _join_code(text: str) -> str:
+    if len(text) < 8:
+        raise ValueError("it could be guessed. Give it at least 8 characters")
+    return text
+
+
+_COUNT = _integer(f"a whole number from 1 to {MAX_DEALS:,}", 1, MAX_DEALS)
+_OPTION_NUMBER = _integer("a whole number", -LARGEST, LARGEST)  # Rules checks its range
+_SCHEMAS = {
+    "rules": _one_of(RULE_SETS),
+    **{
+        key: _OPTION_NUMBER if isinstance(valid, range) else _one_of(valid)
+        for key, valid in OPTIONS.items()
+    },
+    "deals": _COUNT,
+    "move_time": _from_text(parse_duration),
+    "start_time": _from_text(parse_duration),
+    "memory": _size(LEAST_MEMORY, "512 MiB"),
+    "max_bytes": _size(1000, "100 MB"),
+    "max_files": _COUNT,
+    "title": _from_text(str),
+    "deadline": parsed(parse_moment),
+    "late": _one_of(("refuse", "mark")),
+    "address": _from_text(_address),
+    "join_code": _from_text(_join_code),
+    "daily_uploads": _COUNT,
+    "entrant_disk": _size(1000, "1 GB"),
+    "browser_games": _integer("a whole number from 0 to 100", 0, 100),
+    "packages": parsed(_packages),
+    "max_package_bytes": _size(1000, "1 GB"),
+    "install_time": _from_text(parse_duration),
+}

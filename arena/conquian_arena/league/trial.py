@@ -1,93 +1,86 @@
-"""A newcomer's first outing in the sandbox: does it start, and can it finish a game?"""
+"""A new bot's trial in the sandbox: does it start, and can it finish a game?"""
 
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
-from random import Random
 
-from conquian import Rules
-from conquian.engine.game import CHOOSE
-from conquian.v1 import arena_pb2 as pb
+from packaging.utils import canonicalize_name
+
+from conquian import Bot, Move, Rules, View
+from conquian._arena import generators_restored
 from conquian_arena.errors import ArenaError
-from conquian_arena.hosting.process import BotProcess
-from conquian_arena.hosting.sandbox import Sandbox
-from conquian_arena.hosting.start_errors import own_place
+from conquian_arena.hosting.starting import start_bot
 from conquian_arena.league.settings import Settings
-from conquian_arena.records.bots import Entrant, Program
-from conquian_arena.records.packing import unpack_times
-from conquian_arena.records.work import Block, Conduct, Played
+from conquian_arena.records.bots import Program
+from conquian_arena.records.packing import PackedGame, unpack_times
+from conquian_arena.referee import dealing
 from conquian_arena.referee.block import BlockReferee
-from conquian_arena.referee.dealing import tickets
-from conquian_arena.referee.faults import CannotStart
-from conquian_arena.referee.process import Exchange, Process
+from conquian_arena.referee.faults import CannotStart, MissingPackage
+from conquian_arena.referee.in_process import InProcessSeat
+from conquian_arena.referee.seat import Seat
+from conquian_arena.sandbox import Sandbox
 
 TRIAL_GAMES = 4
+_MOST_ROUNDS = 2  # so that a slow bot's trial does not drag on
+
+
+class _Opponent(Bot):
+    def choose(self, view: View) -> Move:
+        return self.rng.choice(view.moves)
 
 
 def try_out(
-    program: Program, folder: Path, sandbox: Sandbox, settings: Settings, *, games: bool
+    program: Program,
+    folder: Path,
+    sandbox: Sandbox,
+    settings: Settings,
+    *,
+    games: bool,
+    for_entrant: bool = False,
 ) -> str | None:
     """Raise ArenaError if the bot is to be refused. Return a warning if it has faults."""
     sandbox.admit(program)
-    rules = settings.rules
-    if rules.name == "rummy":
-        rules = replace(rules, max_rounds=min(rules.max_rounds, 2))  # a slow bot must not drag on
-    started: list[Process] = []
+    rules = replace(settings.rules, max_rounds=min(settings.rules.max_rounds, _MOST_ROUNDS))
+    limits = settings.limits
+    # The same deals for every bot, and none of the league's own.
+    deals = dealing.deals(b"trial", [("trial", 0)] * rules.players, 0, range(TRIAL_GAMES * games))
+    with ExitStack() as started, generators_restored():
 
-    def start(seat: int) -> Process:
-        if seat:
-            return _Sparring()
-        started.append(BotProcess(sandbox, program, folder, rules, settings.limits))
-        return started[-1]
+        def open_seat(seat: int) -> Seat:
+            if seat:
+                return InProcessSeat("opponent", _Opponent, limits.move_time)
+            process = start_bot(sandbox, program, folder, rules, limits)
+            return started.enter_context(closing(process))
 
-    try:
-        referee = BlockReferee(_block(program, rules, settings), start)
-        played = [game for finished in referee.play() for game in finished] if games else []
-    except CannotStart as error:
-        raise ArenaError(f"it cannot start. {error}") from None
-    finally:
-        for process in started:
-            process.close()
+        try:
+            referee = BlockReferee(rules, deals, dealing.Ids(rules, ()), open_seat)
+            played = [game for finished in referee.play() for game in finished]
+        except CannotStart as error:
+            why = str(error)
+            if for_entrant and isinstance(error, MissingPackage):
+                why = f"{error.cause}. {_advice_to_entrant(error.package, settings)}"
+            raise ArenaError(f"it cannot start. {why}") from None
     return _judge(played, rules)
 
 
-def _block(program: Program, rules: Rules, settings: Settings) -> Block:
-    """The same deals for every bot, and none of the league's own."""
-    seats = (Entrant(0, "trial", 0, program),) * rules.players
-    deals = tickets(b"trial", seats, 0, range(TRIAL_GAMES))
-    return Block("", 0, 0, rules, settings.limits, seats, (Conduct(),) * len(seats), deals)
+def _advice_to_entrant(package: str, settings: Settings) -> str:
+    """They can install nothing on the host."""
+    remedy = (
+        f"name {package} in a requirements.txt beside the bot"
+        if settings.allows_package(canonicalize_name(package))
+        else f"do without it, or ask the organiser: this league does not install {package}"
+    )
+    return f"If that is a file of yours, send a zip that holds both. If it is a package, {remedy}."
 
 
-def _judge(played: list[Played], rules: Rules) -> str | None:
+def _judge(played: list[PackedGame], rules: Rules) -> str | None:
     # A game in which the bot never had a choice proves nothing.
     tested = [g for g in played if g.forfeit or unpack_times(g.times, rules.players)[0]]
     lost = [(game, game.forfeit) for game in tested if game.forfeit]
     if not lost:
         return None
     game, forfeit = lost[0]
-    place = own_place(game.logs[0].trace) if game.logs else None
-    why = f"({forfeit.kind}{f' at {place[:200]}' if place else ''}): {forfeit.message}"
+    why = f"({forfeit.kind}{f' at {game.place}' if game.place else ''}): {forfeit.message}"
     if len(lost) == len(tested):
         raise ArenaError(f"it forfeited every trial game {why}")
     return f"It forfeited {len(lost)} of {len(tested)} trial games {why}"
-
-
-class _Sparring(Process):
-    """A random opponent that needs no process of its own."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.topics = frozenset({CHOOSE})
-
-    def exchange(self, request: bytes) -> Exchange:
-        asked = pb.RefereeMessage.FromString(request).request
-        answers = [pb.Answer(game=q.game, index=self._pick(q)) for q in asked.questions]
-        reply = pb.BotMessage(reply=pb.Reply(number=asked.number, answers=answers))
-        return Exchange(reply.SerializeToString(), 1e-4, "")
-
-    def close(self) -> None:
-        pass
-
-    @staticmethod
-    def _pick(question: pb.Question) -> int:
-        view = question.choose
-        return Random(question.seed + len(view.history)).randrange(len(view.moves))

@@ -2,82 +2,112 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
 
-from conquian.cards import CARD_OF
 from conquian_arena.errors import ArenaError
-from conquian_arena.league.folder import League
-from conquian_arena.league.store import Table
-from conquian_arena.records.bots import Entrant
-from conquian_arena.records.games import Game
+from conquian_arena.league.finals import check_final
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.records.blocks import Deal
+from conquian_arena.records.bots import BotVersion
+from conquian_arena.records.games import GameRecord
 from conquian_arena.records.packing import unpack_seeds
-from conquian_arena.records.totals import Lineup, Totals, Verdict, seated
-from conquian_arena.records.work import Ticket
+from conquian_arena.records.runs import Progress, counter
+from conquian_arena.records.totals import BotIds, Totals, Verdict, seated
 from conquian_arena.referee import replay
-from conquian_arena.referee.dealing import Ids, packs, tickets
+from conquian_arena.referee.dealing import Ids, deal_names, deals, packs
+from conquian_arena.store import Lineup
+from conquian_arena.store.damage import damage
 
 
-class Audit:
-    """`problems()` does the work. The counts say how much has been checked."""
+@dataclass(frozen=True)
+class Verification:
+    games: int  # how many were checked
+    snapshots: int
+    problems: list[str]
 
-    def __init__(self, league: League, watch: Callable[[int], None] = lambda games: None) -> None:
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def verify(league: LeagueFolder, watch: Callable[[Progress], None]) -> Verification:
+    if found := damage(league.store.database):
+        return Verification(0, 0, [f"The database is damaged: {line}" for line in found])
+    verifier = _Verifier(league, counter(league.store.games.count(), watch))
+    problems = list(verifier.problems())
+    games = verifier.games
+    for folder in league.finals():
+        try:
+            with LeagueFolder(folder) as final:
+                checked = verify(final, watch)
+                games, found = games + checked.games, checked.problems or check_final(league, final)
+        except ArenaError as error:
+            found = [str(error)]
+        problems += [f"Final {folder.name}: {problem}" for problem in found]
+    return Verification(games, verifier.snapshots, problems)
+
+
+class _Verifier:
+    def __init__(self, league: LeagueFolder, watch: Callable[[int], None]) -> None:
         self._league = league
         self._watch = watch
         self.games = self.snapshots = 0
-        self._endings: Counter[tuple[Lineup, Verdict, str | None]] = Counter()
-        self._deals: Counter[tuple[Lineup, tuple[Verdict, ...]]] = Counter()
+        self._endings: Counter[tuple[BotIds, Verdict, str | None]] = Counter()
+        self._deals: Counter[tuple[BotIds, tuple[Verdict, ...]]] = Counter()
         self._sandboxes: Counter[str] = Counter()
         self._decisions: Counter[int] = Counter()
 
     def problems(self) -> Iterator[str]:
         store = self._league.store
         with store.database.transaction(write=False):
-            if damage := store.database.damage():
-                yield from (f"The database file is damaged: {line}" for line in damage)
-                return
             totals = store.tallies.totals()
-            entrants = {entrant.id: entrant for entrant in totals.entrants}
-            yield from filter(None, map(self._snapshot, totals.entrants))
+            bots = {version.id: version for version in totals.versions}
+            yield from filter(None, map(self._snapshot, totals.versions))
             try:
                 secret = self._league.secret
             except ArenaError as error:
                 secret = None
                 yield f"The cards could not be checked. {error}"
-            for table in store.tables.all():
+            for lineup in store.lineups.all():
                 try:
-                    yield from self._table(table, [entrants[bot] for bot in table.lineup], secret)
+                    yield from self._lineup(lineup, [bots[bot] for bot in lineup.bots], secret)
                 except ArenaError as error:
                     yield str(error)
             yield from self._totals(totals)
 
-    def _snapshot(self, entrant: Entrant) -> str | None:
+    def _snapshot(self, bot: BotVersion) -> str | None:
         self.snapshots += 1
         try:
-            self._league.check_snapshot(entrant)
+            self._league.check_snapshot(bot)
         except ArenaError as error:
             return str(error)
         return None
 
-    def _table(self, table: Table, lineup: list[Entrant], secret: bytes | None) -> Iterator[str]:
-        store, players = self._league.store, len(lineup)
+    def _lineup(
+        self, lineup: Lineup, bots: list[BotVersion], secret: bytes | None
+    ) -> Iterator[str]:
+        store, players = self._league.store, len(bots)
         rules = store.database.rules()
-        ids = [Ids(rules, lineup[rotation:] + lineup[:rotation]) for rotation in range(players)]
+        ids = [Ids(rules, bots[rotation:] + bots[:rotation]) for rotation in range(players)]
         verdicts: defaultdict[int, list[Verdict]] = defaultdict(list)
-        for deal, rotation, game in store.games.at(table, details=True):
+        for deal, rotation, game in store.games.at(lineup, details=True):
             try:
                 replay.check(game)
                 if secret:
-                    _check_cards(game, tickets(secret, lineup, rotation, [deal])[0], ids[rotation])
+                    _check_cards(
+                        game, deals(secret, deal_names(bots), rotation, [deal])[0], ids[rotation]
+                    )
             except replay.BadRecord as error:
                 yield f"Game {game.id}: {error}"
             verdicts[deal].append(game.verdict)
-            self._count(game, seated(table.lineup, rotation))
-        self._deals.update((table.lineup, tuple(v)) for v in verdicts.values() if len(v) == players)
+            self._count(game, seated(lineup.bots, rotation))
+        self._deals.update((lineup.bots, tuple(v)) for v in verdicts.values() if len(v) == players)
         found = sum(map(len, verdicts.values())), max(verdicts, default=-1) + 1
-        if found != (table.games, table.reached):
-            names = " v ".join(entrant.name for entrant in lineup)
-            yield f"The schedule counts {table.games} games of {names}, but {found[0]} are stored."
+        if found != (lineup.games, lineup.reached):
+            names = " v ".join(bot.name for bot in bots)
+            yield f"The league counts {lineup.games} games of {names}, but {found[0]} are stored."
 
-    def _count(self, game: Game, seats: Lineup) -> None:
+    def _count(self, game: GameRecord, seats: BotIds) -> None:
         assert game.details is not None
         self._endings[seats, game.verdict, game.forfeit.kind if game.forfeit else None] += 1
         self._sandboxes[game.details.sandbox] += 1
@@ -96,11 +126,11 @@ class Audit:
             yield f"The totals of {what}, from which the table is made, do not match the games."
 
 
-def _check_cards(game: Game, ticket: Ticket, ids: Ids) -> None:
-    for round, pack in zip(game.rounds, packs(ticket.key), strict=False):
-        if round.pack != tuple(map(CARD_OF.__getitem__, pack)):
+def _check_cards(game: GameRecord, deal: Deal, ids: Ids) -> None:
+    for round, pack in zip(game.rounds, packs(deal.key), strict=False):
+        if [card.index for card in round.pack] != pack:
             raise replay.BadRecord("its cards are not those that the league's secret deals.")
-    if (game.id, game.deal) != (ids.game(ticket.key).hex(), ids.deal(ticket.key).hex()):
+    if (game.id, game.deal) != (ids.game(deal.key).hex(), ids.deal(deal.key).hex()):
         raise replay.BadRecord("its id does not belong to these bots and this deal.")
-    if game.details and list(game.details.seeds) != unpack_seeds(ticket.seeds):
+    if game.details and list(game.details.seeds) != unpack_seeds(deal.seeds):
         raise replay.BadRecord("its bots' seeds are not those that the league's secret gives.")

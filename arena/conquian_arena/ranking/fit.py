@@ -5,27 +5,29 @@ Equal results share one Gaussian term, which keeps the cost to the number of pai
 """
 
 import math
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from conquian_arena.errors import ArenaError
-from conquian_arena.ranking.results import deal_results
-from conquian_arena.ranking.skill import BETA, PRIOR_DEVIATION, PRIOR_MEAN, Model
-from conquian_arena.records.totals import DealTally
+from conquian_arena.ranking.evidence import Evidence
+from conquian_arena.ranking.skill import (
+    BETA,
+    PRIOR_DEVIATION,
+    PRIOR_MEAN,
+    Floats,
+    after_draw,
+    after_win,
+    draw_margin,
+)
+from conquian_arena.records.tallies import DealTallies, Integers
 
 PROVISIONAL_DEALS = 50
-_DRAW_SHARES = (0.02, 0.9)
 _TOLERANCE = 1e-7
 _MOST_STEPS = 2000
 # In deviations. A long chain of clean sweeps goes further, to where the normal curve underflows.
 _SUREST_LEAD = 25
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,15 @@ class Fit:
     mu: Floats
     sigma: Floats
     gap_sigma: Floats  # of the difference between two ratings; infinite where nothing links them
-    deals: Indices
-    group: Indices  # the same number for bots that a chain of results connects
+    deals: Integers
+    group: Integers  # the same number for bots that a chain of results connects
 
 
-def fit(deals: Iterable[DealTally], ranked: Collection[int]) -> Fit:
-    """Rate the `ranked` entrants on their results against each other in these deals."""
-    evidence = _Evidence(deals, ranked)
-    model = Model(evidence.draw_probability)
-    skill, covariance = _propagate(evidence, model)
-    measured = covariance @ _deal_scatter(evidence, model, skill) @ covariance
+def fit(deals: DealTallies, ranked: Collection[int]) -> Fit:
+    """Rate the `ranked` versions on their results against each other in these deals."""
+    evidence = Evidence(deals, ranked)
+    skill, covariance = _propagate(evidence)
+    measured = covariance @ _deal_scatter(evidence, skill) @ covariance
 
     # Results fix only differences, so each group's mean is the origin of its ratings.
     group = _groups(evidence)
@@ -69,117 +70,74 @@ def fit(deals: Iterable[DealTally], ranked: Collection[int]) -> Fit:
     )
 
 
-class _Evidence:
-    """The deals as arrays. A term stands for all the results in which a beat b, or they drew."""
-
-    def __init__(self, deals: Iterable[DealTally], ranked: Collection[int]) -> None:
-        tallies = sorted(deals, key=_canonical)  # sums of floats depend on their order
-        terms: dict[tuple[int, int, bool], int] = {}
-        uses: list[tuple[int, int, int, int]] = []
-        unforfeited: Counter[bool] = Counter()
-        for row, (lineup, verdicts, count) in enumerate(tallies):
-            for i, j, drawn, forfeited in deal_results(verdicts):
-                a, b = lineup[i], lineup[j]
-                if a != b and a in ranked and b in ranked:
-                    key = (b, a, True) if drawn and b < a else (a, b, drawn)
-                    if key[0] != a:
-                        i, j = j, i
-                    uses.append((terms.setdefault(key, len(terms)), row, i, j))
-                    if not forfeited:
-                        unforfeited[drawn] += count
-
-        share = unforfeited[True] / max(unforfeited.total(), 1)
-        self.draw_probability = min(max(share, _DRAW_SHARES[0]), _DRAW_SHARES[1])
-        self.bots = sorted({bot for a, b, _ in terms for bot in (a, b)})
-        index = {bot: row for row, bot in enumerate(self.bots)}
-        size = len(self.bots)
-
-        # By term.
-        self.a = np.array([index[a] for a, _, _ in terms], dtype=np.intp)
-        self.b = np.array([index[b] for _, b, _ in terms], dtype=np.intp)
-        self.drawn = np.array([drawn for _, _, drawn in terms], dtype=bool)
-        # By tally. All the bots without a rating share one spare row, past the others.
-        self.deals = np.array([tally.deals for tally in tallies], dtype=float)
-        members = [[index.get(bot, size) for bot in tally.lineup] for tally in tallies]
-        self.members = np.array(members or np.empty((0, 2)), dtype=np.intp)
-        # By result within a tally: its term, its tally, and the places of a and b in the lineup.
-        self.term, self.tally, self.place_a, self.place_b = (
-            np.array(uses, dtype=np.intp).reshape(-1, 4).T
-        )
-
-        self.results = np.bincount(self.term, self.deals[self.tally], len(terms))
-        sat = np.repeat(self.deals, self.members.shape[1])
-        self.deals_by_bot = np.bincount(self.members.ravel(), sat, size + 1)[:size].astype(np.intp)
-
-    def each_term(
-        self,
-        function: Callable[[bool, list[float], list[float]], list[float]],
-        leads: Floats,
-        margins: Floats,
-    ) -> Floats:
-        leads = leads.clip(-_SUREST_LEAD, _SUREST_LEAD)
-        values = np.empty(len(leads))
-        for drawn in (False, True):
-            chosen = self.drawn == drawn
-            values[chosen] = function(drawn, leads[chosen].tolist(), margins[chosen].tolist())
-        return values
-
-
-def _canonical(tally: DealTally) -> tuple[object, ...]:
-    return tally.lineup, deal_results(tally.verdicts), tally.deals
-
-
-def _propagate(evidence: _Evidence, model: Model) -> tuple[Floats, Floats]:
+def _propagate(evidence: Evidence) -> tuple[Floats, Floats]:
     """The mean and covariance of the skills, measured from the prior's mean."""
     a, b, results = evidence.a, evidence.b, evidence.results
     size = len(evidence.bots)
-    precision, pull = np.zeros(len(a)), np.zeros(len(a))  # each term, in natural parameters
-    before = np.full(2 * size, np.inf)
+    cells = a * size + b
+    terms = np.zeros((2, len(a)))  # in natural parameters
+    before, was_still = np.full(2 * size, np.inf), False
+    stride, last_step = 1.0, None
     for _ in range(_MOST_STEPS):
-        ties = np.bincount(a * size + b, results * precision, size * size).reshape(size, size)
+        precision, pull = terms
+        ties = np.bincount(cells, results * precision, size * size).reshape(size, size)
         ties = ties + ties.T
         covariance = np.linalg.inv(np.diag(ties.sum(axis=1) + PRIOR_DEVIATION**-2) - ties)
         pulls = results * pull
         skill = covariance @ (np.bincount(a, pulls, size) - np.bincount(b, pulls, size))
 
         now = np.concatenate([skill, np.sqrt(covariance.diagonal())])
-        if np.all(np.abs(now - before) < _TOLERANCE):
+        still = bool(np.all(np.abs(now - before) < _TOLERANCE))
+        if still and was_still:  # one short stride alone proves little
             return skill, covariance
-        before = now
+        before, was_still = now, still
 
         # Take one result out of each term, and let TrueSkill put it back.
-        spread = _gap_variance(covariance)[a, b]
+        spread = _gap_variance(covariance).take(cells)
         variance = 1 / (1 / spread - precision)
         lead = variance * ((skill[a] - skill[b]) / spread - pull)
         scale = np.sqrt(variance + 2 * BETA**2)
-        v = evidence.each_term(model.v, lead / scale, model.draw_margin / scale)
-        w = evidence.each_term(model.w, lead / scale, model.draw_margin / scale)
-        remainder = scale**2 - variance * w
-        # Half steps, because whole ones swing for ever on a one-sided record.
-        precision = (precision + w / remainder) / 2
-        pull = (pull + (w * lead + v * scale) / remainder) / 2
+        v, w = _after_results(evidence, lead, scale)
+        step = np.stack([w, w * lead + v * scale]) / (scale**2 - variance * w) - terms
+        if last_step is not None:
+            stride = _next_stride(stride, last_step, step)
+        terms += stride * step
+        last_step = step
     raise ArenaError(
         f"The ratings did not settle in {_MOST_STEPS} steps. The games are safe, and"
         " `conquian table --sequential` rates them another way. Please report this."
     )
 
 
-def _deal_scatter(evidence: _Evidence, model: Model, skill: Floats) -> Floats:
-    """How much whole deals disagree about the skills. The games of one deal share their luck."""
-    size = len(skill)
-    scale = math.sqrt(2) * BETA
-    leads = (skill[evidence.a] - skill[evidence.b]) / scale
-    margins = np.full(len(leads), model.draw_margin / scale)
-    slopes = evidence.each_term(model.v, leads, margins)[evidence.term] / scale
+def _next_stride(stride: float, last_step: Floats, step: Floats) -> float:
+    """How much of `step` to take, from a quarter to all of it (Aitken's relaxation).
 
-    members = evidence.members
-    by_place = np.zeros(members.shape)
-    np.add.at(by_place, (evidence.tally, evidence.place_a), slopes)
-    np.add.at(by_place, (evidence.tally, evidence.place_b), -slopes)
-    products = evidence.deals[:, None, None] * by_place[:, :, None] * by_place[:, None, :]
-    scatter = np.zeros((size + 1, size + 1))
-    np.add.at(scatter, (members[:, :, None], members[:, None, :]), products)
-    return scatter[:size, :size] + np.eye(size) / PRIOR_DEVIATION**2
+    Whole steps usually settle soonest, but swing for ever on a one-sided record. The more a step
+    turns back on the last one, the less of it is taken.
+    """
+    turn = last_step - step
+    along = np.vdot(last_step, turn)
+    if along <= 0:  # the steps are growing, in one direction
+        return 1.0
+    return float(np.clip(stride * along / np.vdot(turn, turn), 0.25, 1))
+
+
+def _after_results(evidence: Evidence, lead: Floats, scale: Floats) -> tuple[Floats, Floats]:
+    """TrueSkill's v and w for each term, whose lead has the standard deviation `scale`."""
+    lead = (lead / scale).clip(-_SUREST_LEAD, _SUREST_LEAD)
+    margin = draw_margin(evidence.draw_probability) / scale
+    wins = evidence.win_terms
+    v_won, w_won = after_win(lead[:wins], margin[:wins])
+    v_drawn, w_drawn = after_draw(lead[wins:], margin[wins:])
+    return np.concatenate([v_won, v_drawn]), np.concatenate([w_won, w_drawn])
+
+
+def _deal_scatter(evidence: Evidence, skill: Floats) -> Floats:
+    """How much whole deals disagree about the skills. The games of one deal share their luck."""
+    lead = skill[evidence.a] - skill[evidence.b]
+    scale = np.full(len(lead), math.sqrt(2) * BETA)
+    v, _ = _after_results(evidence, lead, scale)
+    return evidence.scatter(v / scale) + np.eye(len(skill)) / PRIOR_DEVIATION**2
 
 
 def _gap_variance(covariance: Floats) -> Floats:
@@ -187,7 +145,7 @@ def _gap_variance(covariance: Floats) -> Floats:
     return variance[:, None] + variance - 2 * covariance
 
 
-def _groups(evidence: _Evidence) -> Indices:
+def _groups(evidence: Evidence) -> Integers:
     """Label each bot with the lowest row that results connect it to."""
     group = np.arange(len(evidence.bots))
     while (group[evidence.a] != group[evidence.b]).any():

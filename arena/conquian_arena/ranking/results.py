@@ -6,10 +6,13 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
-from conquian_arena.records.totals import GameTally, Verdict
+import numpy as np
+
+from conquian_arena.records.tallies import GameTallies
+from conquian_arena.records.totals import Verdict
 
 
-class Result(NamedTuple):
+class Comparison(NamedTuple):
     """`a` beat `b`, or they drew."""
 
     a: int
@@ -19,29 +22,38 @@ class Result(NamedTuple):
 
 
 @cache
-def game_results(verdict: Verdict, seats: int) -> tuple[Result, ...]:
-    """A game as results between seats. It says nothing of two losers, or of two bystanders."""
+def game_comparisons(verdict: Verdict, seats: int) -> tuple[Comparison, ...]:
+    """A game as comparisons between seats. It says nothing of two losers, or of two bystanders."""
     everyone = range(seats)
     if (loser := verdict.forfeiter) is not None:
-        return tuple(Result(seat, loser, False, True) for seat in everyone if seat != loser)
+        return tuple(Comparison(seat, loser, False, True) for seat in everyone if seat != loser)
     if (winner := verdict.winner) is not None:
-        return tuple(Result(winner, seat, False, False) for seat in everyone if seat != winner)
-    return tuple(Result(a, b, True, False) for a, b in combinations(everyone, 2))
+        return tuple(Comparison(winner, seat, False, False) for seat in everyone if seat != winner)
+    return tuple(Comparison(a, b, True, False) for a, b in combinations(everyone, 2))
 
 
 @cache
-def deal_results(verdicts: tuple[Verdict, ...]) -> tuple[Result, ...]:
-    """A deal's rotations as results between places in its lineup."""
+def deal_comparisons(verdicts: tuple[Verdict, ...]) -> tuple[Comparison, ...]:
+    """A deal's rotations as comparisons between places in its lineup."""
     seats = len(verdicts)
     return tuple(
-        Result((a + rotation) % seats, (b + rotation) % seats, drawn, forfeited)
+        Comparison((a + rotation) % seats, (b + rotation) % seats, drawn, forfeited)
         for rotation, verdict in enumerate(verdicts)
-        for a, b, drawn, forfeited in game_results(verdict, seats)
+        for a, b, drawn, forfeited in game_comparisons(verdict, seats)
     )
 
 
+@cache
+def shares(verdict: Verdict, seats: int) -> tuple[float, ...]:
+    """A game's one point, by seat. With no winner, those that did not forfeit share it."""
+    if verdict.winner is not None:
+        return tuple(float(seat == verdict.winner) for seat in range(seats))
+    sharing = seats - (verdict.forfeiter is not None)
+    return tuple((seat != verdict.forfeiter) / sharing for seat in range(seats))
+
+
 @dataclass
-class Record:
+class GameCounts:
     """Games by how they ended for one bot. Its forfeits are among its losses."""
 
     wins: int = 0
@@ -54,23 +66,25 @@ class Record:
         return self.wins + self.draws + self.losses
 
     def add(self, verdict: Verdict, seat: int, games: int) -> None:
-        """Count games played in `seat`. A game that nobody won is a draw for its bystanders."""
-        if verdict.forfeiter == seat:
-            self.losses += games
-            self.forfeits += games
-        elif verdict.winner is None:
-            self.draws += games
-        elif verdict.winner == seat:
+        """Count games played in `seat`."""
+        result = verdict.result_for(seat)
+        if result == "win":
             self.wins += games
+        elif result == "draw":
+            self.draws += games
         else:
             self.losses += games
+            self.forfeits += games * (verdict.forfeiter == seat)
 
 
-def records(games: Iterable[GameTally], bots: Iterable[int]) -> dict[int, Record]:
-    """The record of each of `bots` in these games."""
-    by_bot = {bot: Record() for bot in bots}
-    for seats, verdict, _, count in games:
-        for seat, bot in enumerate(seats):
-            if bot in by_bot:
-                by_bot[bot].add(verdict, seat, count)
+def counts_by_bot(games: GameTallies, bots: Iterable[int]) -> dict[int, GameCounts]:
+    """How these games ended for each of `bots`."""
+    by_bot = {bot: GameCounts() for bot in bots}
+    for index, (verdict, _) in enumerate(games.endings):
+        alike = games.where(games.ending == index)
+        for seat, sitters in enumerate(alike.bots):
+            ids, sitter = np.unique(sitters, return_inverse=True)
+            for bot, count in zip(ids.tolist(), np.bincount(sitter, alike.counts), strict=True):
+                if bot in by_bot:
+                    by_bot[bot].add(verdict, seat, int(count))
     return by_bot

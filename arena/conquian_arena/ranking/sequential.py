@@ -1,21 +1,17 @@
-"""The familiar TrueSkill table, rated one game after another, for comparison."""
+"""TrueSkill as it is usually run, one game after another."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from conquian import Rules
-from conquian_arena.ranking.field import Field
-from conquian_arena.ranking.results import Record, game_results
+from conquian_arena.ranking.eligibility import Eligibility
+from conquian_arena.ranking.results import GameCounts, game_comparisons
 from conquian_arena.ranking.skill import Ladder
-from conquian_arena.records.bots import Entrant
-from conquian_arena.records.totals import Lineup, Totals, Verdict
+from conquian_arena.records.totals import BotIds, Verdict
 
 
-@dataclass(frozen=True)
-class SequentialStanding:
-    entrant: Entrant
-    record: Record
+class SequentialRating(NamedTuple):
+    counts: GameCounts
     mu: float
     sigma: float
 
@@ -24,46 +20,23 @@ class SequentialStanding:
         return self.mu - 3 * self.sigma
 
 
-@dataclass(frozen=True)
-class SequentialStandings:
-    rules: Rules
-    bots: Sequence[SequentialStanding]  # best first
-    unranked: Sequence[Entrant]  # suspended, or with no game that counts
-    games: int
-    sandboxes: Mapping[str, int]
-    predictable: bool
-
-
-def sequential(
-    totals: Totals, games: Iterable[tuple[Lineup, Verdict]], *, all_versions: bool = False
-) -> SequentialStandings:
-    """Rate `games`, each given as its entrant ids by seat and its verdict, in their order."""
-    field = Field(totals, all_versions=all_versions)
+def rate_in_order(
+    eligible: Eligibility, games: Iterable[tuple[BotIds, Verdict]]
+) -> tuple[dict[int, SequentialRating], int]:
+    """The ratings by version id, and the number of games that counted."""
     ladder = Ladder()
-    records: defaultdict[int, Record] = defaultdict(Record)
+    counts: defaultdict[int, GameCounts] = defaultdict(GameCounts)
     counted = 0
-    for table, verdict in games:
-        if not field.counts(table):
+    for bots, verdict in games:
+        if not eligible.counts(bots):
             continue
         counted += 1
-        seats = [seat for seat, bot in enumerate(table) if bot in field.ranked]
+        seats = [seat for seat, bot in enumerate(bots) if bot in eligible.ranked]
         for seat in seats:
-            records[table[seat]].add(verdict, seat, 1)
-        results = [r for r in game_results(verdict, len(table)) if r.a in seats and r.b in seats]
-        if results:
-            beaten = {result.b for result in results if not result.drawn}
-            ladder.rate([table[seat] for seat in seats], [int(seat in beaten) for seat in seats])
-
-    rows = (
-        SequentialStanding(bot, records[bot.id], *ladder.mu_and_sigma(bot.id))
-        for bot in field.listed
-        if bot.id in records
-    )
-    return SequentialStandings(
-        rules=totals.rules,
-        bots=sorted(rows, key=lambda row: -row.conservative),
-        unranked=[bot for bot in field.listed if bot.id not in records],
-        games=counted,
-        sandboxes=totals.sandboxes,
-        predictable=totals.predictable,
-    )
+            counts[bots[seat]].add(verdict, seat, 1)
+        pairs = [c for c in game_comparisons(verdict, len(bots)) if c.a in seats and c.b in seats]
+        if pairs:
+            beaten = {pair.b for pair in pairs if not pair.drawn}
+            ladder.rate([bots[seat] for seat in seats], [int(seat in beaten) for seat in seats])
+    ratings = {bot: SequentialRating(counts[bot], *ladder.mu_and_sigma(bot)) for bot in counts}
+    return ratings, counted

@@ -2,8 +2,11 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 with warnings.catch_warnings():
     # Its docstrings hold invalid escapes: a DeprecationWarning, and from 3.12 a SyntaxWarning.
@@ -15,35 +18,42 @@ PRIOR_MEAN: float = trueskill.MU
 PRIOR_DEVIATION: float = trueskill.SIGMA
 BETA: float = trueskill.BETA
 
-_ROOT_HALF = math.sqrt(0.5)
-_PEAK = 1 / math.sqrt(math.tau)
+Floats = NDArray[np.float64]
 
 
-# The package's own normal curve is a polynomial in Python: slower, and good to seven digits only.
-def _cdf(x: float) -> float:
-    return 0.5 * math.erfc(-x * _ROOT_HALF)
+def draw_margin(draw_probability: float) -> float:
+    """Two performances that differ by less than this are a draw."""
+    return float(trueskill.calc_draw_margin(draw_probability, 2, trueskill.TrueSkill()))
 
 
-def _pdf(x: float) -> float:
-    return _PEAK * math.exp(-0.5 * x * x)
+def after_win(lead: Floats, margin: Floats) -> tuple[Floats, Floats]:
+    """TrueSkill's v and w, for many wins at once. Leads and margins are in standard deviations.
+
+    v is how far a result moves the mean of its lead, and w is the share of the lead's variance
+    that it takes away. The package works them out one at a time, which is too slow.
+    """
+    excess = lead - margin
+    v = _pdf(excess) / _cdf(excess)
+    return v, v * (v + excess)
 
 
-class Model:
-    """TrueSkill for skills that never drift. Leads and margins are in standard deviations."""
+def after_draw(lead: Floats, margin: Floats) -> tuple[Floats, Floats]:
+    """As `after_win`, for draws."""
+    # Seen from the leader, both ends lie in the lower tail, where their difference is exact.
+    high, low = margin - abs(lead), -margin - abs(lead)
+    chance = _cdf(high) - _cdf(low)
+    at_high, at_low = _pdf(high), _pdf(low)
+    v = (at_low - at_high) / chance
+    return v * np.sign(lead), v**2 + (high * at_high - low * at_low) / chance
 
-    def __init__(self, draw_probability: float) -> None:
-        self._env = trueskill.TrueSkill(
-            tau=0, draw_probability=draw_probability, backend=(_cdf, _pdf, trueskill.backends.ppf)
-        )
-        self.draw_margin: float = trueskill.calc_draw_margin(draw_probability, 2, self._env)
 
-    def v(self, drawn: bool, leads: Iterable[float], margins: Iterable[float]) -> list[float]:
-        """How far each result moves the mean of its lead."""
-        return list(map(self._env.v_draw if drawn else self._env.v_win, leads, margins))
+def _cdf(x: Floats) -> Floats:
+    # NumPy has no erfc.
+    return np.fromiter(map(math.erfc, (x * -math.sqrt(0.5)).data), np.float64, len(x)) / 2
 
-    def w(self, drawn: bool, leads: Iterable[float], margins: Iterable[float]) -> list[float]:
-        """What share of its lead's variance each result takes away."""
-        return list(map(self._env.w_draw if drawn else self._env.w_win, leads, margins))
+
+def _pdf(x: Floats) -> Floats:
+    return np.exp(-0.5 * x * x) / math.sqrt(math.tau)
 
 
 class Ladder:

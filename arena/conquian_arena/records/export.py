@@ -1,17 +1,36 @@
 """Games as lines of JSON."""
 
 import json
+from collections.abc import Container
+from dataclasses import asdict
+from typing import Any, TypeVar
 
-from conquian_arena.records.games import Details, Game
+from conquian_arena.records.games import Details, Forfeit, GameRecord
+
+T = TypeVar("T")
+
+_PLAIN_MESSAGES = {
+    "illegal": "It chose a move that was not legal.",
+    "exception": "It raised an exception.",
+    "timeout": "It took too long over a decision.",
+    "memory": "It needed too much memory.",
+    "crash": "Its process ended before it answered.",
+    "protocol": "It broke the protocol.",
+}
 
 
-def export_line(game: Game) -> str:
-    """Without `details` the line holds nothing measured, so equal runs give equal exports."""
+def export_line(game: GameRecord) -> str:
+    """One game. Without `details` it holds no measurement, so the same game gives the same line."""
+    return json.dumps(export_fields(game))
+
+
+def export_fields(game: GameRecord) -> dict[str, Any]:
+    """The exported game as plain JSON values, equal to `json.loads(export_line(game))`."""
     rounds = [
         {
             "pack": " ".join(map(str, round.pack)),
             "moves": list(map(str, round.moves)),
-            "points": round.points,
+            "points": list(round.points),
         }
         for round in game.rounds
     ]
@@ -19,28 +38,47 @@ def export_line(game: Game) -> str:
         "id": game.id,
         "deal": game.deal,
         "rules": game.rules.to_dict(),
-        "bots": game.bots,
-        "versions": game.versions,
+        "bots": list(game.bots),
+        "versions": list(game.versions),
         "rounds": rounds,
         "winner": game.winner,
         "forfeit": game.forfeit and game.forfeit._asdict(),
     }
-    return json.dumps(fields | (_detail_fields(game.details) if game.details else {}))
+    return fields | (_detail_fields(game.details) if game.details else {})
 
 
-def _detail_fields(details: Details) -> dict[str, object]:
+def _detail_fields(details: Details) -> dict[str, Any]:
     logs = [
-        log and {"prints": [entry._asdict() for entry in log.prints], "trace": log.trace}
+        log and {"prints": [printed._asdict() for printed in log.prints], "trace": log.trace}
         for log in details.logs
     ]
-    return details._asdict() | {"logs": logs}
+    configurations = [each and each._asdict() for each in details.configurations or ()]
+    return {
+        "sandbox": details.sandbox,
+        "times": [list(seat) for seat in details.times],
+        "seeds": list(details.seeds),
+        "logs": logs,
+        "limits": details.limits and asdict(details.limits),
+    } | ({"configurations": configurations} if configurations else {})
 
 
-def only_for(game: Game, bot: str) -> Game:
-    """`game` without the seeds and logs of any bot but the one named."""
+def without_own_words(forfeit: Forfeit) -> Forfeit:
+    """A message may quote the bot or name its files, and either may name its author."""
+    return forfeit._replace(message=_PLAIN_MESSAGES[forfeit.kind])
+
+
+def only_for(game: GameRecord, bot: str, entrants: Container[str] = ()) -> GameRecord:
+    """`game` without other bots' seeds, logs and parameters, or other `entrants`' bots' words."""
+    forfeit = game.forfeit
+    if forfeit and game.bots[forfeit.seat] != bot and game.bots[forfeit.seat] in entrants:
+        game = game._replace(forfeit=without_own_words(forfeit))
     if game.details is None:
         return game
-    own = [name == bot for name in game.bots]
-    seeds = tuple(s if mine else None for s, mine in zip(game.details.seeds, own, strict=True))
-    logs = tuple(log if mine else None for log, mine in zip(game.details.logs, own, strict=True))
-    return game._replace(details=game.details._replace(seeds=seeds, logs=logs))
+    details, own = game.details, [name == bot for name in game.bots]
+
+    def mine(by_seat: tuple[T, ...]) -> tuple[T | None, ...]:
+        return tuple(value if is_own else None for value, is_own in zip(by_seat, own, strict=True))
+
+    details = details._replace(seeds=mine(details.seeds), logs=mine(details.logs))
+    configurations = details.configurations and mine(details.configurations)
+    return game._replace(details=details._replace(configurations=configurations))

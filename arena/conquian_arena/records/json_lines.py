@@ -5,15 +5,17 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from conquian_arena.errors import ArenaError
 
 LONGEST = 16 << 20  # characters of one value
 
-# Between games: the marks that `cat` and `copy` leave, comments, and the fence of a pasted block.
+# What may stand between games: a list's punctuation, the byte order marks and Ctrl-Z that joining
+# files leaves, comment lines, and Markdown's code fences.
 _GAP = re.compile(r"(?:[\s,\[\]\ufeff\x1a]+|(?:#|//|```).*)*+")
-_ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b")
+_UNCLOSED_STRING = re.compile(r'"(?:[^"\\]|\\.)*+\\?')
+_ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b")  # how zip and gzip files start
 _DECODER = json.JSONDecoder()
 
 
@@ -23,11 +25,11 @@ class BadFile(ArenaError):
     def __init__(self, path: Path, line: int, problem: str) -> None:
         super().__init__(
             f"{path}, line {line}: {problem}\n"
-            "Mend that, or make the file again with `conquian export`."
+            "Correct that, or make the file again with `conquian export`."
         )
 
 
-def values(path: Path) -> Iterator[tuple[int, object]]:
+def values(path: Path) -> Iterator[tuple[int, Any]]:
     """Each value, with the line that it starts on. A list of values counts as its items."""
     try:
         with open(path, "rb") as raw:
@@ -42,8 +44,8 @@ def values(path: Path) -> Iterator[tuple[int, object]]:
         ) from None
 
 
-def _split(path: Path, file: TextIO) -> Iterator[tuple[int, object]]:
-    text, at, line = "", 0, 1  # `at` is how far `text` is used up, and `line` where that is
+def _split(path: Path, file: TextIO) -> Iterator[tuple[int, Any]]:
+    text, at, line = "", 0, 1  # `at` is the next place to read in `text`, and `line` its line
     while True:
         gap = _GAP.match(text, at)
         assert gap is not None
@@ -51,7 +53,8 @@ def _split(path: Path, file: TextIO) -> Iterator[tuple[int, object]]:
         try:
             value, end = _DECODER.raw_decode(text, at) if at < len(text) else (None, at)
         except json.JSONDecodeError as error:
-            # No token spans lines, so an error short of the end is no lack of text.
+            # `text` holds whole lines and no token spans two. So reading more can only cure
+            # an error at its very end.
             if error.pos < len(text) and len(text) - at <= LONGEST:
                 raise _not_json(path, line, at, error) from None
             end = at
@@ -64,7 +67,7 @@ def _split(path: Path, file: TextIO) -> Iterator[tuple[int, object]]:
         text, at = text[at:], 0
         if len(text) > LONGEST:
             raise BadFile(path, line, f"a game is longer than the limit of {LONGEST >> 20} MiB.")
-        # Doubling keeps a game of many lines from being parsed once for each.
+        # Read as much again, or a game of many lines would be parsed once for every line.
         more = file.read(len(text)) + file.readline(LONGEST + 1)
         if not more and text:
             raise BadFile(path, line, "the file ends in the middle of this game.")
@@ -77,7 +80,11 @@ def _not_json(path: Path, line: int, start: int, error: json.JSONDecodeError) ->
     text, at = error.doc, error.pos
     if text[start] != "{":
         return BadFile(path, line, f"{text[start : start + 30]!r} is not the start of a game.")
-    if text[at] == "\n" or text[at - 1 : at + 1] == "\n{" or "Unterminated" in error.msg:
+    if (
+        text.startswith("\n", at)
+        or text[at - 1 : at + 1] == "\n{"
+        or _UNCLOSED_STRING.fullmatch(text, at)
+    ):
         return BadFile(path, line + text.count("\n", start, at - 1), "the game is cut short.")
     return BadFile(
         path,

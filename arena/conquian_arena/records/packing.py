@@ -1,64 +1,72 @@
-"""The compact bytes in which games are passed around and stored.
+"""The compact form in which games are passed around and stored.
 
-Leagues keep these bytes, so a form can be added to but never changed. They spell out the cards,
-and so do not depend on the order in which the engine lists moves.
+Leagues keep these bytes, so a form can be added to but never changed.
 """
 
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from conquian.engine import bits, codes
-from conquian.engine.memo import Memo
+from conquian import Rules
+from conquian._arena import unpack_rounds
+from conquian_arena.records.bots import BotVersion, Limits
+from conquian_arena.records.games import (
+    Configuration,
+    Details,
+    Forfeit,
+    GameRecord,
+    Log,
+    RoundRecord,
+)
+from conquian_arena.records.totals import Verdict
 
-# A move is its melded cards, as 0 to 39, and then one closing byte.
-_DISCARD = 64  # plus the card
-_CLOSERS = {128: 0, 129: codes.PASS, 130: codes.FORCE, 131: codes.DRAW} | {
-    _DISCARD + index: card << codes.DISCARD_SHIFT for card, index in bits.INDEX.items()
-}
-_CLOSER_OF = {code: bytes([byte]) for byte, code in _CLOSERS.items()}
-_END_OF_ROUND = b"\xff"
-_FROM_ZERO = bytes.maketrans(bytes(range(1, 41)), bytes(range(40)))
 SEED_SIZE = 6  # bytes; JSON readers hold only 53 bits exactly
 
 
-def _pack_move(move: int) -> bytes:
-    if move == codes.TURN:
-        return b""
-    meld = move & bits.PACK
-    return bits.numbers(meld).translate(_FROM_ZERO) + _CLOSER_OF[move ^ meld]
+class PackedGame(NamedTuple):
+    deal: int  # its number
+    id: bytes
+    deal_id: bytes
+    verdict: Verdict
+    forfeit: Forfeit | None
+    rounds: bytes
+    seeds: bytes
+    times: bytes
+    logs: dict[int, Log]  # by seat
+    strikes: tuple[int, ...] = ()  # the seats with a fault that counts towards suspension
+    place: str = ""  # of the forfeit, in the bot's files; it is not stored
 
+    def unpack(
+        self, rules: Rules, bots: Sequence[BotVersion], details: Details | None = None
+    ) -> GameRecord:
+        """Damage raises ValueError or struct.error."""
+        if details and any(b.program.bot_class or b.program.parameters_json for b in bots):
+            configurations = tuple(
+                Configuration(bot.program.bot_class, bot.program.parameters) for bot in bots
+            )
+            details = details._replace(configurations=configurations)
+        return GameRecord(
+            id=self.id.hex(),
+            deal=self.deal_id.hex(),
+            rules=rules,
+            bots=tuple(bot.name for bot in bots),
+            versions=tuple(bot.version for bot in bots),
+            rounds=tuple(map(RoundRecord._make, unpack_rounds(self.rounds, rules.players))),
+            winner=self.verdict.winner,
+            forfeit=self.forfeit,
+            details=details,
+        )
 
-_PACKED = Memo(_pack_move)
-
-
-def pack_round(pack: Iterable[int], points: Sequence[int], moves: Iterable[int]) -> bytes:
-    """Forty cards, two bytes of points a seat, the moves, and an end mark."""
-    cards = bits.numbers_in_order(pack).translate(_FROM_ZERO)
-    scored = struct.pack(f"<{len(points)}H", *points)
-    return cards + scored + b"".join(map(_PACKED.__getitem__, moves)) + _END_OF_ROUND
-
-
-def unpack_rounds(
-    data: bytes, players: int
-) -> Iterator[tuple[list[int], tuple[int, ...], list[int]]]:
-    """Each round's pack, points and moves. Damage raises ValueError."""
-    start = 0
-    try:
-        while start < len(data):
-            first_move = start + 40 + 2 * players
-            end = data.index(_END_OF_ROUND, first_move)
-            moves, meld = [], 0
-            for byte in data[first_move:end]:
-                if byte < _DISCARD:
-                    meld |= bits.CARDS[byte]
-                else:
-                    moves.append(meld | _CLOSERS[byte])
-                    meld = 0
-            pack = [bits.CARDS[index] for index in data[start : start + 40]]
-            yield pack, struct.unpack_from(f"<{players}H", data, start + 40), moves
-            start = end + 1
-    except LookupError:
-        raise ValueError("unknown card or move") from None
+    def details(self, sandbox: str, limits: Limits | None) -> Details:
+        seeds = unpack_seeds(self.seeds)
+        times = unpack_times(self.times, len(seeds))
+        return Details(
+            sandbox,
+            tuple(tuple(time / 1e6 for time in of_seat) for of_seat in times),
+            tuple(seeds),
+            tuple(self.logs.get(seat, Log()) for seat in range(len(seeds))),
+            limits,
+        )
 
 
 def unpack_seeds(data: bytes) -> list[int]:
@@ -66,7 +74,7 @@ def unpack_seeds(data: bytes) -> list[int]:
 
 
 def pack_times(times: Sequence[Sequence[int]]) -> bytes:
-    """The number of choices of each seat, then their times in microseconds."""
+    """The number of configurations of each seat, then their times in microseconds."""
     numbers = [*map(len, times)]
     for seat_times in times:
         numbers += seat_times

@@ -1,167 +1,146 @@
 """Exported games, read back. This checks their form; `referee.replay` checks the play."""
 
 import json
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from conquian import Card, ConquianError, Move, Rules
-from conquian.cards import CARD_OF, read_pack
-from conquian_arena.records.games import FORFEIT_KINDS, Details, Forfeit, Game, Log, Print, Round
+from pydantic_core import SchemaValidator, core_schema
+
+from conquian import Move, Rules
+from conquian._arena import parse_pack
+from conquian_arena.parsing.schemas import (
+    LARGEST,
+    TEXT,
+    Invalid,
+    expected,
+    items,
+    optional,
+    parsed,
+    record,
+    validate,
+    whole_number,
+)
+from conquian_arena.records.bots import Limits
+from conquian_arena.records.games import (
+    FORFEIT_KINDS,
+    Configuration,
+    Details,
+    Forfeit,
+    GameRecord,
+    Log,
+    Print,
+    RoundRecord,
+)
 from conquian_arena.records.json_lines import BadFile, values
+from conquian_arena.records.parameters import as_json
 
-T = TypeVar("T")
+_DETAIL_KEYS = ("sandbox", "times", "seeds", "logs")  # a game has all of these or none
+_NUMBER = whole_number()
+_SECONDS = expected("a number of seconds", core_schema.float_schema(strict=True, ge=0, le=LARGEST))
+_ID = expected(
+    "up to 64 hexadecimal digits",
+    core_schema.str_schema(pattern="^[0-9a-fA-F]{1,64}$", strip_whitespace=True, to_lower=True),
+)
+_ID_ONLY = SchemaValidator(record(dict, id=_ID))
+_RULES_ONLY = SchemaValidator(
+    record(dict, rules=parsed(Rules.from_dict, core_schema.dict_schema()))
+)
 
-_ID = re.compile("[0-9a-f]{1,64}")
-_KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}
-_LARGEST = 2**63 - 1
 
-
-class _Malformed(Exception):
-    pass
-
-
-class Entry(NamedTuple):
-    """A game in a file. Only its id has been read, so that a search is quick."""
+class ExportedGame(NamedTuple):
+    """A game in a file. Only its id has been checked, so that a search by id is quick."""
 
     path: Path
     line: int
     id: str
     fields: dict[str, Any]
 
-    def game(self) -> Game:
-        try:
-            return _game(self.id, self.fields)
-        except _Malformed as error:
-            raise BadFile(self.path, self.line, str(error)) from None
+    def game(self) -> GameRecord:
+        """The whole game. Raises BadFile."""
+        players = self._read(_RULES_ONLY)["rules"].players
+        game: GameRecord = self._read(_game_validator(players))
+        if self.fields.keys().isdisjoint(_DETAIL_KEYS):
+            return game
+        details: Details = self._read(_details_validator(players))
+        for printed in (each for log in details.logs if log for each in log.prints):
+            rounds = game.rounds
+            if printed.round >= len(rounds) or printed.move > len(rounds[printed.round].moves):
+                place = f'"round": {printed.round}, "move": {printed.move}'
+                raise BadFile(self.path, self.line, f"a print at {place} lies outside the game.")
+        return game._replace(details=details)
+
+    def _read(self, validator: SchemaValidator) -> Any:
+        return _validated(validator, self.fields, self.path, self.line)
 
 
-def entries(path: Path) -> Iterator[Entry]:
+def entries(path: Path) -> Iterator[ExportedGame]:
     """Stream the games of a file. Raises ArenaError on reaching anything else."""
-    for line, value in values(path):
-        try:
-            fields = _as(dict, value, "a game")
-            yield Entry(path, line, _id(fields, "id"), fields)
-        except _Malformed as error:
-            raise BadFile(path, line, str(error)) from None
+    for line, fields in values(path):
+        yield ExportedGame(path, line, _validated(_ID_ONLY, fields, path, line)["id"], fields)
 
 
-def _game(id: str, fields: dict[str, Any]) -> Game:
-    rules = _parsed(Rules.from_dict, _field(dict, fields, "rules"), '"rules"')
-    players = rules.players
-    rounds = tuple(
-        _round(value, f"round {number}", players)
-        for number, value in enumerate(_field(list, fields, "rounds"), 1)
+@cache
+def _game_validator(players: int) -> SchemaValidator:
+    seat = whole_number(players - 1)
+    kind = expected(
+        f"one of {', '.join(FORFEIT_KINDS)}", core_schema.literal_schema(list(FORFEIT_KINDS))
     )
-    winner, forfeit = fields.get("winner"), fields.get("forfeit")
-    return Game(
-        id=id,
-        deal=_id(fields, "deal"),
-        rules=rules,
-        bots=tuple(_as(str, name, "a bot's name") for name in _by_seat(fields, "bots", players)),
-        versions=tuple(_number(n, "a version") for n in _by_seat(fields, "versions", players)),
-        rounds=rounds,
-        winner=None if winner is None else _number(winner, '"winner"', players - 1),
-        forfeit=None if forfeit is None else _forfeit(forfeit, players),
-        details=_details(fields, players, rounds) if fields.keys() & Details._fields else None,
+    round = record(
+        RoundRecord,
+        pack=parsed(parse_pack, TEXT),
+        moves=items(parsed(Move.parse)),
+        points=items(_NUMBER, players),
     )
+    game = record(
+        GameRecord,
+        id=_ID,
+        deal=_ID,
+        rules=parsed(Rules.from_dict),
+        bots=items(TEXT, players),
+        versions=items(_NUMBER, players),
+        rounds=items(round),
+        winner=optional(seat),
+        forfeit=optional(record(Forfeit, kind=kind, seat=seat, message=TEXT)),
+    )
+    return SchemaValidator(game)
 
 
-def _round(value: object, where: str, players: int) -> Round:
-    fields = _as(dict, value, where)
+@cache
+def _details_validator(players: int) -> SchemaValidator:
+    prints = items(record(Print, round=_NUMBER, move=_NUMBER, text=TEXT))
+    parameters = parsed(lambda given: json.loads(as_json(given) or "{}"), core_schema.dict_schema())
+    configurations = record(Configuration, bot_class=TEXT, parameters=parameters)
+    details = record(
+        Details,
+        sandbox=TEXT,
+        times=items(items(_SECONDS), players),
+        seeds=items(optional(_NUMBER), players),
+        logs=items(optional(record(Log, prints=prints, trace=TEXT)), players),
+        limits=optional(record(Limits, move_time=_SECONDS, start_time=_SECONDS, memory=_NUMBER)),
+        configurations=optional(items(optional(configurations), players)),
+    )
+    return SchemaValidator(details)
+
+
+def _validated(validator: SchemaValidator, fields: object, path: Path, line: int) -> Any:
     try:
-        pack, moves = _field(str, fields, "pack"), _field(list, fields, "moves")
-        points = tuple(_number(n, "a score") for n in _by_seat(fields, "points", players))
-    except _Malformed as error:
-        raise _Malformed(f"{where}: {error}") from None
-    return Round(
-        _parsed(_pack, pack, f"{where}, pack"),
-        tuple(_parsed(Move.parse, move, f"{where}, move {n}") for n, move in enumerate(moves, 1)),
-        points,
-    )
+        return validate(validator, fields)
+    except Invalid as invalid:
+        raise BadFile(path, line, invalid.sentence(_name(invalid.location))) from None
 
 
-def _pack(text: str) -> tuple[Card, ...]:
-    return tuple(CARD_OF[card] for card in read_pack(text))
-
-
-def _forfeit(value: object, players: int) -> Forfeit:
-    fields = _as(dict, value, '"forfeit"')
-    kind = _field(str, fields, "kind")
-    if kind not in FORFEIT_KINDS:
-        raise _Malformed(f"{_quote(kind)} is no kind of forfeit: {', '.join(FORFEIT_KINDS)}.")
-    seat = _number(fields.get("seat"), "the forfeit's seat", players - 1)
-    return Forfeit(seat, kind, _field(str, fields, "message"))
-
-
-def _details(fields: dict[str, Any], players: int, rounds: tuple[Round, ...]) -> Details:
-    times, seeds, logs = (_by_seat(fields, key, players) for key in ("times", "seeds", "logs"))
-    return Details(
-        _field(str, fields, "sandbox"),
-        tuple(tuple(map(_seconds, _as(list, seat, "a seat's times"))) for seat in times),
-        tuple(None if seed is None else _number(seed, "a seed") for seed in seeds),
-        tuple(None if log is None else _log(log, rounds) for log in logs),
-    )
-
-
-def _seconds(value: Any) -> float:
-    if type(value) not in (int, float) or not 0 <= value <= _LARGEST:
-        raise _Malformed(f"a time must be a number of seconds, not {_quote(value)}.")
-    return float(value)
-
-
-def _log(value: object, rounds: tuple[Round, ...]) -> Log:
-    fields, prints = _as(dict, value, "a log"), []
-    for item in _field(list, fields, "prints"):
-        entry = _as(dict, item, "a print")
-        round = _number(entry.get("round"), "a print's round", len(rounds) - 1)
-        move = _number(entry.get("move"), "a print's move", len(rounds[round].moves))
-        prints.append(Print(round, move, _field(str, entry, "text")))
-    return Log(tuple(prints), _field(str, fields, "trace"))
-
-
-def _id(fields: dict[str, Any], key: str) -> str:
-    text = _field(str, fields, key).strip().lower()
-    if not _ID.fullmatch(text):
-        raise _Malformed(f'"{key}" must be up to 64 hexadecimal digits, not {_quote(text)}.')
-    return text
-
-
-def _by_seat(fields: dict[str, Any], key: str, players: int) -> list[Any]:
-    items = _field(list, fields, key)
-    if len(items) != players:
-        raise _Malformed(f'"{key}" needs an item for each of {players} seats, not {len(items)}.')
-    return items
-
-
-def _field(kind: type[T], fields: dict[str, Any], key: str) -> T:
-    if key not in fields:
-        raise _Malformed(f'"{key}" is missing.')
-    return _as(kind, fields[key], f'"{key}"')
-
-
-def _number(value: object, what: str, most: int = _LARGEST) -> int:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)  # pandas writes 1.0 in a column that has a null
-    number = _as(int, value, what)
-    if not 0 <= number <= most:
-        raise _Malformed(f"{what} must be from 0 to {most}, not {_quote(number)}.")
-    return number
-
-
-def _as(kind: type[T], value: object, what: str) -> T:
-    if type(value) is not kind:
-        raise _Malformed(f"{what} must be {_KINDS[kind]}, not {_quote(value)}.")
-    return value
-
-
-def _parsed(parse: Callable[[Any], T], value: object, where: str) -> T:
-    try:
-        return parse(value)
-    except ConquianError as error:
-        raise _Malformed(f"{where}: {str(error)[:300]}") from None
-
-
-def _quote(value: object) -> str:
-    return _KINDS[type(value)] if isinstance(value, dict | list) else json.dumps(value)[:40]
+def _name(location: tuple[int | str, ...]) -> str:
+    """What to call a value in a message. Rounds and moves count from 1, as in a replay."""
+    match location:
+        case ():
+            return "a game"
+        case ("rounds", int(round), "moves", int(move)):
+            return f"round {round + 1}, move {move + 1}"
+        case ("rounds", int(round)):
+            return f"round {round + 1}"
+        case ("rounds", int(round), *inside):
+            return f"round {round + 1}, {_name(tuple(inside))}"
+    steps = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location)
+    return f'"{steps.removeprefix(".")}"'

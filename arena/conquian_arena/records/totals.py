@@ -1,18 +1,23 @@
-"""Counts of results. Their number follows the pairings, not the games, so tables stay quick."""
+"""Counts of results. Their number follows the pairings, not the games, so standings stay quick."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from conquian import Rules
-from conquian_arena.records.bots import Entrant
+from conquian_arena.records.bots import BotVersion
 
-Lineup = tuple[int, ...]
-"""Entrant ids round a table. Rotation r seats `lineup[(seat + r) % len(lineup)]`."""
+if TYPE_CHECKING:
+    from conquian_arena.records.tallies import DealTallies, GameTallies
+
+T = TypeVar("T")
+
+BotIds = tuple[int, ...]
+"""The ids of bots' versions, in the order of a lineup or by seat."""
 
 
-def seated(lineup: Lineup, rotation: int) -> Lineup:
-    """The entrant ids by seat in one rotation."""
+def seated(lineup: tuple[T, ...], rotation: int) -> tuple[T, ...]:
+    """A lineup's bots by seat, in one of its rotations."""
     return lineup[rotation:] + lineup[:rotation]
 
 
@@ -22,11 +27,23 @@ class Verdict(NamedTuple):
     winner: int | None
     forfeiter: int | None = None
 
+    def result_for(self, seat: int) -> Literal["win", "draw", "loss"]:
+        """A game that nobody won is a draw for all but its forfeiter."""
+        if self.winner is None:
+            return "loss" if self.forfeiter == seat else "draw"
+        return "win" if self.winner == seat else "loss"
+
+    def result_between(self, seat: int, other: int) -> Literal["win", "draw", "loss"] | None:
+        """How `seat` did against `other`. None if a third seat won or forfeited."""
+        if self.forfeiter is not None:
+            return "loss" if self.forfeiter == seat else "win" if self.forfeiter == other else None
+        return self.result_for(seat) if self.winner in (None, seat, other) else None
+
 
 class GameTally(NamedTuple):
-    """How many games these entrants, in these seats, ended in this way."""
+    """How many games these bots, in these seats, ended in this way."""
 
-    seats: Lineup
+    seats: BotIds
     verdict: Verdict
     forfeit_kind: str | None
     games: int
@@ -35,13 +52,13 @@ class GameTally(NamedTuple):
 class DealTally(NamedTuple):
     """How many deals, played in every rotation of this lineup, ended in these ways."""
 
-    lineup: Lineup
+    lineup: BotIds
     verdicts: tuple[Verdict, ...]  # by rotation
     deals: int
 
 
 class Usage(NamedTuple):
-    """The time that one entrant has spent on its decisions."""
+    """The time that one version has spent on its decisions."""
 
     decisions: int = 0
     seconds: float = 0.0
@@ -50,12 +67,12 @@ class Usage(NamedTuple):
 
 @dataclass(frozen=True)
 class Totals:
-    """All that a table is made from, read from a league at one moment."""
+    """All that the standings are made from, read from a league at one moment."""
 
     rules: Rules
-    entrants: Sequence[Entrant]  # every version ever submitted
-    games: Sequence[GameTally]  # every stored game, those of unfinished deals too
-    deals: Sequence[DealTally]
-    usage: Mapping[int, Usage]  # by entrant id
+    versions: Sequence[BotVersion]  # every version ever submitted
+    games: "GameTallies"  # every stored game, those of unfinished deals too
+    deals: "DealTallies"
+    usage: Mapping[int, Usage]  # by version id
     sandboxes: Mapping[str, int]  # games by back end: "bubblewrap", "landlock" or "none"
     predictable: bool  # the deals come from a --seed, not from a secret

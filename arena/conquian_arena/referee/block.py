@@ -1,114 +1,143 @@
 """Plays a block: many games at once to save on messages, and one at a time to place blame.
 
-An exception or an illegal move names its own game. When a process dies, hangs or runs out of
-memory, any game that it holds could be the cause, so a game is forfeited only if it was alone
-there. Otherwise the block goes on singly, from where each game stood, in a fresh process.
+When a process dies, hangs or runs out of memory, any game that it holds could be the cause, so a
+game is forfeited only if it was alone there. Otherwise the block goes on singly, from where each
+game stood, in a fresh process. An exception names its game, but the others may have used up what
+that game needed. So it gets the same second try, until it is known to happen in a game alone.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
-from conquian.wire import REPLY_AFTER
-from conquian_arena.records.work import Block, Conduct, Played
+from conquian import Rules
+from conquian_arena.records.blocks import Deal, StrikeCount
+from conquian_arena.records.packing import PackedGame
 from conquian_arena.referee import faults
 from conquian_arena.referee.dealing import Ids
 from conquian_arena.referee.faults import Fault
 from conquian_arena.referee.game import LiveGame
-from conquian_arena.referee.process import Process
+from conquian_arena.referee.seat import Answer, Seat
 
 MAX_IN_FLIGHT = 256
-_NOTICE = 20  # games after being let off a fault, in which a bot will not be again
-_SWEEP = 0.04  # seconds for the slowest bot to answer once in every game in flight
+_GAMES_BETWEEN_EXCUSES = 20  # a bot that was excused a fault is blamed for another within these
+_MOST_OWN_ERRORS = 5  # each costs a start to confirm; after these, exceptions forfeit at once
+_SWEEP = 0.04  # seconds that the slowest bot may need to answer once in every game in flight
+
+
+def games_in_flight(paces: Iterable[float]) -> int:
+    """How many games are played at once between seats of these paces."""
+    slowest = max([pace or _SWEEP for pace in paces])
+    return min(MAX_IN_FLIGHT, max(1, int(_SWEEP / slowest)))
 
 
 class BlockReferee:
-    """`start(seat)` supplies a process that has seen none of these deals, or raises."""
+    """`open_seat(number)` supplies a Seat that has seen none of these deals, or raises."""
 
-    def __init__(self, block: Block, start: Callable[[int], Process]) -> None:
-        self._block = block
-        self._start = start
-        self._ids = Ids(block.rules, block.seats)
-        self._conduct = list(block.conduct)
-        self._tickets = deque(block.tickets)
-        self._processes = [start(seat) for seat in range(len(block.seats))]
-        self._topics = [process.topics for process in self._processes]
-        self._queues: list[deque[LiveGame]] = [deque() for _ in block.seats]  # by seat to ask
+    def __init__(
+        self,
+        rules: Rules,
+        deals: Iterable[Deal],
+        ids: Ids,
+        open_seat: Callable[[int], Seat],
+        strikes: Sequence[StrikeCount] = (),
+    ) -> None:
+        self._rules = rules
+        self._deals = deque(deals)
+        self._ids = ids
+        self._open_seat = open_seat
+        self._strikes = list(strikes) or [StrikeCount()] * rules.players
+        self._seats = [open_seat(number) for number in range(rules.players)]
+        self._topics = [seat.topics for seat in self._seats]
+        self._queues: list[deque[LiveGame]] = [deque() for _ in self._seats]  # by the seat to ask
         self._parked: deque[LiveGame] = deque()  # begun, and waiting to go on singly
         self._singly = False
-        self._finished: list[Played] = []
+        self._suspect: LiveGame | None = None  # the block goes singly only for its exception
+        self._finished: list[PackedGame] = []
 
-    def play(self) -> Iterator[list[Played]]:
-        """Yield the games that each exchange finishes, until all are or a suspension is due."""
-        while self._tickets or self._parked or any(self._queues):
-            for seat, queue in enumerate(self._queues):
-                self._admit()
-                fault = self._ask(seat) if queue else None
-                let_off = fault is not None and self._blame(seat, fault)
+    def play(self) -> Iterator[list[PackedGame]]:
+        """Yield games as they finish, until all have or a bot is due for suspension."""
+        while self._deals or self._parked or any(self._queues):
+            for number, queue in enumerate(self._queues):
+                self._start_games()
+                fault = self._ask(number) if queue else None
+                excused = fault is not None and self._blame(number, fault)
                 finished, self._finished = self._finished, []
                 yield finished
-                if any(map(faults.suspension, self._conduct)):
+                if any(map(faults.suspension, self._strikes)):
                     return
                 if fault:
-                    self._processes[seat] = self._start(seat)
-                    self._processes[seat].on_notice = let_off
+                    old, new = self._seats[number], self._open_seat(number)
+                    new.excused, new.own_errors = excused, old.own_errors
+                    self._seats[number] = new
 
-    def _admit(self) -> None:
-        paces = [process.pace or _SWEEP for process in self._processes]
-        width = 1 if self._singly else min(MAX_IN_FLIGHT, max(1, int(_SWEEP / max(paces))))
+    def _start_games(self) -> None:
+        width = 1 if self._singly else games_in_flight([seat.pace for seat in self._seats])
         room = max(0, width - sum(map(len, self._queues)))
         while room and self._parked:
             game = self._parked.popleft()
             self._queues[game.seat].append(game)
             room -= 1
-        tickets = [self._tickets.popleft() for _ in range(min(room, len(self._tickets)))]
-        self._route([LiveGame(self._block, ticket) for ticket in tickets])
+        deals = [self._deals.popleft() for _ in range(min(room, len(self._deals)))]
+        self._advance([LiveGame(self._rules, deal) for deal in deals])
 
-    def _ask(self, seat: int) -> Fault | None:
-        """One exchange. After a fault, the game at the head of the queue is the unanswered one."""
-        process, queue = self._processes[seat], self._queues[seat]
-        # Questions that it leaves would have to be sent, and parsed, again.
-        appetite = 1 + int(REPLY_AFTER / process.pace) if process.pace else 1
-        games, answered = list(islice(queue, appetite)), []
+    def _ask(self, number: int) -> Fault | None:
+        """Ask one seat once. After a fault, the game at the head of its queue is unanswered."""
+        seat, queue = self._seats[number], self._queues[number]
+        games, answered = list(islice(queue, seat.batch_size)), []
         try:
             for game in games:
-                if game.asked >> seat & 1 and game.handle not in process.held:
-                    for question in game.earlier_questions(process.topics):
-                        process.ask([game.handle], [question])
-            reply = process.ask([g.handle for g in games], [g.question() for g in games])
-            if reply.output:
-                games[0].log(reply.output)
-            for game, answer, spent in zip(games, reply.answers, reply.microseconds, strict=False):
-                game.answer(answer, spent)
+                if game.answered[number] and game.handle not in seat.open_games:
+                    for question in game.earlier_questions(seat.topics):
+                        seat.ask([question])
+            answers = seat.ask([game.question for game in games])
+            for game, answer in zip(games, answers, strict=False):
+                if answer.failure:
+                    self._examine(seat, game, answer)
+                game.judge(answer)
                 answered.append(queue.popleft())
         except Fault as fault:
             return fault
         finally:
-            self._route(answered)
+            self._advance(answered)
         return None
 
-    def _blame(self, seat: int, fault: Fault) -> bool:
-        """Forfeit a game or go on singly. Return whether the bot had the benefit of the doubt."""
-        process = self._processes[seat]
-        process.close()
-        alone = len(process.held) == 1 and not fault.doubtful
-        excusable = fault.external or (fault.lingering and process.games_closed > 0)
-        let_off = alone and excusable and not (process.on_notice and process.games_closed < _NOTICE)
-        if alone and not let_off:
-            game = self._queues[seat].popleft()
-            if fault.output:
-                game.log(fault.output)
-            game.forfeit(fault.kind, fault.message, fault.trace)
-            self._route([game])
+    def _examine(self, seat: Seat, game: LiveGame, answer: Answer) -> None:
+        """Raise Fault if the answer is an exception that other games in the process may explain."""
+        assert answer.failure is not None
+        kind, message, _, place = answer.failure
+        error = place or message
+        if kind != "exception" or error in seat.own_errors:
+            return
+        if not seat.is_shared:
+            seat.own_errors.add(error)
+            self._singly = self._singly and game is not self._suspect
+        elif len(seat.own_errors) < _MOST_OWN_ERRORS and not _excused_too_lately(seat):
+            self._suspect = None if self._singly else game
+            raise Fault(kind, message, lingering=True)
+
+    def _blame(self, number: int, fault: Fault) -> bool:
+        """Forfeit a game or go on singly. Return whether a fault in a lone game was excused."""
+        seat = self._seats[number]
+        seat.close()
+        alone = len(seat.open_games) == 1 and not fault.doubtful
+        excusable = fault.external or (fault.lingering and seat.closed_games > 0)
+        excused = alone and excusable and not _excused_too_lately(seat)
+        if alone and not excused:
+            game = self._queues[number].popleft()
+            game.blame(fault)
+            self._advance([game])
             return False
         self._singly = True
-        for queue in self._queues:
+        # The game that was being asked goes on first, so that it is alone in the fresh process.
+        for queue in sorted(self._queues, key=lambda queue: queue is self._queues[number]):
             self._parked.extendleft(reversed(queue))
             queue.clear()
-        return let_off
+        return excused
 
-    def _route(self, games: list[LiveGame]) -> None:
-        """Take each step for all games before the next: the CPU runs short loops much faster."""
+    def _advance(self, games: list[LiveGame]) -> None:
+        """Queue each game for its next question, or record it if it is over."""
+        # Each step is taken for all the games before the next, since short loops run much faster.
         over = []
         for game in games:
             if game.advance(self._topics):
@@ -119,10 +148,15 @@ class BlockReferee:
             return
         finished = [game.record(self._ids) for game in over]
         self._finished += finished
-        forfeits = [played.forfeit for played in finished if played.forfeit]
-        strikers = [forfeit.seat for forfeit in forfeits if forfeit.kind in faults.STRIKE_KINDS]
-        for seat, process in enumerate(self._processes):
+        strikers = [seat for game in finished for seat in game.strikes]
+        for number, seat in enumerate(self._seats):
             for game in over:
-                process.release(game.handle)
-            played, strikes = self._conduct[seat]
-            self._conduct[seat] = Conduct(played + len(over), strikes + strikers.count(seat))
+                seat.release(game.handle)
+            played, strikes = self._strikes[number]
+            self._strikes[number] = StrikeCount(
+                played + len(over), strikes + strikers.count(number)
+            )
+
+
+def _excused_too_lately(seat: Seat) -> bool:
+    return seat.excused and seat.closed_games < _GAMES_BETWEEN_EXCUSES

@@ -11,48 +11,53 @@ from hashlib import sha256, shake_256
 from itertools import count
 
 from conquian import Rules
-from conquian.engine import bits
-from conquian_arena.records.bots import Entrant
+from conquian_arena.records.blocks import Deal
+from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.packing import SEED_SIZE
-from conquian_arena.records.work import Ticket
 
 ID_SIZE = 8
 _SORT_KEYS = struct.Struct("<40Q")
 
 
-def tickets(
-    secret: bytes, lineup: Sequence[Entrant], rotation: int, deals: Iterable[int]
-) -> tuple[Ticket, ...]:
-    """The games of one rotation at a table.
-
-    The cards follow from names and version numbers, not from content. So a new version meets new
-    deals, while an author who edits a file and repeats `match --seed` gets the same ones.
-    """
-    table = json.dumps([(bot.name, bot.version) for bot in lineup]).encode()
+def deals(
+    secret: bytes, lineup: Sequence[tuple[str, int]], rotation: int, numbers: Iterable[int]
+) -> tuple[Deal, ...]:
+    """The deals with these `numbers`, for one rotation of a lineup of names and version numbers."""
+    names = json.dumps(lineup).encode()
     size = SEED_SIZE * len(lineup)
     return tuple(
-        Ticket(
-            deal,
-            hmac.digest(secret, b"deal %d %s" % (deal, table), "sha256"),
-            hmac.digest(secret, b"seeds %d %d %s" % (deal, rotation, table), "sha256")[:size],
+        Deal(
+            number,
+            hmac.digest(secret, b"deal %d %s" % (number, names), "sha256"),
+            hmac.digest(secret, b"seeds %d %d %s" % (number, rotation, names), "sha256")[:size],
         )
-        for deal in deals
+        for number in numbers
     )
 
 
+def deal_names(lineup: Iterable[BotVersion]) -> list[tuple[str, int]]:
+    """The cards follow from these, and not from a bot's content.
+
+    So a new version meets new deals, while an author who edits a file and repeats `match --seed`
+    gets the same ones.
+    """
+    return [(bot.deal_name or bot.name, bot.version) for bot in lineup]
+
+
 def packs(key: bytes) -> Iterator[list[int]]:
-    """A deal's packs, one a round. `random.shuffle` may differ between versions of Python."""
+    """A deal's packs, one a round, by `Card.index`. `random.shuffle` may change with Python."""
     for round in count():
         keys = _SORT_KEYS.unpack(shake_256(b"pack %d %s" % (round, key)).digest(_SORT_KEYS.size))
-        yield [bits.CARDS[index] for index in sorted(range(40), key=keys.__getitem__)]
+        yield sorted(range(40), key=keys.__getitem__)
 
 
 class Ids:
     """The ids of games between these bots in these seats. They follow from what is to be played."""
 
-    def __init__(self, rules: Rules, seats: Sequence[Entrant]) -> None:
+    def __init__(self, rules: Rules, seats: Sequence[BotVersion]) -> None:
         self._rules = json.dumps(rules.to_dict(), sort_keys=True).encode()
-        self._seats = json.dumps([(bot.name, bot.program.digest) for bot in seats]).encode()
+        named = [(bot.id_name or bot.name, bot.program.digest) for bot in seats]
+        self._seats = json.dumps(named).encode()
 
     def game(self, key: bytes) -> bytes:
         return sha256(b"game " + key + self._rules + self._seats).digest()[:ID_SIZE]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from conquian import ConquianError, Move, State
 from conquian_arena.errors import ArenaError
-from conquian_arena.records.games import Game, forfeited
+from conquian_arena.records.games import GameRecord, forfeited
 from conquian_arena.records.totals import Verdict
 
 
@@ -21,7 +21,7 @@ class Step(NamedTuple):
     seconds: float | None  # for a real choice, if the game has its details
 
 
-def steps(game: Game) -> Iterator[Step]:
+def steps(game: GameRecord) -> Iterator[Step]:
     """Every position of `game` in order. Raises BadRecord on reaching anything wrong."""
     times = [iter(seat) for seat in game.details.times] if game.details else None
     state = None
@@ -49,13 +49,13 @@ def steps(game: Game) -> Iterator[Step]:
     _check_verdict(game, state)
 
 
-def check(game: Game) -> None:
+def check(game: GameRecord) -> None:
     """Raise BadRecord unless every move is legal and the result follows from them."""
     for _ in steps(game):
         pass
 
 
-def _check_verdict(game: Game, last: State) -> None:
+def _check_verdict(game: GameRecord, last: State) -> None:
     if game.forfeit is not None:
         seat = game.forfeit.seat
         if last.outcome is None and (seat != last.seat or len(last.moves) < 2):

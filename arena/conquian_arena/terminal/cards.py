@@ -7,11 +7,14 @@ from rich.console import Console
 from rich.text import Text
 
 from conquian import Card, Cards, Move, Rules, View
+from conquian._arena import rule_set
+from conquian._arena.display import SUIT_SIGNS, as_laid, running_scores
+from conquian_arena.reports.words import count
 from conquian_arena.terminal.console import plain
-from conquian_arena.terminal.tables import count, shorten
+from conquian_arena.terminal.tables import shorten
 
 # Four colours, so that a run stands out. Spades keep the terminal's own, light or dark.
-_SUITS = {"c": ("♣", "green"), "d": ("♦", "bright_blue"), "h": ("♥", "red"), "s": ("♠", "")}
+_COLOURS = {"c": "green", "d": "bright_blue", "h": "red", "s": ""}
 _LONGEST_NAME = 14
 _NONE = Cards()
 
@@ -22,6 +25,7 @@ class Painter:
     def __init__(self, console: Console, rules: Rules, names: Sequence[str]) -> None:
         self.console = console
         self.rules = rules
+        self.rule_set = rule_set(rules)
         self.fancy = console.is_terminal and console.encoding.startswith("utf")
         self.names = [shorten(plain(name), _LONGEST_NAME) for name in names]
         if len(set(self.names)) < len(names):
@@ -39,7 +43,7 @@ class Painter:
         return fancy if self.fancy else ordinary
 
     def card(self, card: Card, style: str = "") -> Text:
-        symbol, colour = _SUITS[card.suit]
+        symbol, colour = SUIT_SIGNS[card.suit], _COLOURS[card.suit]
         return Text.assemble((card.rank + self.sign(symbol, card.suit), f"{colour} {style}"))
 
     def cards(self, cards: Iterable[Card], marked: Cards = _NONE) -> Text:
@@ -51,8 +55,7 @@ class Painter:
         if groups is None:
             return self.cards(table)
         return Text(" ").join(
-            Text.assemble(("[", "dim"), self.cards(_in_order(meld)), ("]", "dim"))
-            for meld in groups
+            Text.assemble(("[", "dim"), self.cards(as_laid(meld)), ("]", "dim")) for meld in groups
         )
 
     def move(self, move: Move) -> Text:
@@ -79,13 +82,12 @@ class Painter:
             Text.assemble(("  offer ", "dim"), self.card(view.offer, "bold")) if view.offer else ""
         )
         left = Text(count(view.stock_size, "card"))
-        if self.rules.name == "rummy":
+        if self.rule_set.draws:
             left.append(f", {count(view.turnovers_left, 'turn-over')} left", "dim")
         if stock:
             left += Text(": ") + self._some(stock, len(left) + 2)
         lines.append(self._row(offer, "stock", left))
-        pile = "pile" if self.rules.name == "rummy" else "dead"
-        lines.append(self._row("", pile, self._some(view.pile[::-1], 0)))
+        lines.append(self._row("", self.rule_set.pile_name, self._some(view.pile[::-1], 0)))
         return lines
 
     def wrap(self, lead: Text, text: Text, *, again: Text | None = None) -> list[Text]:
@@ -112,11 +114,9 @@ class Painter:
         return Text.assemble(left, gap, (f"{label:6} ", "dim"), cards or ("-", "dim"))
 
     def _standing(self, view: View, seat: int) -> str:
-        if self.rules.name == "classic":
-            return f"{len(view.tables[seat])} of 11"
-        return count(
-            view.scores[seat] + (view.outcome.points[seat] if view.outcome else 0), "point"
-        )
+        if self.rule_set.scored:
+            return count(running_scores(view)[seat], "point")
+        return f"{len(view.tables[seat])} of {self.rule_set.cards_to_win}"
 
     def _some(self, cards: Sequence[Card], used: int) -> Text:
         """As many cards as fit in the rest of a terminal's line."""
@@ -124,25 +124,3 @@ class Painter:
         if len(cards) <= room or not self.console.is_terminal:
             return self.cards(cards)
         return self.cards(cards[: max(0, room - 1)]) + Text(self.sign(" …", " ."), "dim")
-
-
-def _in_order(meld: Cards) -> list[Card]:
-    """An ace that follows the king is shown after it."""
-    cards = list(meld)
-    if cards[0].rank == "A" and cards[-1].rank == "K" and len(cards) < 10:
-        cards.append(cards.pop(0))
-    return cards
-
-
-def round_over(names: Sequence[str], view: View) -> str:
-    """How a finished `rummy` round ended."""
-    assert view.outcome is not None
-    winner, points = view.outcome
-    counts = ", ".join(
-        f"{name} {view.rules.count(hand)}" for name, hand in zip(names, view.known, strict=True)
-    )
-    how = f"Round {view.round} is {'blocked' if all(view.hand_sizes) else 'over'}"
-    scored = "nobody scores"
-    if winner is not None:
-        scored = f"{count(points[winner], 'point')} to {names[winner]}"
-    return f"{how}: {scored}. Left in hand: {counts}."

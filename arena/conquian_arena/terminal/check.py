@@ -4,21 +4,20 @@ import shlex
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from statistics import fmean
 from time import monotonic
 
 from rich.console import Console
 from rich.text import Text
 
-from conquian_arena.terminal.console import err, note, out, plain, print_json, say
-from conquian_arena.terminal.progress import duration
-from conquian_arena.terminal.run_summary import SHORT_ID
-from conquian_arena.terminal.tables import count, print_title
-from conquian_arena.workbench.check_findings import Findings, Flaw, Section
+from conquian import Rules
+from conquian_arena.reports.words import SHORT_ID, count, duration
+from conquian_arena.terminal.console import err, note, out, plain, say
+from conquian_arena.terminal.tables import print_title
+from conquian_arena.tools.check.findings import Findings, FoundFault, Section
 
 _QUIET = 5.0  # seconds between lines of progress in a pipe
-_MOST_FLAWS = 5
+_MOST_FAULTS = 5
 _NAME_WIDTH = 10
 
 
@@ -39,48 +38,9 @@ def check_progress() -> Iterator[Callable[[str], None]]:
         yield tell_pipe
 
 
-def print_findings_json(findings: Findings, kept: Path | None) -> None:
-    limits = findings.limits
-    print_json(
-        {
-            "bot": findings.bot,
-            "ok": not findings.flaws,
-            "sandbox": findings.sandbox,
-            "faults": [
-                _flaw_fields(section, flaw)
-                for section in findings.sections
-                for flaw in section.flaws
-            ],
-            "games_file": kept and str(kept),
-            "warnings": findings.warnings,
-            "move_time": {"used": round(findings.slowest, 6), "limit": limits.move_time},
-            "start_time": {"used": round(findings.start_time, 6), "limit": limits.start_time},
-            "memory": {"used": findings.address_space, "limit": limits.memory},
-            "checks": list(map(_section_fields, findings.sections)),
-        }
-    )
-
-
-def _flaw_fields(section: Section, flaw: Flaw) -> dict[str, object]:
-    return vars(flaw) | {"game": flaw.game and flaw.game.id, "rules": section.rules.to_dict()}
-
-
-def _section_fields(section: Section) -> dict[str, object]:
-    return {
-        "rules": section.rules.to_dict(),
-        "games": section.games,
-        "answers": len(section.seconds),
-        "positions": section.positions,
-        "repeats_alone": section.repeats_alone,
-        "repeats_interleaved": section.repeats_interleaved,
-    }
-
-
-def show_findings(
-    findings: Findings, spec: str, entry: str | None, kept: Path | None, *, debuggable: bool
-) -> None:
-    """`spec` is the bot as the user named it, and `kept` the file of its forfeited games."""
-    console = out()
+def show_findings(findings: Findings, spec: str, entry: str | None) -> None:
+    """`spec` is the bot as the user named it."""
+    console, kept, debuggable = out(), findings.games_file, findings.debuggable
     bot = shlex.join([spec, "--entry", entry] if entry else [spec])
     sandbox = "no sandbox" if findings.sandbox == "none" else f"in {findings.sandbox}"
     print_title(console, findings.bot, sandbox)
@@ -89,39 +49,40 @@ def show_findings(
             _print_row(console, name, value)
         console.print()
 
-    distinct: dict[tuple[str, str | None], tuple[Section, Flaw]] = {}
+    distinct: dict[tuple[str, str | None], tuple[Section, FoundFault]] = {}
     for section in findings.sections:
-        for flaw in section.flaws:
-            distinct.setdefault((flaw.kind, flaw.place), (section, flaw))
-    flaws = list(distinct.values())
-    for section, flaw in flaws[:_MOST_FLAWS]:
-        _show_flaw(console, section, flaw)
-        if flaw.game and kept:
-            id, flag = flaw.game.id[:SHORT_ID], f"--file {shlex.quote(str(kept))}"
+        for fault in section.faults:
+            distinct.setdefault((fault.kind, fault.place), (section, fault))
+    faults = list(distinct.values())
+    for section, fault in faults[:_MOST_FAULTS]:
+        _show_fault(console, section, fault)
+        if fault.game and kept:
+            id, flag = fault.game.id[:SHORT_ID], f"--file {shlex.quote(str(kept))}"
             say(f"See it:    conquian replay {id} {flag}")
             if debuggable:
                 say(f"Debug it:  conquian debug {id} {bot} {flag}")
-        if flaw.position and debuggable:
-            say(f"Test it:   view = {flaw.position}")
+        if fault.position and debuggable and findings.in_python:
+            say(f"Test it:   view = {fault.position}")
         say("")
     for warning in findings.warnings:
-        _print_row(console, "Warning", Text(warning, "yellow"))
+        _print_row(console, "Warning", Text(plain(warning), "yellow"))
         console.print()
 
-    if not flaws:
+    if not faults:
         console.print(Text("No faults.", "green"))
         if not entry:  # which `match` does not take
             note(f"Next: conquian match {bot} greedy{_rules_flag(findings)}")
         return
-    unshown = f", of which {_MOST_FLAWS} are shown" if len(flaws) > _MOST_FLAWS else ""
-    console.print(Text(f"{count(len(flaws), 'fault')}{unshown}.", "bold red"))
-    sound = [section.rules.name for section in findings.sections if not section.flaws]
+    unshown = f", of which {_MOST_FAULTS} are shown" if len(faults) > _MOST_FAULTS else ""
+    console.print(Text(f"{count(len(faults), 'fault')}{unshown}.", "bold red"))
+    sound = [section.rules.name for section in findings.sections if not section.faults]
     if sound:
         say(f"If it is meant for {sound[0]} alone, add --rules {sound[0]}.")
 
 
 def _rules_flag(findings: Findings) -> str:
-    return " --rules rummy" if findings.sections[0].rules.name == "rummy" else ""
+    rules = findings.sections[0].rules
+    return "" if rules == Rules.classic() else f" --rules {rules.name}"
 
 
 def _rows(findings: Findings) -> Iterator[tuple[str, Text | str]]:
@@ -138,11 +99,11 @@ def _rows(findings: Findings) -> Iterator[tuple[str, Text | str]]:
     limits = findings.limits
     if times := [time for section in findings.sections for time in section.seconds]:
         slowest = f"{duration(findings.slowest)} at most, of {limits.move_time:g} s allowed"
-        timed_out = any(flaw.kind == "timeout" for flaw in findings.flaws)
+        timed_out = any(fault.kind == "timeout" for fault in findings.faults)
         slowest = f"over the {limits.move_time:g} s allowed at worst" if timed_out else slowest
         yield "Decision", f"{slowest}; {duration(fmean(times))} on average"
     yield "Start-up", f"{duration(findings.start_time)}, of {limits.start_time:g} s allowed"
-    used, resident = findings.address_space >> 20, findings.resident >> 20
+    used, resident = findings.memory >> 20, findings.resident >> 20
     yield (
         "Memory",
         f"{used:,} MiB, of {limits.memory >> 20:,} MiB allowed; {resident:,} MiB resident",
@@ -162,20 +123,22 @@ def _repeats(section: Section) -> Text:
         return Text("not tried, because of the faults", "dim")
     if not section.repeats_alone:
         return Text("no, not even alone", "yellow")
+    if section.repeats_interleaved is None:
+        return Text("yes, alone")
     if not section.repeats_interleaved:
         return Text("alone, but not with its games interleaved", "yellow")
     return Text("yes, alone and interleaved")
 
 
-def _show_flaw(console: Console, section: Section, flaw: Flaw) -> None:
-    if flaw.kind == "start":
+def _show_fault(console: Console, section: Section, fault: FoundFault) -> None:
+    if fault.kind == "start":
         console.print(Text("It cannot start.", "bold red"))
     else:
-        title = f"Fault: {flaw.kind}" + (f" at {flaw.place}" if flaw.place else "")
-        again = f", and {count(flaw.times - 1, 'more time')}" if flaw.times > 1 else ""
-        where = f" ({section.rules}: {flaw.situation}{again})"
+        title = f"Fault: {fault.kind}" + (f" at {fault.place}" if fault.place else "")
+        again = f", and {count(fault.times - 1, 'more time')}" if fault.times > 1 else ""
+        where = f" ({section.rules}: {fault.situation}{again})"
         console.print(Text.assemble((plain(title), "bold red"), where), soft_wrap=True)
-    if flaw.message not in flaw.trace:
-        say(flaw.message)
-    if flaw.trace:
-        say(textwrap.indent(flaw.trace.rstrip(), "  "))
+    if fault.message not in fault.trace:
+        say(fault.message)
+    if fault.trace:
+        say(textwrap.indent(fault.trace.rstrip(), "  "))

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from conquian import Phase
-from conquian_arena.coach import Decision, Review
-from conquian_arena.records.games import Game
-from conquian_arena.terminal.cards import Painter, round_over
+from conquian_arena.records.games import GameRecord
+from conquian_arena.reports.endings import forfeit_line, game_ending, round_summary
+from conquian_arena.reports.frames import Frame
+from conquian_arena.reports.words import SHORT_ID, duration
+from conquian_arena.terminal.cards import Painter
 from conquian_arena.terminal.console import plain
-from conquian_arena.terminal.run_summary import SHORT_ID
-from conquian_arena.terminal.tables import count
-from conquian_arena.workbench.frames import PERSON, Frame
+from conquian_arena.tools.coach import Decision, Review
 
 _STAKES = {Phase.TURNED: "turns", Phase.FORCED: "forced"}
 _INDENT = " " * 7
-_TIME_WIDTH = 8
+_TIME_WIDTH = 10
 _BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -23,7 +23,7 @@ class Commentary:
     def __init__(
         self,
         painter: Painter,
-        game: Game,
+        game: GameRecord,
         frames: Sequence[Frame],
         seat: int | None,
         review: Review | None,
@@ -33,12 +33,17 @@ class Commentary:
         self.frames = frames
         self._seat = seat
         # A verdict names cards in hand, so it is shown only where the choice itself is.
+        decisions = {(d.round, d.step): d for d in (review.decisions if review else ())}
         self.judged = {
-            frame.number: decision
+            _place(frame): decision
             for frame in frames
-            if review and frame.choices and (decision := review.at(frame.number))
+            if frame.choices and (decision := decisions.get(_place(frame)))
             if (decision.seat, decision.played) == (frame.view.turn, frame.move)
         }
+
+    def decision(self, frame: Frame) -> Decision | None:
+        """The review's word on the move of this frame."""
+        return self.judged.get(_place(frame))
 
     def title(self) -> Text:
         facts = [str(self.game.rules)]
@@ -53,7 +58,7 @@ class Commentary:
     def lines(self, frame: Frame, *, current: bool = False) -> list[Text]:
         """All that there is to say of a frame."""
         lines = self.move(frame, current=current)
-        if decision := self.judged.get(frame.number):
+        if decision := self.decision(frame):
             lines += self._verdict(decision)
         for seat, text in frame.prints:
             whose = "" if frame.move and seat == frame.view.turn else self.painter.names[seat]
@@ -67,7 +72,7 @@ class Commentary:
         card = view.drawn or view.offer
         word = "drew" if view.drawn else _STAKES.get(view.phase, "offer")
         stake = Text.assemble((f"{word:>6} ", "dim"), painter.card(card)) if card else " " * 9
-        decision = self.judged.get(frame.number)
+        decision = self.decision(frame)
         lead = Text.assemble(
             (painter.sign("▸", ">") if current else " ", "bold"),
             (f"{frame.number + 1:3}", "bold" if current else "dim"),
@@ -81,20 +86,25 @@ class Commentary:
             played.append("  no choice", "dim")
         if frame.seconds is not None:
             room = min(painter.console.width, 80) - lead.cell_len - played.cell_len - _TIME_WIDTH
-            played.append(f"{' ' * max(1, room)}{_time(frame.seconds):>{_TIME_WIDTH}}", "dim")
+            played.append(f"{' ' * max(1, room)}{duration(frame.seconds):>{_TIME_WIDTH}}", "dim")
         return painter.wrap(lead, played)
 
-    def swings(self, until: int | None = None) -> list[Text]:
-        """A line for each reviewed seat: its expected score after each of its choices.
-
-        `until` is the move on show. Once the game is over, no estimate is the current one.
+    def swings(self, frame: Frame) -> list[Text]:
+        """A line for each reviewed seat: its expected score after each of its choices in the
+        round of `frame`. Once the round is over, no estimate is the current one.
         """
         lines = []
+        width = 2 if self.painter.fancy else 3
+        until = None if frame.move is None else frame.number
         for seat in sorted({decision.seat for decision in self.judged.values()}):
-            own = [decision for decision in self.judged.values() if decision.seat == seat]
+            own = self._own(seat, frame.view.round - 1)
             line = Text.assemble(f"  {self.painter.name(seat)}  ", ("expected score ", "dim"))
             so_far = [decision for decision in own if until is None or decision.step <= until]
-            for decision in own:
+            # A long round does not fit on the line, so its earliest choices make way.
+            spare = self.painter.console.width - line.cell_len - len(" 100 of 100")
+            room = max(1, spare // width)
+            start = max(0, len(so_far) - room)
+            for decision in own[start : start + room]:
                 style = "yellow" if decision.flagged else "cyan"
                 bar = _BARS[min(int(decision.expected * len(_BARS)), len(_BARS) - 1)]
                 shown = self.painter.sign(bar * 2, f"{100 * decision.expected:.0f} ")
@@ -104,11 +114,12 @@ class Commentary:
             lines.append(line)
         return lines
 
+    def _own(self, seat: int, round: int) -> list[Decision]:
+        return [d for d in self.judged.values() if (d.seat, d.round) == (seat, round)]
+
     def _verdict(self, decision: Decision) -> list[Text]:
         words = Text(f"expected score {100 * decision.expected:.1f} of 100", "cyan")
-        own = [
-            d for d in self.judged.values() if d.seat == decision.seat and d.step < decision.step
-        ]
+        own = [d for d in self._own(decision.seat, decision.round) if d.step < decision.step]
         if own:
             swing = 100 * (decision.expected - own[-1].expected)
             words.append(f" ({swing:+z.1f} since its last choice)")
@@ -121,6 +132,10 @@ class Commentary:
         return lines
 
 
+def _place(frame: Frame) -> tuple[int, int]:
+    return frame.view.round - 1, frame.number
+
+
 def print_whole(commentary: Commentary) -> None:
     painter, game = commentary.painter, commentary.game
     seats = [
@@ -130,7 +145,7 @@ def print_whole(commentary: Commentary) -> None:
     painter.print([commentary.title(), Text(", ".join(seats))])
     for frame in commentary.frames:
         view, move, lines = frame.view, frame.move, []
-        if frame.number == 0 and game.rules.name == "rummy":
+        if frame.number == 0 and painter.rule_set.scored:
             lines += [Text(), Text(f"Round {view.round}", "bold")]
         if frame.number == 0 or move is None:
             lines += [Text(), *commentary.board(frame), Text()]
@@ -141,9 +156,9 @@ def print_whole(commentary: Commentary) -> None:
             if hand := frame.hands[view.turn] - move.meld - (move.discard or ()):
                 label = "known" if frame.choices is None else "hand "
                 lines.append(Text.assemble((f"{_INDENT}{label} ", "dim"), painter.cards(hand)))
+        if move is None and (swings := commentary.swings(frame)):
+            lines += [Text(), *swings]
         painter.print(lines)
-    if swings := commentary.swings():
-        painter.print([Text(), *swings])
 
 
 def quoted(painter: Painter, text: str, whose: str = "") -> list[Text]:
@@ -155,43 +170,22 @@ def quoted(painter: Painter, text: str, whose: str = "") -> list[Text]:
     ]
 
 
-def ending(painter: Painter, game: Game, frame: Frame) -> list[Text]:
+def ending(painter: Painter, game: GameRecord, frame: Frame) -> list[Text]:
     """How the round ended, and in the last frame how the game did."""
     names, lines = painter.names, []
 
     def say(words: str, style: str) -> None:
         lines.extend(painter.wrap(Text("  "), Text(words, style)))
 
-    if frame.view.outcome and game.rules.name == "rummy":
-        say(round_over(names, frame.view), "")
+    if frame.view.outcome and painter.rule_set.scored:
+        say(round_summary(frame.view, names), "")
     if frame.forfeit:
-        seat, kind, message = frame.forfeit
-        say(f"{names[seat]} forfeits the game ({kind}).", "bold red")
+        message = frame.forfeit.message
+        say(forfeit_line(frame.forfeit, names), "bold red")
         if frame.trace:
             lines += quoted(painter, frame.trace)
         if message and message not in frame.trace:
             lines += quoted(painter, message)
     if frame.last:
-        say(_result(names, game), "bold")
+        say(game_ending(game, names), "bold")
     return lines
-
-
-def _result(names: Sequence[str], game: Game) -> str:
-    if game.winner is None and game.forfeit:
-        return "The game has no winner."
-    result = "The game is drawn"
-    if game.winner is not None:
-        result = "You win" if names[game.winner] == PERSON else f"{names[game.winner]} wins"
-    if game.forfeit:
-        return f"{result} by forfeit."
-    if game.rules.name == "classic":
-        return result + (": the stock is empty." if game.winner is None else " with eleven down.")
-    totals = map(sum, zip(*(round.points for round in game.rounds), strict=True))
-    scores = ", ".join(f"{name} {total}" for name, total in zip(names, totals, strict=True))
-    return f"{result} after {count(len(game.rounds), 'round')}: {scores}."
-
-
-def _time(seconds: float) -> str:
-    if seconds >= 1:
-        return f"{seconds:.2f} s"
-    return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f} ms"

@@ -3,14 +3,13 @@
 import csv
 import json
 import sys
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console
 
-# Controls, direction overrides, lone surrogates and line separators can all redraw a terminal.
-_UNSAFE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
-_JOINERS = "\u200c\u200d"  # harmless, and some scripts need them
+from conquian_arena.reports.words import plain
+
+__all__ = ["err", "note", "out", "plain", "print_csv", "print_json", "say"]
 
 
 def out() -> Console:
@@ -21,17 +20,6 @@ def out() -> Console:
 def err() -> Console:
     """The console for progress and errors."""
     return Console(stderr=True, markup=False, emoji=False, highlight=False)
-
-
-def plain(text: str, *, lines: bool = False) -> str:
-    """`text` with control characters spelt out. With `lines`, line breaks and tabs stay."""
-    if text.isprintable():
-        return text
-    kept = _JOINERS + "\n\t" if lines else _JOINERS
-    return "".join(
-        ascii(char)[1:-1] if char not in kept and unicodedata.category(char) in _UNSAFE else char
-        for char in text
-    )
 
 
 def say(text: str) -> None:

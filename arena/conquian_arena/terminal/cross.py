@@ -1,120 +1,61 @@
 """The head-to-head grid."""
 
-from collections.abc import Sequence
-
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from conquian_arena.ranking.head_to_head import HeadToHead, Meeting
-from conquian_arena.records.bots import Entrant
-from conquian_arena.terminal import tables
-from conquian_arena.terminal.console import out, print_csv, print_json
-from conquian_arena.terminal.tables import Name, count, label
+from conquian_arena.reports.display import Grid
+from conquian_arena.reports.head_to_head import HeadToHead, matrix
+from conquian_arena.reports.standings import name_of
+from conquian_arena.terminal.console import out, print_csv
+from conquian_arena.terminal.results import show_result
+from conquian_arena.terminal.tables import print_display, text_of
 
 _LONGEST_NAME = 16
 _CELL = 4  # a space, two digits and a mark
-_LEGEND = (
-    "The percentage that each row's bot scored against each column's, a draw counting half."
-    " + and - mark results that are clear of 50% at 95% confidence."
-)
 
 
-def show_cross(cross: HeadToHead, format: str) -> None:
-    bots = [row.entrant for row in cross.standings.bots if row.rating]
+def show_cross(results: HeadToHead, format: str) -> None:
+    """As CSV it is the grid of scores."""
     if format == "json":
-        print_json(_as_json(cross, bots))
+        show_result(results, format)
     elif format == "csv":
-        rows = ([label(a), *(_share(cross.meetings.get((a.id, b.id))) for b in bots)] for a in bots)
-        print_csv(["name", *map(label, bots)], rows)
+        rows = [
+            [str(name_of(bot)), *(row and row.score for row in by_rank)]
+            for bot, by_rank in matrix(results)
+        ]
+        print_csv(["name", *(str(row[0]) for row in rows)], rows)
     else:
-        _print(cross, bots)
+        print_display(out(), results._display(), print_grid=_print_panels)
 
 
-def meeting_fields(opponent: Entrant, meeting: Meeting) -> dict[str, object]:
-    return {
-        "opponent": opponent.name,
-        "opponent_version": opponent.version,
-        **tables.record_fields(meeting.record),
-        "deals": meeting.deals,
-        **tables.score_fields(meeting.score),
-    }
-
-
-def _share(meeting: Meeting | None) -> float | None:
-    return round(meeting.score.value, 6) if meeting and meeting.score else None
-
-
-def _as_json(cross: HeadToHead, bots: Sequence[Entrant]) -> dict[str, object]:
-    standings = cross.standings
-    return {
-        "games": standings.games,
-        "bots": [
-            {
-                "rank": rank,
-                "name": a.name,
-                "version": a.version,
-                "opponents": [
-                    meeting_fields(b, cross.meetings[a.id, b.id])
-                    for b in bots
-                    if (a.id, b.id) in cross.meetings
-                ],
-            }
-            for rank, a in enumerate(bots, start=1)
-        ],
-        "rules": standings.rules.to_dict(),
-        **tables.caveat_fields(standings.sandboxes, standings.predictable),
-    }
-
-
-def _print(cross: HeadToHead, bots: Sequence[Entrant]) -> None:
-    console, standings = out(), cross.standings
-    if not bots:
-        console.print("No two bots have met yet. Play their games with: conquian run")
-        return
-    tables.print_title(console, "Head to head", standings.rules, count(standings.games, "game"))
-    digits = len(str(len(bots)))
-    longest = max(cell_len(label(bot)) for bot in bots)
-    spare = console.width - digits - 1 - _CELL * len(bots)
+def _print_panels(console: Console, grid: Grid) -> None:
+    """A grid too wide for the terminal is cut into equal panels, each with all the rows."""
+    bots = len(grid.rows)
+    digits = len(str(bots))
+    longest = max(cell_len(text_of(row[1]).plain) for row in grid.rows)
+    spare = console.width - digits - 1 - _CELL * bots
     width = min(longest, max(spare, _LONGEST_NAME))
-    heads = [
-        Text.assemble(f"{rank:>{digits}} ", Name(bot).within(width))
-        for rank, bot in enumerate(bots, start=1)
-    ]
-    # A grid too wide for the terminal is cut into equal panels, each with all the rows.
-    panels = -(-len(bots) // max((console.width - digits - 1 - width) // _CELL, 1))
-    across = -(-len(bots) // panels)
-    for start in range(0, len(bots), across):
+    heads = [Text.assemble(f"{row[0]!s:>{digits}} ", text_of(row[1], width)) for row in grid.rows]
+    panels = -(-bots // max((console.width - digits - 1 - width) // _CELL, 1))
+    across = -(-bots // panels)
+    for start in range(0, bots, across):
         if start:
             console.print()
-        columns = range(start, min(start + across, len(bots)))
-        _print_panel(console, cross, bots, heads, columns)
-    suspensions = tables.suspensions(row.entrant for row in standings.bots)
-    caveats = tables.caveats(standings.sandboxes, standings.predictable)
-    tables.print_notes(console, [*suspensions, *caveats, Text(_LEGEND, "dim")])
+        _print_panel(console, grid, heads, slice(2 + start, 2 + start + across))
 
 
-def _print_panel(
-    console: Console,
-    cross: HeadToHead,
-    bots: Sequence[Entrant],
-    heads: Sequence[Text],
-    columns: range,
-) -> None:
+def _print_panel(console: Console, grid: Grid, heads: list[Text], columns: slice) -> None:
     indent = max(head.cell_len for head in heads)
-    heading = " " * indent + "".join(f"{column + 1:>{_CELL - 1}} " for column in columns)
+    heading = " " * indent + "".join(rank.rjust(_CELL) for rank in grid.headings[columns])
     rule = "-" if console.options.ascii_only else "─"
     lines = [Text(heading, "bold"), Text(rule * len(heading), "dim")]
-    for bot, head in zip(bots, heads, strict=True):
-        cells = (_cell(cross, bot, bots[column]) for column in columns)
-        lines.append(Text.assemble(head, " " * (indent - head.cell_len), *cells))
+    for row, head in zip(grid.rows, heads, strict=True):
+        line = Text.assemble(head, " " * (indent - head.cell_len))
+        for cell in map(text_of, row[columns]):
+            line += " " * (_CELL - cell.cell_len)
+            line += cell
+        lines.append(line)
     for line in lines:
         line.rstrip()
     console.print(Text("\n").join(lines), soft_wrap=True)
-
-
-def _cell(cross: HeadToHead, bot: Entrant, opponent: Entrant) -> Text:
-    meeting = cross.meetings.get((bot.id, opponent.id))
-    if meeting is None or meeting.score is None:
-        return Text("  \\ " if bot is opponent else "  . ", "dim")
-    return tables.marked(f"{100 * meeting.score.value:{_CELL - 1}.0f}", meeting.score)

@@ -6,19 +6,21 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from conquian_arena.hosting.sandbox.checkup import GUARDS, Finding
-from conquian_arena.hosting.sandbox.launcher import GO_WITHOUT
+from conquian_arena.sandbox.checkup import GUARDS, BackEndStatus
+from conquian_arena.sandbox.launcher import GO_WITHOUT
 from conquian_arena.terminal.console import out, plain
 
 _STYLES = {"enforced": "green", "open": "bold red", "untested": "yellow"}
 _PLAIN_ENGINE = (
-    "The engine is plain Python, which plays the same games more slowly. To compile it, get a C "
-    "compiler and Python's headers (Debian and Ubuntu: sudo apt install gcc python3-dev), and "
-    "install conquian-arena again."
+    "The engine is plain Python, which plays the same games, but play-outs over 100 times more "
+    "slowly. To compile it, get a C compiler and Python's headers (Debian and Ubuntu: sudo apt "
+    "install gcc python3-dev), and install conquian-arena again."
 )
 
 
-def show_findings(findings: Sequence[Finding], chosen: Finding | None, *, compiled: bool) -> None:
+def show_findings(
+    findings: Sequence[BackEndStatus], chosen: BackEndStatus | None, *, compiled: bool
+) -> None:
     console = out()
     tried = [finding for finding in findings if finding.guards]
     if tried:
@@ -28,7 +30,7 @@ def show_findings(findings: Sequence[Finding], chosen: Finding | None, *, compil
         console.print(plain(line))
 
 
-def _table(findings: Sequence[Finding]) -> Table:
+def _table(findings: Sequence[BackEndStatus]) -> Table:
     table = Table("A bot cannot", *(finding.name for finding in findings), box=box.SIMPLE_HEAD)
     for guard, act in GUARDS.items():
         verdicts = (finding.guards[guard] for finding in findings)
@@ -39,7 +41,7 @@ def _table(findings: Sequence[Finding]) -> Table:
     return table
 
 
-def _remarks(findings: Sequence[Finding]) -> list[str]:
+def _remarks(findings: Sequence[BackEndStatus]) -> list[str]:
     lines = []
     for finding in findings:
         state = "is faulty" if finding.available else "is not available"
@@ -51,7 +53,7 @@ def _remarks(findings: Sequence[Finding]) -> list[str]:
     return lines
 
 
-def _conclusion(chosen: Finding | None) -> str:
+def _conclusion(chosen: BackEndStatus | None) -> str:
     if chosen is None:
         return f"Bots cannot be contained on this machine. Get a back end or, {GO_WITHOUT}."
     if not chosen.sound:

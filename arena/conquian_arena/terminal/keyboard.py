@@ -5,9 +5,9 @@ import re
 import select
 import signal
 import sys
-import termios
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib.util import find_spec
 
 from rich.console import Console
 
@@ -15,7 +15,7 @@ REDRAW = "redraw"
 
 _KEY = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|O.)|.", re.S)
 _UNFINISHED = re.compile(r"\x1b(?:\[[0-?]*|O)?$")
-_PATIENCE = 0.1  # seconds for the rest of an escape sequence to arrive
+_ESCAPE_WAIT = 0.1  # seconds for the rest of an escape sequence to arrive
 _SEQUENCES = {
     "A": "up", "B": "down", "C": "right", "D": "left", "H": "home", "F": "end",
     "1~": "home", "7~": "home", "4~": "end", "8~": "end", "5~": "page up", "6~": "page down",
@@ -24,13 +24,15 @@ _SUSPEND = "\x1a"
 
 
 def interactive(console: Console) -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty() and not console.is_dumb_terminal
+    typed = sys.stdin.isatty() and sys.stdout.isatty() and not console.is_dumb_terminal
+    return typed and find_spec("termios") is not None
 
 
 @contextmanager
 def exiting_on_signals() -> Iterator[None]:
     """End by an exception and not on the spot, so that there is time to tidy up."""
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+    names = "SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     before = {n: signal.signal(n, lambda number, _: sys.exit(128 + number)) for n in numbers}
     try:
         yield
@@ -65,6 +67,8 @@ def full_screen(console: Console) -> Iterator[Iterator[str]]:
 
 @contextmanager
 def _taken_over(console: Console) -> Iterator[None]:
+    import termios  # which Windows lacks
+
     before, mode = termios.tcgetattr(sys.stdin), termios.tcgetattr(sys.stdin)
     mode[3] &= ~(termios.ECHO | termios.ICANON)
     mode[6][termios.VMIN], mode[6][termios.VTIME] = 1, 0
@@ -81,7 +85,7 @@ def _taken_over(console: Console) -> Iterator[None]:
 def _keys(woken: int) -> Iterator[str]:
     typed = ""
     while True:
-        ready, _, _ = select.select([0, woken], [], [], _PATIENCE if typed else None)
+        ready, _, _ = select.select([0, woken], [], [], _ESCAPE_WAIT if typed else None)
         if woken in ready:
             os.read(woken, 256)
             yield REDRAW

@@ -7,40 +7,39 @@ from importlib import import_module
 
 from rich.text import Text
 
-from conquian import Card, Cards, ConquianError, Event, Move, Phase, View
-from conquian_arena.records.games import Game
-from conquian_arena.terminal.cards import Painter, round_over
+from conquian import Card, Cards, ConquianError, Event, Move, View
+from conquian._arena.display import known_hands
+from conquian_arena.records.games import GameRecord
+from conquian_arena.reports.endings import round_summary
+from conquian_arena.reports.frames import frames
+from conquian_arena.reports.rulebook import goal
+from conquian_arena.terminal.cards import Painter
 from conquian_arena.terminal.commentary import ending
 from conquian_arena.terminal.console import plain
-from conquian_arena.workbench.frames import frames, known_hands
-from conquian_arena.workbench.picking import Option, Picker
+from conquian_arena.terminal.teaching import lesson_text, rules_text, words
+from conquian_arena.tools.play.hints import hint
+from conquian_arena.tools.play.lessons import Tutor
+from conquian_arena.tools.play.move_picker import Option, Picker
+from conquian_arena.tools.play.questions import question
 
 PAGE = 8  # options on the screen at once
 _DISCARDS_A_LINE = 6
 _QUIT = ("q", "quit", "exit")
-_QUESTIONS = {
-    Phase.TURNED: ("You turned ", ". Take it, or pass?"),
-    Phase.PASSED: ("Your opponent passed ", ". What now?"),
-    Phase.DISCARDED: ("Your opponent discarded ", ". Take it, or pass?"),
-    Phase.DECLINED: ("Your opponent passed ", ", which fits their table. Force it on them?"),
-    Phase.FORCED: ("Your opponent forced ", " on you. What do you meld with it?"),
-    Phase.START: ("Draw, or take ", " and meld it?"),
-    Phase.DRAWN: ("You drew ", ". What do you meld?"),
-}
 _HELP = (
-    "Answer with a number, with cards (5h 6h 7h), or with a whole move "
+    "Answer with a number, with a word such as take, with cards (5h 6h 7h), or with a whole move "
     "(meld 5h 6h 7h discard Kd). Moves with no choice are played for you. "
-    "? shows this again, and q quits."
+    "Type rules for the rules, hint for advice, ? for this again, and q to quit."
 )
 
 
 class Quit(Exception):
-    """The person has left the table."""
+    """The person has left the game."""
 
 
 class Player:
-    def __init__(self, painter: Painter, seat: int) -> None:
+    def __init__(self, painter: Painter, seat: int, tutor: Tutor | None = None) -> None:
         self._painter = painter
+        self._tutor = tutor
         self._seat = seat
         self._shown: View | None = None
         self._typing = sys.stdin.isatty()
@@ -50,11 +49,11 @@ class Player:
 
     def welcome(self) -> None:
         rules = self._painter.rules
-        aim = "Be the first with eleven cards on your table."
-        if rules.name == "rummy":
-            aim = f"Meld your hand away, round after round. The target is {rules.target}."
         title = Text.assemble(("Conquian", "bold"), f": {rules}. You have seat {self._seat}.")
-        self._say(title, Text(aim), Text(_HELP, "dim"))
+        opening = self._tutor.opening(rules) if self._tutor else {}
+        self._say(title, *[Text(goal(rules))] * (not opening), Text(_HELP, "dim"))
+        for lesson in opening.values():
+            self._painter.print([Text(), *lesson_text(self._painter, lesson)])
 
     def choose(self, view: View) -> Move:
         self._show(view)
@@ -64,6 +63,11 @@ class Player:
             typed = self._ask("> ")
             if typed in ("?", "h", "help"):
                 self._say(Text(_HELP, "dim"))
+            elif typed == "hint":
+                self._say(words(self._painter, hint(view).text))
+                continue
+            elif typed.split()[:1] in (["r"], ["rules"]):
+                self._painter.print(rules_text(self._painter, "".join(typed.split()[1:2])))
             elif typed in ("m", "more"):
                 first = first + PAGE if first + PAGE < len(picker.options) else 0
             elif typed in ("b", "back"):
@@ -79,17 +83,12 @@ class Player:
             self._menu(picker, first)
 
     def round_over(self, view: View) -> None:
-        """The last round is left to `game_over`."""
-        assert view.outcome is not None
-        rules = view.rules
-        best = max(map(sum, zip(view.scores, view.outcome.points, strict=True)))
-        if best < rules.target and view.round < rules.max_rounds:
-            self._show(view)
-            self._say(Text(round_over(self._painter.names, view), "bold"))
-            if self._typing:
-                self._ask("Press Enter for the next round. ")
+        self._show(view)
+        self._say(Text(round_summary(view, self._painter.names), "bold"))
+        if self._typing:
+            self._ask("Press Enter for the next round. ")
 
-    def game_over(self, game: Game) -> None:
+    def game_over(self, game: GameRecord) -> None:
         last = frames(game)[-1]  # with the whole of any forfeit: the bot's fault is no secret now
         self._show(frames(game, self._seat)[-1].view)
         self._painter.print(ending(self._painter, game, last))
@@ -115,7 +114,7 @@ class Player:
         painter = self._painter
         before = self._shown if self._shown and self._shown.round == view.round else None
         self._shown = view
-        title = f" Round {view.round} " if view.rules.name == "rummy" else ""
+        title = f" Round {view.round} " if painter.rule_set.scored else ""
         dash = painter.sign("─", "-")
         rule = Text(f"{dash * 2}{title}".ljust(min(painter.console.width, 80), dash), "dim")
         news = self._news(view.history[len(before.history) if before else 0 :])
@@ -123,6 +122,9 @@ class Player:
             news.append(Text("  The stock ran out, and the pile was turned over.", "bold"))
         board = painter.board(view, known_hands(view), view.stock)
         painter.print([Text(), rule, *news, *[Text()] * bool(news), *board, Text()])
+        if self._tutor:
+            for lesson in self._tutor.lessons(view).values():
+                painter.print([*lesson_text(painter, lesson), Text()])
 
     def _news(self, events: Sequence[Event]) -> list[Text]:
         """A line for each card: who turned, drew or took it, and what came of that."""
@@ -157,15 +159,12 @@ class Player:
 
     def _menu(self, picker: Picker, first: int) -> None:
         painter, view = self._painter, picker.view
-        card = view.drawn or view.offer
         items = [
             Text.assemble((f"{number:4}) ", "dim"), self._option(view, option))
             for number, option in enumerate(picker.options, 1)
         ]
         if picker.meld is None:
-            assert card is not None
-            before, after = _QUESTIONS[view.phase]
-            self._say(Text.assemble(before, painter.card(card), after, style="bold"))
+            self._say(words(painter, question(view), "bold"))
             painter.print(items[first : first + PAGE])
             if len(items) > PAGE:
                 self._say(Text(f"There are {len(items)}. Type m for more, or your cards.", "dim"))
@@ -190,6 +189,9 @@ class Player:
         groups = (meld & option for meld in view.rules.melds(view.table | option) or ())
         text = Text("meld ") + Text(", ").join(self._painter.cards(g) for g in groups if g)
         left = len(view.hand - option)
-        if left == 0 or (left == 1 and view.rules.name == "rummy"):
-            text.append("  and win" if view.rules.name == "classic" else "  and go out", "bold")
+        must_fill_table = self._painter.rule_set.cards_to_win is not None
+        if must_fill_table and left == 0:
+            text.append("  and win", "bold")
+        elif not must_fill_table and left <= 1:  # the last card may be discarded
+            text.append("  and go out", "bold")
         return text

@@ -6,9 +6,9 @@ from rich.control import Control
 from rich.screen import Screen
 from rich.text import Text
 
+from conquian_arena.reports.frames import Frame
 from conquian_arena.terminal.commentary import Commentary
 from conquian_arena.terminal.keyboard import full_screen
-from conquian_arena.workbench.frames import Frame
 
 _QUIT = ("q", "Q", "\x1b", "\x04")
 _STEPS = {"right": 1, "l": 1, " ": 1, "\n": 1, "left": -1, "h": -1, "\x7f": -1, "\b": -1}
@@ -56,7 +56,7 @@ class Stepper:
         width, height = self._painter.console.size
         rule = Text(self._painter.sign("─", "-") * width, "dim")
         top = [self._heading(frame, width), rule, *commentary.board(frame)]
-        top += [*commentary.swings(None if frame is self._frames[-1] else frame.number), rule]
+        top += [*commentary.swings(frame), rule]
         room = max(1, height - len(top) - 2)
 
         pane = commentary.lines(frame, current=True)
@@ -83,7 +83,7 @@ class Stepper:
         return any(decision.flagged for decision in self._commentary.judged.values())
 
     def _is_marked(self, frame: Frame) -> bool:
-        decision = self._commentary.judged.get(frame.number)
+        decision = self._commentary.decision(frame)
         return decision is not None and decision.flagged
 
     def _heading(self, frame: Frame, width: int) -> Text:

@@ -1,36 +1,28 @@
-"""The look that the tables of results share, and the words under them."""
+"""Draws a result's title, facts, grids and notes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
-from conquian_arena.ranking.results import Record
-from conquian_arena.ranking.score import Score
-from conquian_arena.records.bots import Entrant
-from conquian_arena.terminal.console import plain, print_csv
+from conquian_arena.reports.display import Cell, Display, Grid, Name, Styled
+from conquian_arena.reports.words import plain
 
-RECORD_FIELDS = ("games", "wins", "draws", "losses", "forfeits")
-RECORD_HEADINGS = ("Games", "Wins", "Draws", "Losses", "Forfeits")
-_SHORTEST_NAME = 10
-
-Cell = str | Text
+_SHORTEST_NAME = 7
 
 
-class Name(Text):
-    """A bot's name in a table. It gives way when the table is too wide, and its marks stay."""
-
-    def __init__(self, bot: Entrant, *, marks: str = "") -> None:
-        version = f" v{bot.version}" if bot.version > 1 or not bot.current else ""
-        super().__init__(plain(bot.name))
-        self.name, self.marks = plain(bot.name), version + marks
-        self.append(self.marks, "dim")
-
-    def within(self, width: int) -> Text:
-        return Text.assemble(shorten(self.name, width - cell_len(self.marks)), (self.marks, "dim"))
+def text_of(cell: Cell, width: int | None = None) -> Text:
+    """A cell, safe to print. A name is shortened to `width`."""
+    if isinstance(cell, Name):
+        name = plain(cell.text)
+        if width is not None:
+            name = shorten(name, max(width - cell_len(cell.marks), 3))
+        return Text.assemble((name, cell.style), (cell.marks, "dim"))
+    if isinstance(cell, Styled):
+        return Text.assemble((plain(cell.text), cell.style), plain(cell.rest))
+    return Text(plain(cell))
 
 
 def shorten(text: str, width: int) -> str:
@@ -45,39 +37,38 @@ def shorten(text: str, width: int) -> str:
     return f"{head}…{tail}"
 
 
-def print_table(
-    console: Console,
-    headings: Sequence[str],
-    rows: Sequence[Sequence[Cell]],
-    *,
-    left: Iterable[int] = (),
-) -> None:
-    """Print a table with every number whole. The columns in `left` are aligned to the left."""
-    widths = [
-        max(cell_len(str(cell)) for cell in column) for column in zip(headings, *rows, strict=True)
-    ]
-    named = next((i for i, cell in enumerate(rows[0]) if isinstance(cell, Name)), None)
+def print_table(console: Console, grid: Grid) -> None:
+    """Print a grid with every number whole. Rich's `Table` takes a millisecond a row."""
+    widths = _widths(grid, console.width)
     roomy = sum(widths) + 2 * (len(widths) - 1) <= console.width
-    excess = sum(widths) + len(widths) - 1 - console.width
-    if named is not None and excess > 0:
-        widths[named] = max(widths[named] - excess, min(widths[named], _SHORTEST_NAME))
+    lines = box.SIMPLE_HEAD.substitute(console.options)
+    divider = Text(" " * roomy + lines.mid_vertical)
 
-    table = Table(
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        pad_edge=False,
-        padding=(0, int(roomy), 0, 0),
-        header_style="bold",
-        border_style="dim",
-        width=sum(widths) + (1 + roomy) * (len(widths) - 1),
-    )
-    lefts = {named, *left}
-    for index, heading in enumerate(headings):
-        table.add_column(heading, justify="left" if index in lefts else "right", no_wrap=True)
-    for row in rows:
-        cells = zip(row, widths, strict=True)
-        table.add_row(*(c.within(width) if isinstance(c, Name) else c for c, width in cells))
-    console.print(table, crop=False)
+    def line(row: Sequence[Cell]) -> Text:
+        cells = list(map(text_of, row, widths))
+        for index, (cell, width) in enumerate(zip(cells, widths, strict=True)):
+            cell.rstrip()
+            cell.align("left" if index in grid.left else "right", width)
+        return divider.join(cells)
+
+    heading = line(grid.headings)
+    heading.stylize("bold")
+    padded = [*(width + roomy for width in widths[:-1]), widths[-1]]
+    rule = Text(lines.get_row(padded, "head", edge=False), "dim")
+    console.print(Text("\n").join([heading, rule, *map(line, grid.rows)]), soft_wrap=True)
+
+
+def _widths(grid: Grid, room: int) -> list[int]:
+    """Columns of names give way, the widest first, until the grid fits or none can."""
+    columns: list[Sequence[Cell]] = list(zip(grid.headings, *grid.rows, strict=True))
+    widths = [max(text_of(cell).cell_len for cell in column) for column in columns]
+    narrowest = [max(text_of(cell, _SHORTEST_NAME).cell_len for cell in c) for c in columns]
+    for _ in range(sum(widths) + len(widths) - 1 - room):
+        loose = [index for index, width in enumerate(widths) if width > narrowest[index]]
+        if not loose:
+            break
+        widths[max(loose, key=widths.__getitem__)] -= 1
+    return widths
 
 
 def print_title(console: Console, title: str, *facts: object) -> None:
@@ -88,85 +79,26 @@ def print_title(console: Console, title: str, *facts: object) -> None:
 def print_facts(console: Console, facts: Iterable[tuple[str, Cell]]) -> None:
     """Print a value to a line, each beside its name."""
     for name, value in facts:
-        text = value if isinstance(value, Text) else plain(value)
-        console.print(Text.assemble((f"{name:10}", "dim"), text))
+        console.print(Text.assemble((f"{name:10}", "dim"), text_of(value)))
 
 
 def print_notes(console: Console, notes: Iterable[Cell]) -> None:
-    """Print sentences under a table. They may quote names and messages from bots."""
-    for index, note in enumerate(notes):
-        if index == 0:
-            console.print()
-        style = note.style if isinstance(note, Text) else ""
-        for line in Text(plain(str(note)), style).wrap(console, console.width):
+    for note in notes:
+        for line in text_of(note).wrap(console, console.width):
             line.rstrip()
             console.print(line)
 
 
-def print_rows(fields: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    """Print JSON objects as CSV."""
-    print_csv(fields, ([row[field] for field in fields] for row in rows))
-
-
-def caveats(sandboxes: Mapping[str, int], predictable: bool) -> list[Cell]:
-    """The reasons why results might not be fair."""
-    notes: list[Cell] = []
-    if unsandboxed := sandboxes.get("none", 0):
-        ran = f"{count(unsandboxed, 'game')} ran with --sandbox none"
-        notes.append(Text(f"Unsandboxed: {ran}, so a bot could have cheated.", "yellow"))
-    if predictable:
-        notes.append(Text("Predictable deals: whoever knows the --seed knows the cards.", "dim"))
-    return notes
-
-
-def caveat_fields(sandboxes: Mapping[str, int], predictable: bool) -> dict[str, object]:
-    return {
-        "sandboxes": dict(sorted(sandboxes.items())),
-        "unsandboxed_games": sandboxes.get("none", 0),
-        "predictable": predictable,
-    }
-
-
-def suspensions(bots: Iterable[Entrant]) -> list[Cell]:
-    return [
-        Text(f"{label(bot)} is suspended: {bot.suspension}", "red")
-        for bot in bots
-        if bot.suspension is not None
-    ]
-
-
-def label(bot: Entrant) -> str:
-    return str(Name(bot))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
-
-
-def record_cells(record: Record) -> list[Cell]:
-    played = [f"{n:,}" for n in (record.games, record.wins, record.draws, record.losses)]
-    return [*played, Text(f"{record.forfeits:,}", "red" if record.forfeits else "dim")]
-
-
-def record_words(record: Record) -> str:
-    return f"{record.games:,}: {record.wins:,} won, {record.draws:,} drawn, {record.losses:,} lost"
-
-
-def record_fields(record: Record) -> dict[str, object]:
-    return {field: getattr(record, field) for field in RECORD_FIELDS}
-
-
-def score_fields(score: Score | None) -> dict[str, object]:
-    return {
-        "score": score and round(score.value, 6),
-        "score_low": score and round(score.low, 6),
-        "score_high": score and round(score.high, 6),
-        "clear": score is not None and score.clear,
-    }
-
-
-def marked(text: str, score: Score) -> Text:
-    """`text`, then + or - if the score is clearly above or below even."""
-    if not score.clear:
-        return Text(f"{text} ")
-    return Text(f"{text}+", "green") if score.value > 0.5 else Text(f"{text}-", "red")
+def print_display(
+    console: Console, display: Display, print_grid: Callable[[Console, Grid], None] = print_table
+) -> None:
+    if display.title:
+        print_title(console, display.title, *display.details)
+    print_facts(console, display.facts)
+    for index, grid in enumerate(display.grids):
+        if index or display.facts:
+            console.print()
+        print_grid(console, grid)
+    if display.notes and (display.facts or display.grids):
+        console.print()
+    print_notes(console, display.notes)

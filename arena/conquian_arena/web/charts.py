@@ -2,9 +2,13 @@
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from conquian_arena.ranking.score import Score
-from conquian_arena.ranking.standings import Standing
+from conquian_arena.parsing.moments import format_moment
+from conquian_arena.reports.head_to_head import OpponentRow
+from conquian_arena.reports.history import Point
+from conquian_arena.reports.standings import Standing
+from conquian_arena.reports.words import out_of_100, percent
 
 _MOST_TICKS = 6
 _SHADES = (0.05, 0.1, 0.2, 0.3)  # distances from an even score at which a cell darkens
@@ -14,9 +18,8 @@ class Axis:
     """A scale with round ticks that holds the intervals of these bots' ratings."""
 
     def __init__(self, rows: Iterable[Standing]) -> None:
-        ratings = [row.rating for row in rows if row.rating]
-        low = min((rating.low for rating in ratings), default=24)
-        high = max((rating.high for rating in ratings), default=26)
+        bounds = [bound for row in rows for bound in (row.low, row.high) if bound is not None]
+        low, high = min(bounds, default=24), max(bounds, default=26)
         span = max(high - low, 0.1)
         self._low, self._span = low - span * 0.06, span * 1.12
         power = 10 ** math.floor(math.log10(span / _MOST_TICKS))
@@ -27,9 +30,70 @@ class Axis:
         return f"{(value - self._low) / self._span:.2%}"
 
 
-def shade(score: Score) -> str:
+class Dot(NamedTuple):
+    point: Point
+    x: float
+    y: float
+    title: str
+
+
+class Timeline:
+    """The scales of the history's charts, which all bots share. Both run from 0 to 100."""
+
+    def __init__(self, lines: Iterable[list[Point]]) -> None:
+        points = [point for line in lines for point in line]
+        self.times = sorted({point.time for point in points})
+        # Runs are evenly spaced, since a week's may lie minutes apart.
+        self._columns = {
+            time: (round(100 * (index + 0.5) / len(self.times), 2), format_moment(time))
+            for index, time in enumerate(self.times)
+        }
+        scores = [point.score for point in points if point.score is not None]
+        self.by_score = bool(scores)  # or else by place, in a league with no examples
+        self.low = math.floor(min([*scores, 0.5]) * 10) / 10
+        self.high = math.ceil(max([*scores, 0.51]) * 10) / 10
+        self._worst = max([2, *(point.rank for point in points)])
+
+    def dots(self, line: list[Point]) -> list[Dot]:
+        """A point with no score has no place on a chart of scores."""
+        dots = []
+        for point in line:
+            x, title = self._columns[point.time]
+            if not self.by_score:
+                y = round(100 * (point.rank - 1) / (self._worst - 1), 2)
+                dots.append(Dot(point, x, y, title))
+            elif point.score is not None:
+                dots.append(
+                    Dot(point, x, self.y_of(point.score), f"{title}: {percent(point.score)}")
+                )
+        return dots
+
+    def y_of(self, score: float) -> float:
+        return round(100 * (self.high - score) / (self.high - self.low), 2)
+
+
+class Cell(NamedTuple):
+    """Of the heat map. A page has thousands, and a template is slow to work them out."""
+
+    shade: str
+    title: str
+    text: str
+
+
+def cell(row: OpponentRow) -> Cell:
+    if row.score is None or row.score_low is None or row.score_high is None:
+        return Cell("even", "No complete deal has a result between them.", "–")
+    title = (
+        f"{percent(row.score)} ({out_of_100(row.score_low)}–{percent(row.score_high)}), "
+        f"{'clear of even' if row.clear else 'could be luck'}. "
+        f"{row.wins:,} won, {row.draws:,} drawn, {row.losses:,} lost."
+    )
+    return Cell(shade(row), title, out_of_100(row.score, 0))
+
+
+def shade(row: OpponentRow) -> str:
     """A heat map cell's class. A score that could be luck gets no colour."""
-    if not score.clear:
+    if row.score is None or not row.clear:
         return "even"
-    depth = 1 + sum(abs(score.value - 0.5) >= step for step in _SHADES)
-    return f"{'ahead' if score.value > 0.5 else 'behind'} shade-{depth}"
+    depth = 1 + sum(abs(row.score - 0.5) >= step for step in _SHADES)
+    return f"{'ahead' if row.score > 0.5 else 'behind'} shade-{depth}"

@@ -1,121 +1,216 @@
 """A league's pages as they stand now. It only reads, and never touches the lock of a run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from threading import Lock
 from time import monotonic
+from typing import NamedTuple
 
-from conquian_arena import coach
-from conquian_arena.league.folder import League
-from conquian_arena.league.store import Selection
-from conquian_arena.records.bots import Entrant
-from conquian_arena.web.listing import forfeits_of, page_of, reviewed_games
-from conquian_arena.web.overview import Overview, Progress, progress
+from conquian_arena.league.finals import final_games
+from conquian_arena.league.folder import DATABASE, FINALS, SETTINGS, LeagueFolder
+from conquian_arena.ranking.results import GameCounts
+from conquian_arena.records.bots import BotVersion
+from conquian_arena.records.entrants import Audience
+from conquian_arena.reports.final import latest_final
+from conquian_arena.reports.forfeit_examples import forfeit_examples
+from conquian_arena.reports.history import points_by_bot
+from conquian_arena.reports.overview import Overview, completion
+from conquian_arena.tools import coach
+from conquian_arena.tools.coach.kept import FOLDER as REVIEWS
+from conquian_arena.web.addresses import Addresses
+from conquian_arena.web.coaching import reviewed_games
+from conquian_arena.web.crowd import Crowd
+from conquian_arena.web.latest import Latest
+from conquian_arena.web.page_cache import PageCache
 from conquian_arena.web.pages import Pages
+from conquian_arena.web.paging import page_of
 
-_QUIET = 20.0  # seconds without a new game, after which a run is taken to have stopped
-# In a run the league changes all the time. Ratings then last this many seconds, so that a
-# class full of readers does not take a core from the bots.
-_RATINGS_LAST = 2.0
+_QUIET = 30.0  # seconds without a new game, after which a run is taken to have stopped
 
 
 class Missing(Exception):
     """An address names something that the league does not have. The text says what."""
 
 
-class LiveSite:
-    """Threads take turns. Each opens the league afresh, and they share the ratings."""
+class _State(NamedTuple):
+    """One moment of the league. It holds no connection, so threads share it."""
 
-    def __init__(self, folder: Path, title: str) -> None:
+    pages: Pages
+    cache: PageCache
+    grew: float  # when games were last seen to arrive
+
+
+class LiveSite:
+    """Any number of threads may ask it for pages at once.
+
+    They are answered from the last finished state of the league, while a newer one is worked out.
+    """
+
+    def __init__(
+        self, folder: Path, title: str, audience: Audience = "public", *, hosted: bool = False
+    ) -> None:
+        self.hosted = hosted
+        self._audience = audience
         self.title = title
         self._folder = folder
-        self._lock = Lock()
-        self._overview: tuple[int, Overview] | None = None
-        self._played: int | None = None
-        self._asked = self._grew = self._rated = float("-inf")
+        self._looked = float("-inf")
+        self._crowd = Crowd()
+        self._state = Latest(self._read, self._signs)
+
+    @property
+    def pages(self) -> Pages:
+        """What the pages are made from."""
+        return self._state.get().pages
 
     def status(self) -> dict[str, object]:
         """A run is in progress if games are still due, and some have just come in."""
-        with self._league() as league:
-            results, done = _state(league)
-            now = monotonic()
-            if self._played not in (None, done.played) and now - self._asked < _QUIET:
-                self._grew = now
-            self._played, self._asked = done.played, now
-            running = done.unfinished and now - self._grew < _QUIET
-            return {"stamp": _stamp(results, done), **done._asdict(), "running": running}
+        pages, _, grew = self._state.get()
+        return {
+            "stamp": pages.stamp,
+            **pages.completion._asdict(),
+            "running": pages.completion.unfinished and monotonic() - grew < _QUIET,
+            "behind": self._state.is_behind,
+            "reload_chance": self._crowd.poll(),
+        }
 
     def standings(self) -> str:
-        with self._league() as league:
-            return self._pages(league).standings()
+        return self._page("standings", Pages.standings)
 
-    def head_to_head(self) -> str:
-        with self._league() as league:
-            return self._pages(league).head_to_head()
+    def head_to_head(self, part: str = "1") -> str:
+        def render(pages: Pages) -> str:
+            for number in range(1, len(pages.addresses.grid_parts) + 1):
+                if str(number) == part:
+                    return pages.head_to_head(number)
+            raise Missing("The grid has no such page")
+
+        return self._page(("head to head", part), render)
+
+    def rules(self) -> str:
+        return self._page("rules", Pages.rules)
 
     def bot(self, number: str, *, page: int, only: str) -> str:
-        with self._league() as league:
-            pages, store = self._pages(league), league.store
-            bot = _bot(pages, number)
-            reviewed = reviewed_games(self._folder)
-            games = page_of(store, Selection({bot.id}), reviewed, page=page, only=only)
-            return pages.bot(bot, games, forfeits_of(store, bot))
+        def render(pages: Pages) -> str:
+            bot, overview = _bot(pages, number), pages.overview
+            wanted = overview.selection(bot), overview.card(bot), reviewed_games(self._folder)
+            with self._league() as league:
+                games = page_of(league.store, *wanted, page=page, only=only)
+                forfeits = forfeit_examples(league.store, overview, bot)
+            return pages.bot(bot, games, forfeits)
+
+        return self._page(("bot", number, page, only), render)
 
     def pairing(self, first: str, second: str, *, page: int, only: str) -> str:
-        with self._league() as league:
-            pages = self._pages(league)
-            bot, other = _bot(pages, first), _bot(pages, second)
+        """It speaks for the first bot."""
+
+        def render(pages: Pages) -> str:
+            bot, other, overview = _bot(pages, first), _bot(pages, second), pages.overview
             if bot is other:
                 raise Missing("A bot does not play itself")
-            selection, reviewed = Selection({bot.id}, {other.id}), reviewed_games(self._folder)
-            games = page_of(league.store, selection, reviewed, page=page, only=only)
+            counts = overview.pairing(bot, other) or GameCounts()
+            wanted = overview.selection(bot, other), counts, reviewed_games(self._folder)
+            with self._league() as league:
+                games = page_of(league.store, *wanted, page=page, only=only)
             return pages.pairing(bot, other, games)
+
+        return self._page(("pairing", first, second, page, only), render)
+
+    def history(self) -> str:
+        def render(pages: Pages) -> str:
+            with self._league() as league:
+                if not (points := points_by_bot(league.store)):
+                    raise Missing("This league has no history yet")
+            return pages.history(points)
+
+        return self._page("history", render)
+
+    def final(self, *, projector: bool = False) -> str:
+        def render(pages: Pages) -> str:
+            with self._league() as league:
+                if (final := latest_final(league)) is None:
+                    raise Missing("This league has no final yet")
+            return pages.final(final, projector=projector)
+
+        return self._page(("final", projector), render)
 
     def replay(self, id: str) -> str:
         """As in the commands, the start of an id is enough if no other game shares it."""
+        pages = self._state.get().pages
         with self._league() as league:
             match league.store.games.find(id, most=2):
                 case [game]:
                     same_deal = league.store.games.same_deal(game)
-                    review = coach.saved(self._folder, game.id)
-                    return self._pages(league).replay(game, same_deal, review)
+                    return pages.replay(game, same_deal, coach.saved(self._folder, game.id))
                 case []:
+                    for folder in league.finals():
+                        if games := final_games(league, folder, id):
+                            return pages.replay(games[0], games, None)
                     raise Missing("This league has no such game")
                 case _:
                     raise Missing("Several games have an id that starts like that")
 
+    def _page(self, key: Hashable, render: Callable[[Pages], str]) -> str:
+        state = self._state.get()
+        with self._state.charged(), self._crowd.serving():
+            return state.cache.get(key, lambda: render(state.pages))
+
     @contextmanager
-    def _league(self) -> Iterator[League]:
+    def _league(self) -> Iterator[LeagueFolder]:
         with (
-            self._lock,
-            League(self._folder) as league,
+            LeagueFolder(self._folder, self._audience) as league,
             league.store.database.transaction(write=False),
         ):
             yield league
 
-    def _pages(self, league: League) -> Pages:
-        results, done = _state(league)
-        recent = done.unfinished and monotonic() - self._rated < _RATINGS_LAST
-        if self._overview is None or not (recent or self._overview[0] == results):
-            self._overview = results, Overview(league.store.tallies.totals())
-            self._rated = monotonic()
-        shown, overview = self._overview
-        return Pages(self.title, overview, league.settings, done, stamp=_stamp(shown, done))
+    def _signs(self) -> object:
+        """Every request asks for these, so the database stays shut."""
+        names = DATABASE, f"{DATABASE}-wal", SETTINGS, REVIEWS, FINALS
+        return [_last_change(self._folder / name) for name in names]
+
+    def _read(self, last: _State | None) -> _State:
+        watched, self._looked = monotonic() - self._looked < _QUIET, monotonic()
+        with self._league() as league:
+            stamp, store = _stamp(league), league.store
+            if last and last.pages.stamp == stamp:
+                return last
+            overview = Overview(store.tallies.totals())
+            pages = Pages(
+                self.title,
+                overview,
+                Addresses(overview),
+                league.settings,
+                completion(store, league.settings),
+                stamp=stamp,
+                hosted=self.hosted,
+                has_final=bool(league.finals()),
+                has_history=store.history.last_noted() is not None,
+            )
+        grew = last.grew if last else float("-inf")
+        if last and watched and pages.completion.played > last.pages.completion.played:
+            grew = monotonic()
+        return _State(pages, PageCache(), grew)
 
 
-def _state(league: League) -> tuple[int, Progress]:
-    store = league.store
-    return store.tallies.stamp(), progress(store.bots.entrants(), store.tables.all())
-
-
-def _stamp(results: int, done: Progress) -> str:
+def _stamp(league: LeagueFolder) -> str:
     """A page is out of date when its stamp is not the one in the status."""
-    return str(hash((results, done)))
+    store, folder = league.store, league.folder
+    # A final's own database changes as it is played.
+    finals = [final / DATABASE for final in league.finals()[-1:]]
+    files = [_last_change(path) for path in (folder / SETTINGS, folder / REVIEWS, *finals)]
+    plan = store.lineups.stamp(), store.runs.last_ending()
+    return str(hash((store.tallies.stamp(), plan, store.history.last_noted(), *files)))
 
 
-def _bot(pages: Pages, number: str) -> Entrant:
-    for known, bot in pages.overview.by_number.items():
+def _last_change(path: Path) -> tuple[int, int] | None:
+    """An empty file counts as none, since a mere reader makes SQLite create an empty log."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return (status.st_mtime_ns, status.st_size) if status.st_size or path.is_dir() else None
+
+
+def _bot(pages: Pages, number: str) -> BotVersion:
+    for known, bot in pages.addresses.by_number.items():
         if str(known) == number:
             return bot
     raise Missing("This league has no such bot, or it has retired")

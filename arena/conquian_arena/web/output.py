@@ -12,6 +12,7 @@ from conquian_arena.errors import ArenaError
 MARKER = ".conquian-site"
 _DRAFT = ".conquian-draft"
 _PAGES = {"bots": r"\d+\.html", "pairings": r"\d+-\d+\.html", "games": r"[0-9a-f]{16}\.html"}
+_PAGES["."] = r"(final|projector|history|head-to-head-\d+)\.html"  # a league may have none of these
 
 
 @contextmanager
@@ -37,7 +38,7 @@ def draft_for(out: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)  # of a build that was killed
         try:
             for folder in (*_PAGES, "static"):
-                (draft / folder).mkdir(parents=True)
+                (draft / folder).mkdir(parents=True, exist_ok=True)
             yield draft
         except BaseException:
             shutil.rmtree(draft, ignore_errors=True)

@@ -2,76 +2,131 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
+from itertools import groupby
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from conquian_arena.coach import Review
+from conquian._arena import rule_set
 from conquian_arena.league.settings import Settings
-from conquian_arena.league.units import format_size
+from conquian_arena.parsing.moments import format_moment, format_timestamp
+from conquian_arena.parsing.units import format_size
 from conquian_arena.ranking.fit import PROVISIONAL_DEALS
-from conquian_arena.records.bots import Entrant
-from conquian_arena.records.games import Game
-from conquian_arena.web import charts, coaching, frames, narration
-from conquian_arena.web.listing import Listing
-from conquian_arena.web.overview import Overview, Progress
+from conquian_arena.records.bots import BotVersion
+from conquian_arena.records.games import GameRecord
+from conquian_arena.reports import narration
+from conquian_arena.reports.final import TIE_BREAK, Final
+from conquian_arena.reports.forfeit_examples import ForfeitExamples
+from conquian_arena.reports.game_list import result_for
+from conquian_arena.reports.history import Point
+from conquian_arena.reports.overview import Completion, Overview
+from conquian_arena.reports.sample import SampleSize
+from conquian_arena.reports.short_names import short_names
+from conquian_arena.reports.standings import lead_sentences
+from conquian_arena.reports.words import SHORT_ID, count, duration, out_of_100, percent, plain
+from conquian_arena.tools.coach import Review
+from conquian_arena.web import charts, coaching, replay_script
+from conquian_arena.web.addresses import Addresses
+from conquian_arena.web.paging import GamePage
+from conquian_arena.web.rules_page import rules_values
 
 
 @dataclass(frozen=True)
 class Pages:
     title: str
     overview: Overview
+    addresses: Addresses
     settings: Settings
-    progress: Progress
-    sample: int | None = None  # a static site's deals for each pairing
+    completion: Completion
+    sample: SampleSize | None = None  # the games that a static site holds
     stamp: str | None = None  # on a live site, what its pages compare with the server's
+    has_final: bool = False
+    has_history: bool = False
+    hosted: bool = False  # entrants can sign in
+
+    def final(self, final: Final, *, projector: bool = False) -> str:
+        rounds = [(name, list(ties)) for name, ties in groupby(final.ties, lambda tie: tie.round)]
+        page = "projector" if projector else "final"
+        return self._render(page, final=final, rounds=rounds, tie_break=TIE_BREAK)
+
+    def history(self, points: Mapping[str, list[Point]]) -> str:
+        return self._render("history", points=points, timeline=charts.Timeline(points.values()))
 
     def standings(self) -> str:
-        table = self.overview.standings
-        return self._render("standings", table=table, axis=charts.Axis(table.bots))
-
-    def head_to_head(self) -> str:
-        ranked = [row for row in self.overview.standings.bots if row.rating]
-        return self._render("head-to-head", ranked=ranked)
-
-    def bot(self, bot: Entrant, games: Listing, forfeits: Mapping[str, Listing]) -> str:
-        card = self.overview.card(bot)
-        axis = charts.Axis([*card.versions, *card.standings.bots])
-        return self._render("bot", 1, card=card, axis=axis, games=games, forfeits=forfeits)
-
-    def pairing(self, bot: Entrant, other: Entrant, games: Listing) -> str:
-        meeting = self.overview.meeting(bot, other)
-        return self._render("pairing", 1, bot=bot, other=other, meeting=meeting, games=games)
-
-    def replay(self, game: Game, same_deal: Sequence[Game], review: Review | None) -> str:
-        notes = coaching.notes(game, review) if review else []
-        script = {
-            "bots": game.bots,
-            "winner": game.winner,
-            "scored": game.rules.name == "rummy",
-            "ending": narration.ending(game),
-            "frames": list(frames.changes(frames.frames(game))),
-            "notes": [note._asdict() for note in notes],
-        }
+        standings = self.overview.standings
         return self._render(
-            "replay",
-            1,
-            game=game,
-            script=script,
-            others=[other for other in same_deal if other.id != game.id],
-            notes=notes,
-            swings=coaching.swings(game, notes),
+            "standings",
+            standings=standings,
+            lead=" ".join(lead_sentences(standings.lead)) if standings.lead else "",
+            axis=charts.Axis(standings.bots),
+            labels=short_names(row.name for row in standings.bots),
         )
 
+    def rules(self) -> str:
+        return self._render("rules", 0, **rules_values(self.settings.rules))
+
+    def head_to_head(self, part: int = 1) -> str:
+        ranked = self.overview.ranked
+        rows = [ranked[index] for index in self.addresses.grid_parts[part - 1]]
+        matrix = [(row, zip(ranked, self.overview.grid_row(row), strict=True)) for row in rows]
+        labels = short_names(row.name for row in ranked)
+        return self._render("head-to-head", matrix=matrix, part=part, labels=labels)
+
+    def bot(self, bot: BotVersion, games: GamePage, forfeits: Sequence[ForfeitExamples]) -> str:
+        card = self.overview.card(bot)
+        axis = charts.Axis([*card.versions, *self.overview.standings.bots])
+        return self._render("bot", 1, bot=bot, card=card, axis=axis, games=games, forfeits=forfeits)
+
+    def pairing(self, bot: BotVersion, other: BotVersion, games: GamePage) -> str:
+        result = self.overview.pairing(bot, other)
+        return self._render("pairing", 1, bot=bot, other=other, result=result, games=games)
+
+    def replay(
+        self, game: GameRecord, same_deal: Sequence[GameRecord], review: Review | None
+    ) -> str:
+        return self._render("replay", 1, **replay_values(game, same_deal, review))
+
     def _render(self, page: str, depth: int = 0, **values: object) -> str:
-        return _render(page, "../" * depth, **vars(self), **values)
+        return render(page, "../" * depth, **vars(self), **values)
 
 
-def problem(title: str, depth: int, heading: str, advice: str) -> str:
+def replay_values(
+    game: GameRecord, same_deal: Sequence[GameRecord], review: Review | None, you: int | None = None
+) -> dict[str, object]:
+    """What a replay shows. It needs no league, since a person's games have replays too."""
+    notes = coaching.notes(game, review) if review else []
+    script = {
+        **replay_script.table_fields(game.rules, game.bots),
+        "winner": game.winner,
+        "ending": narration.ending(game, you),
+        "verdict": narration.verdict(game, you),
+        "you": you,
+        "forfeiter": game.forfeit and game.forfeit.seat,
+        "frames": list(replay_script.changes(replay_script.positions(game, you))),
+        "notes": [note._asdict() for note in notes],
+    }
+    return {
+        "game": game,
+        "script": script,
+        "others": [other for other in same_deal if other.id != game.id],
+        "notes": notes,
+        "swings": coaching.swings(game, notes),
+    }
+
+
+def problem(title: str, depth: int, heading: str, advice: str, *, hosted: bool = False) -> str:
     """The page for an error. It needs nothing from the league, which may be the trouble."""
-    values = {"stamp": None, "sample": None, "heading": heading, "advice": advice}
-    return _render("problem", "../" * depth, title=title, **values)
+    values = {
+        "stamp": None,
+        "sample": None,
+        "has_final": False,
+        "has_history": False,
+        "hosted": hosted,
+        "heading": heading,
+        "advice": advice,
+    }
+    return render("problem", "../" * depth, title=title, **values)
 
 
 @cache
@@ -81,7 +136,7 @@ def assets() -> dict[str, bytes]:
     return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
 
 
-def _render(page: str, root: str, **values: object) -> str:
+def render(page: str, root: str = "", **values: object) -> str:
     return _templates().get_template(f"{page}.html").render(page=page, root=root, **values)
 
 
@@ -96,23 +151,24 @@ def _templates() -> Environment:
         auto_reload=False,
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    templates.globals["provisional_deals"] = PROVISIONAL_DEALS
+    templates.globals |= {
+        "provisional_deals": PROVISIONAL_DEALS,
+        "rule_set": rule_set,
+        "searched_from": 8,  # rows
+    }
     templates.filters |= {
         "number": "{:,}".format,
-        "percent": "{:.1%}".format,
-        "counted": lambda number, noun: f"{number:,} {noun}{'s' * (number != 1)}",
-        "duration": _duration,
+        "percent": percent,
+        "out_of_100": out_of_100,
+        "counted": count,
+        "moment": format_moment,
+        "timestamp": format_timestamp,
+        "duration": duration,
+        "result_for": result_for,
+        "short_id": lambda id: id[:SHORT_ID],
         "size": format_size,
         "shade": charts.shade,
-        "legible": _legible,
+        "heat_cell": charts.cell,
+        "legible": partial(plain, lines=True),
     }
     return templates
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds:,.4g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
-
-
-def _legible(message: str) -> str:
-    """A bot's words, with what is invisible or reverses the text around it spelt out."""
-    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in message)

@@ -5,7 +5,9 @@ import os
 import re
 import socket
 from collections.abc import Callable
+from functools import partial
 from ipaddress import ip_address
+from typing import Any
 
 import uvicorn
 from starlette.applications import Starlette
@@ -42,22 +44,25 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
     family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
     try:
-        return socket.create_server(address, family=family)
+        listener = socket.create_server(address, family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise ArenaError(
-                f"Port {port} is taken, perhaps by another `conquian serve`. Stop that, or choose "
-                "another port with --port N. With --port 0 the system picks a free one."
+                f"Port {port} is taken, perhaps by another `conquian` command. Stop that, or "
+                "choose another port with --port N. With --port 0 the system picks a free one."
             ) from None
         raise ArenaError(
             f"Cannot serve on {host}, port {port}: {os.strerror(error.errno or 0)}. Choose an "
             "address of this machine with --host, and a port above 1023 with --port."
         ) from None
+    # Connections inherit it. Without it a response's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def is_private(listener: socket.socket) -> bool:
     """Only this machine can reach it."""
-    return _is_loopback(listener.getsockname()[0])
+    return is_loopback(listener.getsockname()[0])
 
 
 def address_of(listener: socket.socket) -> str:
@@ -69,19 +74,27 @@ def address_of(listener: socket.socket) -> str:
 
 def serve(site: LiveSite, listener: socket.socket, report: Callable[[str], None]) -> None:
     """Serve until Ctrl-C. `report` hears of any trouble in reading the league."""
-    middleware = [Middleware(_LoopbackHosts if is_private(listener) else GZipMiddleware)]
-    config = uvicorn.Config(
-        _application(site, middleware, report),
+    middleware = [Middleware(LoopbackHosts if is_private(listener) else GZipMiddleware)]
+    run(site_application(site, middleware, report), listener)
+
+
+def run(application: ASGIApp, listener: socket.socket) -> None:
+    uvicorn.Server(configured(application)).run([listener])
+
+
+def configured(application: ASGIApp, **options: Any) -> uvicorn.Config:
+    return uvicorn.Config(
+        application,
         log_level="error",
         lifespan="off",
         ws="none",
         server_header=False,
         timeout_graceful_shutdown=2,
+        **options,
     )
-    uvicorn.Server(config).run([listener])
 
 
-def _application(
+def site_application(
     site: LiveSite, middleware: list[Middleware], report: Callable[[str], None]
 ) -> Starlette:
     reported = ""
@@ -104,19 +117,26 @@ def _application(
             if reported != (reported := str(error)):
                 report(reported)
             status, heading = 503, "The league cannot be read just now"
-            advice = "The organiser's terminal says why."
+            advice = "The organiser's terminal says why. This page keeps trying."
         depth = request.scope["raw_path"].count(b"/") - 1
-        return HTMLResponse(pages.problem(site.title, depth, heading, advice), status, _HEADERS)
+        return HTMLResponse(
+            pages.problem(site.title, depth, heading, advice, hosted=site.hosted), status, _HEADERS
+        )
 
     routes = [
         page("/", site.standings),
         page("/index.html", site.standings),
         page("/head-to-head.html", site.head_to_head),
+        page("/head-to-head-{part}.html", site.head_to_head),
+        page("/rules.html", site.rules),
+        page("/history.html", site.history),
+        page("/final.html", site.final),
+        page("/projector.html", partial(site.final, projector=True)),
         page("/bots/{number}.html", site.bot, lists_games=True),
         page("/pairings/{first}-{second}.html", site.pairing, lists_games=True),
         page("/games/{id}.html", site.replay),
         Route("/status.json", lambda _: JSONResponse(site.status(), headers=_HEADERS)),
-        Route("/static/{name}", _asset),
+        Route("/static/{name}", asset),
     ]
     handlers = dict.fromkeys((404, Missing, ArenaError, OSError), problem)
     return Starlette(routes=routes, middleware=middleware, exception_handlers=handlers)
@@ -130,7 +150,7 @@ def _query(request: Request) -> dict[str, object]:
     }
 
 
-async def _asset(request: Request) -> Response:
+async def asset(request: Request) -> Response:
     name = request.path_params["name"]
     if name not in pages.assets():
         raise HTTPException(404)
@@ -138,7 +158,7 @@ async def _asset(request: Request) -> Response:
     return Response(pages.assets()[name], headers=_HEADERS, media_type=media_type)
 
 
-class _LoopbackHosts:
+class LoopbackHosts:
     """Refuses a foreign Host header.
 
     Without it any website could read the league, by pointing a name of its own at 127.0.0.1.
@@ -148,15 +168,20 @@ class _LoopbackHosts:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        host = _HOST.fullmatch(Headers(scope=scope).get("host", ""))
-        if host and _is_loopback(host["ipv6"] or host["name"]):
+        if is_loopback(host_name(scope)):
             await self._app(scope, receive, send)
         else:
             refusal = "This server answers only to localhost. To share it, start it with --host.\n"
             await PlainTextResponse(refusal, 400)(scope, receive, send)
 
 
-def _is_loopback(host: str) -> bool:
+def host_name(scope: Scope) -> str:
+    """The Host header without its port. Empty if it is malformed."""
+    host = _HOST.fullmatch(Headers(scope=scope).get("host", ""))
+    return (host["ipv6"] or host["name"]).lower() if host else ""
+
+
+def is_loopback(host: str) -> bool:
     try:
         return host.lower() == "localhost" or ip_address(host).is_loopback
     except ValueError:

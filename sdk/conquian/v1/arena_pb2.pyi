@@ -139,18 +139,27 @@ class Hello(_message.Message):
     def __init__(self, protocol: _Optional[int] = ...) -> None: ...
 
 class Welcome(_message.Message):
-    __slots__ = ("protocol", "rules", "move_time", "margin", "memory")
+    __slots__ = ("protocol", "rules", "move_time", "margin", "memory", "parameters")
+    class ParametersEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     PROTOCOL_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
     MOVE_TIME_FIELD_NUMBER: _ClassVar[int]
     MARGIN_FIELD_NUMBER: _ClassVar[int]
     MEMORY_FIELD_NUMBER: _ClassVar[int]
+    PARAMETERS_FIELD_NUMBER: _ClassVar[int]
     protocol: int
     rules: Rules
     move_time: float
     margin: float
     memory: int
-    def __init__(self, protocol: _Optional[int] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., move_time: _Optional[float] = ..., margin: _Optional[float] = ..., memory: _Optional[int] = ...) -> None: ...
+    parameters: _containers.ScalarMap[str, str]
+    def __init__(self, protocol: _Optional[int] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., move_time: _Optional[float] = ..., margin: _Optional[float] = ..., memory: _Optional[int] = ..., parameters: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Ready(_message.Message):
     __slots__ = ("skip_round_over", "skip_game_over")
@@ -209,7 +218,7 @@ class Answer(_message.Message):
     def __init__(self, game: _Optional[int] = ..., index: _Optional[int] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., microseconds: _Optional[int] = ..., log: _Optional[str] = ...) -> None: ...
 
 class Failure(_message.Message):
-    __slots__ = ("kind", "message", "trace")
+    __slots__ = ("kind", "message", "trace", "place", "missing_package")
     class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         KIND_UNSPECIFIED: _ClassVar[Failure.Kind]
@@ -223,10 +232,14 @@ class Failure(_message.Message):
     KIND_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     TRACE_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
+    MISSING_PACKAGE_FIELD_NUMBER: _ClassVar[int]
     kind: Failure.Kind
     message: str
     trace: str
-    def __init__(self, kind: _Optional[_Union[Failure.Kind, str]] = ..., message: _Optional[str] = ..., trace: _Optional[str] = ...) -> None: ...
+    place: str
+    missing_package: str
+    def __init__(self, kind: _Optional[_Union[Failure.Kind, str]] = ..., message: _Optional[str] = ..., trace: _Optional[str] = ..., place: _Optional[str] = ..., missing_package: _Optional[str] = ...) -> None: ...
 
 class Rules(_message.Message):
     __slots__ = ("game", "players", "scoring", "pickup", "turnovers", "target", "max_rounds")

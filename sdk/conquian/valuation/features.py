@@ -1,44 +1,37 @@
-"""What a move leaves behind, as numbers. All of it comes from one seat's sight and the history.
+"""The position after a move, as numbers. They come only from one seat's sight and the history.
 
-The weights are learnt for exactly these features: after any change here, train them again.
+Stored weights were learnt for exactly these features, so they can never change.
 """
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from conquian.engine import bits, masks
-from conquian.engine.bits import ACES, LANE, PACK
-from conquian.engine.classic import fits
-from conquian.engine.codes import DISCARD_SHIFT, FORCE, PASS, Step
-from conquian.engine.round import Round, Sight
+from conquian._engine.bits import ACES, LANE, PACK
+from conquian._engine.codes import FORCE, discard_of
+from conquian._engine.melds import completers, meldable, outs, paired
+from conquian._engine.sampling import unwanted
+from conquian._engine.sight import Sight
 from conquian.outcome import Phase
 from conquian.valuation import goals
 from conquian.valuation.goals import Masks
 
 Floats = NDArray[np.float32]
 
-# What becomes of the card that a move lets go, which also settles who turns the next one.
+# What happens to the card that a move discards, passes or forces. It decides who turns the next.
 _DISCARDED, _PASSED_ON, _DECLINED, _LEFT, _FORCED = range(5)
 _AFTER_PASS = {Phase.TURNED: _PASSED_ON, Phase.DECLINED: _LEFT}
-
-PLANES = 21
-NUMBERS = 2 * PLANES + 2 * goals.FARTHEST + 5 + 11 + 11 + 11 + 3
 
 
 class Choice(NamedTuple):
     """A decision, as its player sees it."""
 
     sight: Sight
-    history: Sequence[Step]
+    history: tuple[int, ...]
     moves: Sequence[int]
-
-    @classmethod
-    def of(cls, round: Round, moves: Sequence[int]) -> "Choice":
-        return cls(round.sight(round.seat), round.history, moves)
 
 
 class Features(NamedTuple):
@@ -59,25 +52,26 @@ def describe(choices: Sequence[Choice]) -> Features:
     hand, table, offer, unseen, theirs, fit_theirs, refused, shed, on_pass, stock = facts[owner].T
     moves = [move for choice in choices for move in choice.moves]
     low = np.array([move & (PACK | FORCE) for move in moves], np.int64)
-    discard = np.array([move >> DISCARD_SHIFT for move in moves], np.int64)
+    discard = np.array(list(map(discard_of, moves)), np.int64)
 
     meld = low & PACK
     fate = np.where(meld != 0, _DISCARDED, np.where(low == FORCE, _FORCED, on_pass))
     thrown = np.where(meld != 0, discard, offer)
     hand, table = hand & ~(meld | discard), table | meld
-    fit_mine = np.array([_fitting(cards) for cards in table.tolist()], np.int64)
+    fit_mine = _for_each(_fitting, table)
     mine = hand | table
-    melded = _meldable(mine)
-    outs = _completers(mine) & unseen
+    melded = _for_each(meldable, mine, False)
+    wanted = _for_each(completers, mine, False) & unseen
 
     held = facts[:, 0] | facts[:, 1] | facts[:, 2]
     nearby = list(map(goals.near, facts[:, 1].tolist(), held.tolist()))
-    reach = goals.reach(nearby, held, facts[:, 3], owner, table, thrown, outs)
+    reach = goals.reach(nearby, held, facts[:, 3], owner, table, thrown, wanted)
 
     planes = np.stack(
         [
             *(hand, table, theirs, unseen, thrown, refused, shed),
-            *(hand & melded, outs, _completers(hand & ~melded) & unseen, _paired(mine)),
+            *(hand & melded, wanted, _for_each(completers, hand & ~melded, False) & unseen),
+            _for_each(paired, mine),
             *(fit_mine & (unseen | thrown), fit_theirs & (unseen | thrown | hand)),
             *reach.needed.T,
             *_threats(unseen, refused),
@@ -106,18 +100,6 @@ def describe(choices: Sequence[Choice]) -> Features:
     return Features(planes, numbers, settled)
 
 
-def unwanted(history: Sequence[Step], seat: int) -> tuple[int, int]:
-    """The cards that `seat` has refused, and those that it has discarded."""
-    refused = shed = 0
-    for mover, move, card in history:
-        if mover == seat:
-            if move in (PASS, FORCE):
-                refused |= card
-            else:
-                shed |= move >> DISCARD_SHIFT
-    return refused, shed
-
-
 def _facts(choice: Choice) -> tuple[int, ...]:
     sight, me = choice.sight, choice.sight.seat
     refused, shed = unwanted(choice.history, 1 - me)
@@ -128,9 +110,8 @@ def _facts(choice: Choice) -> tuple[int, ...]:
     )
 
 
-@lru_cache(maxsize=1 << 17)
 def _fitting(table: int) -> int:
-    return sum([card for card in bits.each(bits.completers(table, False)) if fits(card, table)])
+    return outs(0, table, False, True, PACK)
 
 
 def _threats(unseen: Masks, refused: Masks) -> tuple[Masks, Masks, Masks, Masks]:
@@ -141,21 +122,10 @@ def _threats(unseen: Masks, refused: Masks) -> tuple[Masks, Masks, Masks, Masks]
     touching = unseen & unseen >> 1 & ~(refused << 1 | refused >> 2)
     gapped = unseen & unseen >> 2 & ~(refused >> 1)
     ranks = (refused | refused >> 16 | refused >> 32 | refused >> 48) & LANE
-    matched = _paired(unseen) & ~(ranks * ACES)
+    matched = _for_each(paired, unseen) & ~(ranks * ACES)
     likely = touching | touching << 1 | gapped | gapped << 2 | matched & unseen
     return (touching >> 1 | touching << 2) & PACK, gapped << 1, matched, likely
 
 
-def _paired(cards: Masks) -> Masks:
-    """Every card of the ranks that `cards` holds twice or more."""
-    d, h, s = cards >> 16, cards >> 32, cards >> 48
-    return (((cards | d) & (h | s) | cards & d | h & s) & LANE) * ACES
-
-
-# The engine's meld tests are shifts and masks alone, so uncompiled they work on arrays too.
-def _meldable(cards: Masks) -> Masks:
-    return masks.meldable(cards, False)  # type: ignore[arg-type, return-value]
-
-
-def _completers(cards: Masks) -> Masks:
-    return masks.completers(cards, False)  # type: ignore[arg-type, return-value]
+def _for_each(function: Callable[..., int], masks: Masks, *more: object) -> Masks:
+    return np.fromiter(map(function, masks.tolist(), *map(repeat, more)), np.int64, len(masks))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conquian.engine import bits
+from conquian._engine import bits
 
 Masks = NDArray[np.int64]
 
@@ -47,7 +47,7 @@ def reach(
     """Measure many moves at once.
 
     The first three arguments have an entry for each choice. The rest have one for each move: the
-    choice that it belongs to, the table after it, the card that it lets go, and its outs.
+    choice that it belongs to, the table after it, the card that it gives up, and its outs.
     """
     goals = np.concatenate(nearby)
     owner = np.repeat(np.arange(len(nearby)), [len(some) for some in nearby])

@@ -1,14 +1,13 @@
 """A small neural network from a move's features to its player's expected score.
 
 The first layer reads one suit at a time and the four results are added, so the network cannot
-tell suits apart. Nor do the rules change when the ranks are read from king to ace, so a position
-and its mirror image are two opinions on the same thing.
+tell suits apart. The rules also stay the same when the ranks are reversed, from king to ace. So a
+position and its mirror image have the same value, and give two estimates of it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -33,21 +32,12 @@ class Network:
         with np.load(path) as stored:
             return cls([stored[name].astype(np.float32) for name in stored.files])
 
-    def save(self, path: Path) -> None:
-        np.savez(path, *[layer.astype(np.float16) for layer in self.layers])
-
     def estimates(self, view: View) -> list[float]:
         """The expected score of each of `view.moves`: a win is 1 and a draw is a half."""
-        moves = [move._code for move in view.moves]
-        features = describe([Choice(view._sight, view._history, moves)])
+        features = describe([Choice(view._sight, view._history, view._codes)])
         both = (self.scores(features) + self.scores(features, mirror=True)) / 2
         # Rounded, so that moves which differ only by suit tie exactly.
         return [round(score, 5) for score in both.tolist()]
-
-    def weigh(self, choices: Sequence[Choice], mirror: bool = False) -> list[list[float]]:
-        """One opinion of every move of many choices."""
-        scores = iter(self.scores(describe(choices), mirror).tolist() if choices else ())
-        return [list(islice(scores, len(choice.moves))) for choice in choices]
 
     def scores(self, features: Features, mirror: bool = False) -> Floats:
         """The expected score of each row."""

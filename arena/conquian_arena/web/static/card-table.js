@@ -7,6 +7,7 @@ class CardTable {
   #frame;
   #hidden;
 
+  /** `game` may have `labels`, which are short forms of its `bots`, and the `goal` that wins it. */
   constructor(element, game) {
     this.#element = element;
     this.#game = game;
@@ -29,13 +30,22 @@ class CardTable {
     if (slide) this.#slide(before, slide);
   }
 
+  get #labels() {
+    return this.#game.labels ?? this.#game.bots;
+  }
+
   #seat(seat, ending) {
     const frame = this.#frame;
     const melds = frame.melds[seat].map(Cards.list);
     const name = this.#game.bots[seat];
-    const plate = make("div", "plate", make("bdi", "name", name));
-    if (this.#game.scored) plate.append(make("b", "points", `${frame.scores[seat]} pts`));
-    else plate.append(make("b", "points", `${melds.flat().length} down`));
+    const { scored, goal } = this.#game;
+    const reached = `${scored ? frame.scores[seat] : melds.flat().length}${goal ? ` of ${goal}` : ""}`;
+    const plate = make(
+      "div",
+      "plate",
+      Object.assign(make("bdi", "name", this.#labels[seat]), { title: name }),
+      make("b", "points", `${reached} ${scored ? "pts" : "down"}`),
+    );
     const won = ending ? this.#game.winner === seat : frame.outcome?.winner === seat;
     const moving = !ending && frame.turn === seat;
     if (won) plate.append(make("span", "badge", ending ? "★ wins" : "★ round"));
@@ -80,7 +90,8 @@ class CardTable {
   #middle(ending) {
     const { offer, phase } = this.#frame;
     const stock = Cards.list(this.#frame.stock);
-    const pile = Cards.list(this.#frame.pile).filter((card) => card !== offer);
+    const whole = Cards.list(this.#frame.pile);
+    const pile = whole.filter((card) => card !== offer);
     const spot = (kind, label, cards, top) => {
       const place = make(
         "div",
@@ -100,13 +111,15 @@ class CardTable {
       "middle",
       spot("stock", `Stock · ${stock.length}`, stock, stock.length ? Cards.back() : ""),
       spot("offer", "On offer", offered, top(offered, "offer")),
-      spot("pile", `${this.#element.dataset.pile} · ${pile.length}`, pile, top(pile, "pile")),
+      spot("pile", `${this.#element.dataset.pile} · ${whole.length}`, pile, top(pile, "pile")),
     );
+    if (whole.includes(offer)) {
+      middle.querySelector(".pile .label").append(" ", make("small", "", "with the offer"));
+    }
     if (ending) {
-      const banner = make("p", "ending", ...Cards.words(ending, this.#game.bots));
-      if (offer)
-        middle.append(banner); // a forfeit leaves the card that it came over
-      else middle.querySelector(".offer").replaceChildren(banner);
+      const banner = make("p", "ending", ...Cards.words(ending, this.#labels));
+      if (!offer) middle.querySelector(".offer").replaceChildren(banner);
+      else middle.append(banner); // a forfeit leaves the card that it came over
     } else if (phase === "forced") {
       middle.querySelector(".offer").append(make("p", "stamp", "Forced!"));
     }

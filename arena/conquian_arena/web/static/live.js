@@ -22,8 +22,23 @@
     bar.querySelector(".count").textContent = planned ? count : "";
   }
 
+  // The search box stays in the page, or a phone would put its keyboard away.
+  function replaceAroundSearch(fresh) {
+    const [search, twin] = [main, fresh].map((each) => each.querySelector(":scope > #search"));
+    const nodes = [...fresh.childNodes];
+    if (!search || !twin) return main.replaceChildren(...nodes);
+    for (const node of [...main.childNodes]) if (node !== search) node.remove();
+    search.before(...nodes.slice(0, nodes.indexOf(twin)));
+    search.after(...nodes.slice(nodes.indexOf(twin) + 1));
+  }
+
   // The reader keeps their order of rows, their focus, and how far each table is scrolled.
-  function swapIn(fresh) {
+  function swapIn(page) {
+    const fresh = page.getElementById("main");
+    const [nav, freshNav] = [document, page].map((each) => each.querySelector(".masthead nav"));
+    if (!nav.isEqualNode(freshNav)) nav.replaceWith(freshNav);
+    document.title = page.title;
+
     const focusable = () => [...main.querySelectorAll("a, button, [tabindex]")];
     const nameOf = (element) => element.getAttribute("href") ?? (element.id || element.textContent);
     const alike = (name) => focusable().filter((element) => nameOf(element) === name);
@@ -31,24 +46,33 @@
     const place = alike(focused).indexOf(document.activeElement);
     const scrolls = [...main.querySelectorAll(".sheet")].map((sheet) => [
       sheet.id,
-      sheet.scrollLeft,
+      { left: sheet.scrollLeft, top: sheet.scrollTop },
     ]);
 
-    main.replaceChildren(...fresh.childNodes);
+    replaceAroundSearch(fresh);
     main.dataset.stamp = fresh.dataset.stamp;
     Tables.prepare();
-    for (const [id, left] of scrolls) document.getElementById(id)?.scrollTo({ left });
+    for (const [id, to] of scrolls) document.getElementById(id)?.scrollTo(to);
     alike(focused)[place]?.focus({ preventScroll: true });
+  }
+
+  function stateOf({ running, played, planned, behind }, held) {
+    if (running) return "A run is in progress";
+    if (held) return "Held still: the league has changed";
+    if (played < planned) return "Live, games are still owed";
+    return behind ? "Live, updating" : "Live, up to date";
   }
 
   async function look() {
     const status = await (await get(address)).json();
-    const idle = status.played < status.planned ? "Live, waiting for games" : "Live, up to date";
-    show(status.running ? "A run is in progress" : idle, status);
-    if (status.stamp === main.dataset.stamp || !bar.querySelector("input").checked) return;
+    const current = status.stamp === main.dataset.stamp;
+    const held = !current && !bar.querySelector("input").checked;
+    const waits = !current && Math.random() >= status.reload_chance; // its turn in a crowd
+    show(stateOf({ ...status, behind: status.behind || waits }, held), status);
+    if (current || held || waits) return;
     const response = await fetch(location.href);
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (response.ok) swapIn(page.getElementById("main"));
+    if (response.ok) swapIn(page);
     else if (response.status === 404) location.reload(); // its bot has retired
   }
 

@@ -16,16 +16,19 @@
 
   let position = 0;
   let sight = null; // a seat, or null for all cards
+  let noSpoilers = false;
   let timer = null;
   let addressTimer = null;
   let listed = ""; // the round and sight that the list of moves was made for
 
   const hiddenAt = (index) =>
     new Set(sight === null ? [] : Cards.list(frames[index].unseen[sight]));
-  const say = (text, index) => Cards.words(text, game.bots, hiddenAt(index));
+  const say = (text, index) => Cards.words(text, game.labels, hiddenAt(index));
   // The options that another seat had, and the coach's word on them, would give its hand away.
   const privy = (seat) => sight === null || sight === seat;
   const noteAt = (index) => (privy(notes.get(index)?.seat) ? notes.get(index) : undefined);
+  // A seat does not know what is to come, and nor should the audience of a final.
+  const inSuspense = () => sight !== null || noSpoilers;
   const points = (score) => (100 * score).toFixed(1);
 
   function markAt(index) {
@@ -38,16 +41,26 @@
 
   function hashOf(index) {
     const { round, move } = frames[index];
-    return `#${round > 1 ? `round=${round}&` : ""}move=${move}${sight === null ? "" : `&seat=${sight}`}`;
+    const parts = [
+      round > 1 && `round=${round}`,
+      `move=${move}`,
+      sight !== null && `seat=${sight}`,
+      noSpoilers && "spoilers=off",
+    ];
+    return `#${parts.filter(Boolean).join("&")}`;
   }
 
   function readAddress(hash = location.hash) {
     const asked = new URLSearchParams(hash.slice(1));
+    noSpoilers ||= asked.get("spoilers") === "off";
+    document.body.classList.toggle("no-spoilers", noSpoilers);
     const whole = (key) => (/^\d+$/.test(asked.get(key)) ? Number(asked.get(key)) : null);
-    const [round, move, seat] = [whole("round") ?? 1, whole("move") ?? 0, whole("seat")];
+    const toEnd = asked.get("move") === "end"; // of the round, if one is named
+    const round = whole("round") ?? (toEnd ? Infinity : 1);
+    const [move, seat] = [toEnd ? Infinity : (whole("move") ?? 0), whole("seat")];
     const reached = (frame) => frame.round < round || (frame.round === round && frame.move <= move);
     setSight(seat !== null && seat < game.bots.length ? seat : null);
-    jump(asked.get("move") === "end" ? last : frames.findLastIndex(reached));
+    jump(frames.findLastIndex(reached));
   }
 
   // Drawing
@@ -59,7 +72,7 @@
 
     const lone =
       frame.choices === 1 && privy(frame.mover) ? [make("small", "", " (no choice)")] : [];
-    const next = ending ? `${frame.prompt} ${ending}.` : frame.prompt;
+    const next = ending ? `${frame.prompt} ${game.verdict}` : frame.prompt;
     byId("caption").replaceChildren(
       make("span", "said", ...say(frame.said, position), ...lone),
       " ",
@@ -71,8 +84,10 @@
     for (const id of ["first", "back"]) byId(id).ariaDisabled = position === 0;
     for (const id of ["forward", "last"]) byId(id).ariaDisabled = position === last;
 
+    drawMarks();
     drawMoves();
     drawElsewhere();
+    if (game.forfeiter !== null) drawForfeit();
     if (game.scored) drawRounds();
     if (notes.size) drawReview();
   }
@@ -108,6 +123,12 @@
     log.scrollTop = current.offsetTop + current.offsetHeight - log.clientHeight * 0.7;
   }
 
+  // The message of a refused move may list the bot's whole hand.
+  function drawForfeit() {
+    byId("forfeit").hidden = inSuspense() && position < last;
+    byId("forfeit").querySelector("samp").hidden = !privy(game.forfeiter);
+  }
+
   function drawElsewhere() {
     const { stock, pile } = frames[position];
     const hidden = hiddenAt(position);
@@ -133,6 +154,7 @@
       if (frame.move === 0) {
         row.ariaCurrent = frame.round === frames[position].round ? "step" : null;
         row.querySelector("a").href = hashOf(index);
+        row.hidden = inSuspense() && index > position;
       }
       if (!frame.outcome) return;
       frame.scores.forEach((total, seat) => {
@@ -146,13 +168,24 @@
   function drawReview() {
     const cursor = byId("cursor");
     cursor.setAttribute("transform", `translate(${position * cursor.dataset.step})`);
+    // The rest of a line would tell how the game is going to go.
+    const chart = cursor.ownerSVGElement;
+    const edge = cursor.getBBox().x + (inSuspense() ? position : last + 1) * cursor.dataset.step;
+    for (const line of chart.querySelectorAll("polyline")) {
+      line.style.clipPath = `polygon(0 0, ${edge}px 0, ${edge}px 100%, 0 100%) view-box`;
+    }
+    for (const mark of chart.querySelectorAll(".mistake")) {
+      mark.style.visibility = inSuspense() && mark.dataset.frame > position ? "hidden" : "";
+    }
     const note = noteAt(position);
     let text = "";
     if (note?.better) {
       const better = `Better: ${note.better}, for ${points(note.expected + note.loss)}.`;
-      text = `{${note.seat}} ${note.habit}, and loses about ${points(note.loss)}. ${better}`;
+      const who = note.seat === game.you ? "Your move" : `{${note.seat}}`;
+      text = `${who} ${note.habit}, and loses about ${points(note.loss)}. ${better}`;
     } else if (note) {
-      text = `{${note.seat}} expects about ${points(note.expected)} after this move.`;
+      const expects = note.seat === game.you ? "You can expect" : `{${note.seat}} expects`;
+      text = `${expects} about ${points(note.expected)} after this move.`;
     }
     byId("verdict").replaceChildren(...say(text, position));
     byId("verdict").classList.toggle("flagged", Boolean(note?.better));
@@ -161,7 +194,7 @@
   function drawMarks() {
     const marks = frames.flatMap((_, index) => {
       const kind = markAt(index);
-      if (!kind) return [];
+      if (!kind || (inSuspense() && index > position)) return [];
       const mark = make("span", `mark ${kind}`, { mistake: "?", force: "!", round: "" }[kind]);
       mark.title = { mistake: "A mistake", force: "A forced card", round: "A new round" }[kind];
       mark.style.left = `${(100 * index) / last}%`;
@@ -217,12 +250,11 @@
 
   function setSight(seat) {
     sight = seat;
-    byId("log").classList.toggle("one-seat", seat !== null); // a seat does not know what is to come
+    byId("log").classList.toggle("one-seat", seat !== null);
     byId("sight").elements[seat === null ? 0 : seat + 1].checked = true;
     for (const part of document.querySelectorAll("#review [data-seat]")) {
       part.classList.toggle("withheld", !privy(Number(part.dataset.seat)));
     }
-    drawMarks();
   }
 
   function lookAs(seat) {
@@ -256,9 +288,17 @@
   );
   window.addEventListener("hashchange", (event) => {
     // Not location.hash: our own delayed update may have overwritten that already.
-    const { hash } = new URL(event.newURL);
-    if (hash !== "#main") readAddress(hash);
+    readAddress(new URL(event.newURL).hash);
   });
+  document.querySelector(".skip").addEventListener("click", (event) => {
+    event.preventDefault(); // its address would replace that of the move
+    byId("main").focus();
+  });
+  // A choice with the pointer is over, but one with the up and down keys may go on.
+  byId("speed").addEventListener("pointerdown", () => {
+    byId("speed").onchange = () => byId("main").focus({ preventScroll: true });
+  });
+  byId("speed").addEventListener("blur", () => (byId("speed").onchange = null));
 
   document.addEventListener("click", (event) => {
     // After a click the keys should still step and play, not work the control that was clicked.
@@ -276,8 +316,7 @@
     const { key, target } = event;
     const action = keys[key.length === 1 ? key.toLowerCase() : key];
     const ownKey =
-      target.matches("select") ||
-      (key === " " && target.matches("button")) ||
+      (key === " " && target.matches("button, select")) ||
       (key.startsWith("Arrow") && target.matches("[type=radio], .sheet"));
     if (!action || ownKey || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
@@ -290,4 +329,5 @@
     byId("rounds").tBodies[0].append(make("tr", "", heading, ...game.bots.map(() => make("td"))));
   });
   readAddress();
+  new ResizeObserver(drawMoves).observe(byId("log")); // to keep the current move in view
 }

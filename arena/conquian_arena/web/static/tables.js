@@ -1,4 +1,5 @@
-// Sorts tables, and moves about the heat map. A live page calls Tables.prepare after each update.
+// Sorts and searches tables, and moves about the heat map.
+// A live page calls Tables.prepare after each update.
 "use strict";
 const Tables = (() => {
   const collator = new Intl.Collator(undefined, { numeric: true });
@@ -69,13 +70,68 @@ const Tables = (() => {
     const headings = [cell.parentNode.cells[0], table.rows[0].cells[cell.cellIndex]];
     for (const lit of table.querySelectorAll(".lit")) lit.classList.remove("lit");
     for (const heading of headings) heading.classList.add("lit");
-    const [bot, other] = headings.map((heading) => heading.querySelector("bdi").cloneNode(true));
+    const [bot, other] = headings.map((heading) =>
+      Object.assign(document.createElement("bdi"), { textContent: heading.title }),
+    );
     document.getElementById("readout").replaceChildren(bot, " against ", other, `: ${link.title}`);
   }
 
+  // Letter case, accents and the signs between words are all ignored.
+  const folded = (text) =>
+    text
+      .normalize("NFKD")
+      .toLowerCase()
+      .replace(/[\p{M}\s_.-]/gu, "");
+
+  function makeSearchable(search) {
+    const input = search.querySelector("input");
+    const rows = () => [...document.getElementById(search.dataset.table).tBodies[0].rows];
+    input.oninput = () => {
+      const wanted = folded(input.value);
+      const all = rows();
+      for (const row of all) row.hidden = !folded(row.querySelector("bdi").textContent).includes(wanted);
+      const found = all.filter((row) => !row.hidden).length;
+      const words = wanted ? `${found || "None"} of ${all.length}` : "";
+      const status = search.querySelector("[role=status]");
+      if (status.textContent !== words) status.textContent = words; // or it is read aloud again
+    };
+    input.onkeydown = ({ key }) => {
+      const found = rows().filter((row) => !row.hidden);
+      if (key === "Enter" && found.length === 1) found[0].querySelector("a").click();
+    };
+    search.hidden = false;
+    input.oninput();
+  }
+
+  // A phone draws no scroll bar, so nothing else would show that there are more columns.
+  function hintAtMore(sheet) {
+    const hint = sheet.previousElementSibling;
+    hint.hidden = sheet.scrollWidth <= sheet.clientWidth + 1;
+  }
+  const sizes = new ResizeObserver((entries) => entries.forEach(({ target }) => hintAtMore(target)));
+
+  function addHint(sheet) {
+    const hint = document.createElement("p");
+    sheet.before(Object.assign(hint, { className: "more", textContent: "Scroll sideways for more" }));
+    hint.ariaHidden = "true";
+    hintAtMore(sheet);
+    sizes.observe(sheet);
+  }
+
+  // Or a narrow column would break student_bot_181 into student_bot_18 and 1.
+  function breakAtUnderscores(name) {
+    const parts = name.textContent.split(/(?<=_)/);
+    if (parts.length === 1) return;
+    name.replaceChildren(...parts.flatMap((part) => [part, document.createElement("wbr")]));
+  }
+
   function prepare() {
+    sizes.disconnect();
+    document.querySelectorAll("main bdi").forEach(breakAtUnderscores);
     document.querySelectorAll("table.sortable").forEach(makeSortable);
     document.querySelectorAll("table.heat").forEach(makeNavigable);
+    document.querySelectorAll("#search").forEach(makeSearchable);
+    document.querySelectorAll(".sheet").forEach(addHint);
   }
 
   prepare();

@@ -1,0 +1,58 @@
+"""Plays a league's final, for `League.final`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import comb, inf
+from threading import Event
+
+from conquian._arena import rule_set
+from conquian_arena.api.options import ProgressOption, watching
+from conquian_arena.league.finals import final_stages, read_final, save_final
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.players import Players
+from conquian_arena.league.run import Run
+from conquian_arena.reports.final import Final, final_result
+from conquian_arena.scheduling.staged import Staged, Wanted
+from conquian_arena.workers.cluster import ClusterAddress
+
+_USUAL_DEPTH = 5  # the default budget, in ordinary round robins between the finalists
+_LEAST_PAIRINGS = 6  # in that budget, since a small final is as close as a large one
+_NO_LIMIT = 10**9
+
+
+def play_final(
+    league: LeagueFolder,
+    final: LeagueFolder,
+    players: Players,
+    *,
+    deals: int,
+    games: int | None,
+    seconds: float,
+    jobs: int | None,
+    cluster: ClusterAddress | None,
+    progress: ProgressOption,
+    stop: Event,
+) -> Final:
+    with final.running():
+        store, record, rules = final.store, read_final(final), final.settings.rules
+        bots = store.bots.all()
+        if record.knockout:
+            record.budget, games = deals, 4 * deals * len(bots)
+        else:
+            pairings = max(comb(len(bots), 2), _LEAST_PAIRINGS)
+            usual = _USUAL_DEPTH * max(deals, rule_set(rules).default_deals) * pairings * 2
+            record.budget = games = games or (usual if seconds == inf else _NO_LIMIT)
+
+        def saving() -> Iterator[Wanted]:
+            record.finished = False
+            for stage in final_stages(final, record, seconds):
+                save_final(final, record)
+                yield stage
+            record.finished = True
+            save_final(final, record)
+
+        run = Run(final, Staged(store, bots, saving(), games))
+        pool = players.pool(bots, final.snapshots, jobs, stop, cluster)
+        with watching(progress, "Playing") as watch:
+            summary = run.play(pool, watch, stop)
+        return replace(final_result(league, final), run=summary)

@@ -1,0 +1,75 @@
+"""The small league in which a match, a tournament or a sweep is played."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
+
+from conquian_arena.api.options import (
+    AnyPath,
+    ProgressOption,
+    seed_text,
+    watching,
+)
+from conquian_arena.errors import log
+from conquian_arena.intake.objects import AnyBot
+from conquian_arena.league import recent
+from conquian_arena.league.folder import LeagueFolder, erase
+from conquian_arena.league.players import Players
+from conquian_arena.league.run import Run
+from conquian_arena.league.settings import Settings
+from conquian_arena.league.stored_bots import StoredBot
+from conquian_arena.league.submissions import Submissions
+from conquian_arena.league.submitting import Submitter
+from conquian_arena.records.runs import RunSummary
+from conquian_arena.scheduling.schedule import Schedule
+
+
+@contextmanager
+def new_league(
+    bots: Sequence[AnyBot | StoredBot],
+    settings: Settings,
+    seed: str | int | None,
+    out: AnyPath | None,
+    sandbox: str | None,
+    variants: int = 0,
+) -> Iterator[tuple[LeagueFolder, Players, list[int]]]:
+    """A locked league that holds `bots`, and their ids. If one is refused, nothing is left.
+
+    The first `variants` of them are dealt the same cards.
+    """
+    players = Players(sandbox, recent.runs_folder() if out is None else Path(out))
+    folder = recent.new_run_folder() if out is None else Path(out)
+    existed = out is not None and folder.exists()
+    with LeagueFolder.create(folder, settings, seed_text(seed)) as league:
+        try:
+            submitter = Submitter(league, players, one_off=True)
+            submitted = Submissions(tuple(submitter.submit_all(bots)))
+            submitted.raise_if_refused()
+            versions = [league.current(entry.name) for entry in submitted.entries]
+            for variant in versions[1:variants]:
+                league.store.bots.deal_as(variant, versions[0])
+        except BaseException:
+            league.close()
+            erase(folder, keep_folder=existed)
+            raise
+        for entry in submitted.entries:
+            for note in entry.notes:
+                log.info("%s: %s", entry.name, note)
+        with league.running():
+            recent.prune()
+            yield league, players, [version.id for version in versions]
+
+
+def play(
+    league: LeagueFolder,
+    schedule: Schedule,
+    players: Players,
+    jobs: int | None,
+    progress: ProgressOption,
+    stop: Event | None,
+) -> RunSummary:
+    run, stop = Run(league, schedule), stop or Event()
+    pool = players.pool(schedule.bots.values(), league.snapshots, jobs, stop)
+    with watching(progress, "Playing") as watch:
+        return run.play(pool, watch, stop)

@@ -1,0 +1,170 @@
+"""From keyword arguments, which are named as the flags are, to checked values."""
+
+import math
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+from conquian import ConquianError, Rules
+from conquian._arena import CLASSIC, OPTIONS, rule_set
+from conquian_arena.errors import UsageError, did_you_mean
+from conquian_arena.league.settings import MAX_DEALS, Settings
+from conquian_arena.parsing.moments import parse_moment
+from conquian_arena.parsing.units import parse_duration, parse_memory
+from conquian_arena.records.bots import Limits
+from conquian_arena.records.games import FORFEIT_KINDS
+from conquian_arena.records.runs import Progress
+from conquian_arena.reports.listing import Query
+from conquian_arena.workers.cluster import ClusterAddress
+
+AnyPath = str | os.PathLike[str]
+ProgressOption = bool | Callable[[Progress], None]
+
+_MOST_JOBS = 1024
+_RESULTS: tuple[Literal["win", "draw", "loss"], ...] = ("win", "draw", "loss")
+
+
+class GameOptions(TypedDict, total=False):
+    """The game and its limits. None stands for the default."""
+
+    rules: str | Rules | None
+    players: int | None
+    scoring: str | None
+    pickup: str | None
+    turnovers: int | None
+    target: int | None
+    max_rounds: int | None
+    move_time: float | str | None
+    start_time: float | str | None
+    memory: int | str | None
+
+
+def settings_from(
+    options: GameOptions, deals: int | None = None, usual: Settings | None = None
+) -> Settings:
+    """The rules and limits that `options` does not set are those of `usual`, if it is given."""
+    known = list(GameOptions.__annotations__)
+    for name in options.keys() - known:
+        raise TypeError(f"There is no keyword argument {name!r}.{did_you_mean(name, known)}")
+    if usual and options.get("rules") is None:
+        options = options | {"rules": usual.rules}
+    rules = _rules(options)
+    deals = rule_set(rules).default_deals if deals is None else checked_deals(deals)
+    return Settings(rules, deals, limits_from(options, usual.limits if usual else Limits()))
+
+
+def limits_from(options: GameOptions, usual: Limits) -> Limits:
+    """`usual`, with the limits that `options` sets."""
+    parsers: dict[str, Callable[[str], float]] = {
+        "move_time": parse_duration,
+        "start_time": parse_duration,
+        "memory": parse_memory,
+    }
+    changes: dict[str, Any] = {}
+    for name, parse in parsers.items():
+        if (value := options.get(name)) is not None:
+            try:
+                changes[name] = parse(str(value))
+            except ValueError as error:
+                raise UsageError(f"--{name.replace('_', '-')}: {error}.") from None
+    return replace(usual, **changes)
+
+
+def _rules(options: GameOptions) -> Rules:
+    rules = options.get("rules")
+    base = rules.to_dict() if isinstance(rules, Rules) else {"name": rules or CLASSIC.name}
+    changes = {key: value for key, value in options.items() if key in OPTIONS and value is not None}
+    try:
+        return Rules.from_dict({**base, **changes})
+    except ConquianError as error:
+        raise UsageError(str(error)) from None
+
+
+def checked_deals(deals: int) -> int:
+    return checked_number("--deals", deals, 1, MAX_DEALS)
+
+
+def checked_jobs(jobs: int | None) -> int | None:
+    return None if jobs is None else checked_number("--jobs", jobs, 1, _MOST_JOBS)
+
+
+def checked_time(flag: str, time: float | str | None) -> float:
+    """The seconds of a budget of time. None is no limit."""
+    try:
+        return math.inf if time is None else parse_duration(str(time), most_hours=24 * 365)
+    except ValueError as error:
+        raise UsageError(f"{flag}: {error}.") from None
+
+
+def checked_moment(flag: str, moment: datetime | str, *, day_ends: bool = False) -> datetime:
+    try:
+        return parse_moment(moment, day_ends=day_ends)
+    except ValueError as error:
+        raise UsageError(f"{flag}: {error}.") from None
+
+
+def checked_number(flag: str, value: int, least: int, most: int) -> int:
+    # NumPy's integers have __index__ too.
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= most:
+        raise UsageError(f"{flag} must be a whole number from {least} to {most:,}, not {value!r}.")
+    return int(value)
+
+
+def seed_text(seed: str | int | None) -> str | None:
+    return None if seed is None else str(seed)
+
+
+def site_title(title: str | None) -> str:
+    return (title or "").encode(errors="replace").decode().strip() or "Conquian league"
+
+
+def query_from(
+    bot: str | None,
+    opponent: str | None,
+    result: str | None,
+    forfeit: bool,
+    kind: str | None,
+    lost_both: bool,
+    limit: int | None,
+) -> Query:
+    outcome = next((word for word in _RESULTS if word == str(result).lower()), None)
+    if result is not None and outcome is None:
+        raise UsageError(f"--result must be one of {', '.join(_RESULTS)}, not {result[:40]!r}.")
+    if kind is not None and kind.lower() not in FORFEIT_KINDS:
+        raise UsageError(f"--kind must be one of {', '.join(FORFEIT_KINDS)}, not {kind[:40]!r}.")
+    if bot is None and (lost_both or outcome in ("win", "loss")):
+        asked = "--lost-both" if lost_both else f"--result {outcome}"
+        raise UsageError(f"{asked} is from one bot's side. Name it with --bot NAME.")
+    if lost_both and (result or forfeit or kind):
+        raise UsageError("--lost-both lists whole deals. Drop --result, --forfeit and --kind.")
+    kinds = kind.lower() if kind else "any" if forfeit else None
+    limit = checked_number("--limit", limit or 0, 0, 10**12)
+    return Query(bot, opponent, outcome, kinds, lost_both, limit or None)
+
+
+@contextmanager
+def watching(
+    progress: ProgressOption, verb: str, things: str = "games"
+) -> Iterator[Callable[[Progress], None]]:
+    """The function that is to be told of progress. True asks for the commands' own display."""
+    if callable(progress):
+        yield progress
+    elif progress:
+        from conquian_arena.terminal.progress import show_progress
+
+        with show_progress(verb, things) as show:
+            yield show
+    else:
+        yield lambda progress: None
+
+
+def checked_cluster(address: str | None, *tls_files: AnyPath | None) -> ClusterAddress | None:
+    if address is not None:
+        return ClusterAddress.parse(address, *(Path(file) if file else None for file in tls_files))
+    if any(tls_files):
+        raise UsageError("The --tls options are for a cluster. Add --scheduler ADDRESS.")
+    return None

@@ -1,0 +1,129 @@
+"""`conquian collect`, `grades`, `feedback` and `similar`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+from click.exceptions import Exit
+
+import conquian_arena as api
+from conquian_arena.cli import options as o
+from conquian_arena.cli.messages import INTERRUPTED, league_flag, stoppable_run
+from conquian_arena.errors import UsageError
+
+
+@click.command()
+@click.argument("download", type=o.PATH)
+@click.option("--dry-run", is_flag=True, help="Try everything, and change nothing.")
+@click.option("--late", is_flag=True, help="Mark all that is new in this download as late.")
+@click.option(
+    "--match",
+    multiple=True,
+    metavar="SENDER=NAME",
+    help="Say which entrant a sender is, or `new`. It is remembered.",
+)
+@click.option("--skip", multiple=True, metavar="SENDER", help="Leave a hand-in out this time.")
+@click.option(
+    "--layout",
+    metavar="NAME",
+    help="moodle, canvas, gradescope, github or folders. [default: as the names show]",
+)
+@o.league
+@o.sandbox
+@o.format_or_csv
+def collect(
+    download: Path, match: tuple[str, ...], league: Path, format: str, **options: Any
+) -> None:
+    """Take in a course site's whole download.
+
+    DOWNLOAD is the zip or folder from Moodle, Canvas, Gradescope or GitHub Classroom, or a folder
+    with a folder for each entrant. The exit status is 1 if a hand-in was refused or unmatched.
+    """
+    from conquian_arena.reports.collection import summary
+    from conquian_arena.terminal.collection import show_collected
+    from conquian_arena.terminal.console import note
+    from conquian_arena.terminal.results import show_result
+
+    for text in match:
+        if "=" not in text:
+            raise UsageError(f"--match takes SENDER=NAME, and {text[:60]!r} has no =.")
+    corrections = {sender: name for sender, _, name in (text.rpartition("=") for text in match)}
+    on_entry = show_collected if format == "table" else None
+    opened = api.League.open(league)
+    collected = opened.collect(download, match=corrections, on_entry=on_entry, **options)
+    if format != "table":
+        show_result(collected, format)
+    note(summary(collected))
+    statuses = {row.status for row in collected.entrants}
+    if statuses & {"new", "updated", "late"} and not collected.dry_run:
+        note(f"Next: conquian grades --against greedy,counter{league_flag(league)}")
+    if statuses & {"refused", "unmatched"}:
+        raise Exit(1)
+
+
+@click.command()
+@click.option("--against", required=True, metavar="BOT[,BOT]", help="The baselines to beat.")
+@o.number("--deals", "Deals against each baseline. [default: the league's]")
+@o.jobs
+@o.league
+@o.sandbox
+@o.format_or_csv
+def grades(league: Path, format: str, **options: Any) -> None:
+    """Score every entrant against baselines.
+
+    It first plays the games that are missing, as `run --against` does.
+    """
+    from conquian_arena.records.runs import RunEnding
+    from conquian_arena.reports.grades import remarks
+    from conquian_arena.reports.words import count, duration
+    from conquian_arena.terminal.console import note
+    from conquian_arena.terminal.results import show_result
+
+    with stoppable_run() as (progress, stop):
+        graded = api.League.open(league).grades(progress=progress, stop=stop, **options)
+    if graded.run and graded.run.ending is RunEnding.STOPPED:
+        note("Stopped. The finished games are kept, and the same command goes on from there.")
+        raise Exit(INTERRUPTED)
+    if graded.run and graded.run.games:
+        note(f"Played {count(graded.run.games, 'game')} in {duration(graded.run.seconds)}.")
+    show_result(graded, format)
+    if format != "table":
+        for remark in remarks(graded):
+            note(str(remark))
+
+
+@click.command()
+@click.argument("out", type=o.PATH)
+@o.league
+@o.format_or_csv
+def feedback(out: Path, league: Path, format: str) -> None:
+    """Write each entrant a private folder.
+
+    OUT is a new folder, or one that this command wrote. Each entrant gets a page on their refusal
+    or their results, and their games for `debug` and `replay`.
+    """
+    from conquian_arena.terminal.results import show_result
+
+    show_result(api.League.open(league).feedback(out, progress=True), format)
+
+
+@click.command()
+@click.option(
+    "--starter", multiple=True, metavar="BOT", help="Code that you handed out, to be left out."
+)
+@o.league
+@o.sandbox
+@o.format_or_csv
+def similar(league: Path, format: str, **options: Any) -> None:
+    """Point out bots that share code or moves.
+
+    It gives evidence to read, and accuses nobody. It also lists the unchanged starters.
+    """
+    from conquian_arena.reports.similarity import where_to_read
+    from conquian_arena.terminal.console import say
+    from conquian_arena.terminal.results import show_result
+
+    found = api.League.open(league).similar(progress=True, **options)
+    show_result(found, format)
+    for line in where_to_read(found) if format == "table" else ():
+        say(line)

@@ -1,0 +1,1 @@
+"""`conquian host`: a league that takes uploads over HTTP, and plays its games unattended."""

@@ -1,0 +1,73 @@
+"""The routes, the guards and the public site, put together; and how a refusal is shown."""
+
+import errno
+from hashlib import sha256
+from urllib.parse import urlsplit
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.middleware.sessions import SessionMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Mount
+
+from conquian_arena.errors import ArenaError, log
+from conquian_arena.host.context import Host, host_of, page, root_of
+from conquian_arena.host.guards import Doorway
+from conquian_arena.host.public import SESSION_SECONDS
+from conquian_arena.host.routes import ROUTES
+from conquian_arena.league.uploads import Barred, TooLarge, TooOften
+from conquian_arena.web import pages
+from conquian_arena.web.live import Missing
+from conquian_arena.web.server import site_application
+
+_STATUSES = {Barred: 403, Missing: 404, TooLarge: 413, TooOften: 429, ClientDisconnect: 400}
+_HEADINGS = {403: "You cannot do that", 404: "There is no such page", 429: "Not so fast"}
+
+
+def application(host: Host, cookie_key: str, *, private: bool, https: bool) -> Starlette:
+    address = host.site.pages.settings.address
+    sessions = Middleware(
+        SessionMiddleware,
+        secret_key=cookie_key,
+        # A browser sends a cookie to every port, so each league's has a name of its own.
+        session_cookie=f"conquian-{sha256(cookie_key.encode()).hexdigest()[:8]}",
+        max_age=SESSION_SECONDS,
+        path=urlsplit(address or "/").path,
+        same_site="lax",
+        https_only=https or (address or "").startswith("https:"),
+    )
+    middleware = [Middleware(Doorway, address, private=private), sessions]
+    squeezing = [] if private else [Middleware(GZipMiddleware, compresslevel=1)]
+    site = site_application(host.site, squeezing, lambda error: log.info("Error: %s", error))
+    app = Starlette(
+        routes=[*(endpoint.route() for endpoint in ROUTES), Mount("", site)],
+        middleware=middleware,
+        exception_handlers=dict.fromkeys(
+            (HTTPException, ArenaError, OSError, *_STATUSES), _refusal
+        ),
+    )
+    app.state.host = host
+    return app
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    headers = None
+    if isinstance(error, HTTPException):
+        status, message, headers = error.status_code, error.detail, error.headers
+    elif type(error) in _STATUSES:
+        status, message = _STATUSES[type(error)], str(error)
+    else:
+        log.info("Error: %s", error)  # it may name the organiser's folders
+        status = 507 if getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT) else 503
+        message = "The host has trouble of its own, and did nothing. Tell the organiser."
+    if request.url.path.startswith("/api/") or request.headers.get("accept") == "application/json":
+        scheme = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+        return JSONResponse({"error": message}, status, headers or scheme)
+    if status == 401:
+        return page(request, "sign-in", 401, problem=request.method == "POST" and message)
+    heading, title = _HEADINGS.get(status, "That did not work"), host_of(request).site.title
+    depth = root_of(request).count("/")
+    return HTMLResponse(pages.problem(title, depth, heading, message, hosted=True), status, headers)

@@ -1,0 +1,95 @@
+"""The routes that need no token: how to enter, signing in, and the table."""
+
+from importlib.resources import files
+
+from limits import RateLimitItemPerHour, RateLimitItemPerMinute
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+
+from conquian_arena.host.context import changing, field_of, host_of, page, reading, redirect
+from conquian_arena.host.guards import client_of, wrong_token
+from conquian_arena.league import invitations
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.own_games import is_withheld
+from conquian_arena.tools.new.starter import python_starter
+
+SESSION_SECONDS = 30 * 86_400
+_WRONG_CODES = RateLimitItemPerMinute(10, 10)  # from one address, in ten minutes
+_JOINS = RateLimitItemPerHour(300)  # from one address, which a whole class may share
+
+
+def enter(request: Request) -> Response:
+    with reading(request) as league:
+        return page(request, "enter", address=address_of(request, league), starter=_starter())
+
+
+def starter(request: Request) -> Response:
+    saved = {"Content-Disposition": 'attachment; filename="mybot.py"'}
+    return Response(_starter(), media_type="text/x-python", headers=saved)
+
+
+def sign_in_page(request: Request) -> Response:
+    return page(request, "sign-in", problem=None)
+
+
+def sign_in(request: Request) -> Response:
+    with changing(request) as league:
+        if not _begin_session(request, league, field_of(request, "token").rpartition("#")[2]):
+            raise wrong_token(request)
+    return redirect(request, "me.html")
+
+
+def join(request: Request) -> Response:
+    host, client = host_of(request), client_of(request)
+    host.limit(_WRONG_CODES, "wrong codes", client, count=False)
+    with changing(request) as league:
+        if not invitations.is_join_code(league, field_of(request, "code")):
+            host.limit(_WRONG_CODES, "wrong codes", client)
+            raise HTTPException(403, "That is not this league's code. Ask its organiser.")
+        host.limit(_JOINS, "new entrants", client)
+        token = invitations.join(league, field_of(request, "name"))
+        _begin_session(request, league, token)
+        link = invitations.personal_link(address_of(request, league), token)
+    return page(request, "link", name=None, link=link, token=token)
+
+
+def sign_out(request: Request) -> Response:
+    with changing(request) as league:
+        league.store.tokens.revoke(request.session.pop("token", ""))
+    return redirect(request, "index.html")
+
+
+def table(request: Request) -> Response:
+    return JSONResponse(host_of(request).site.pages.overview.standings.to_dict())
+
+
+def replay(request: Request) -> Response:
+    with reading(request) as league:
+        refuse_if_withheld(league, request.path_params["id"])
+    return HTMLResponse(host_of(request).site.replay(request.path_params["id"]))
+
+
+def openapi(request: Request) -> Response:
+    document = files(__package__) / "openapi.json"
+    return Response(document.read_bytes(), media_type="application/json")
+
+
+def refuse_if_withheld(league: LeagueFolder, id: str) -> None:
+    if is_withheld(league, id):
+        raise HTTPException(404, "This deal is shown once it has been played from every seat.")
+
+
+def address_of(request: Request, league: LeagueFolder) -> str:
+    return league.settings.address or str(request.base_url)
+
+
+def _begin_session(request: Request, league: LeagueFolder, invitation: str) -> bool:
+    if token := league.store.tokens.begin_session(invitation, SESSION_SECONDS):
+        league.store.tokens.revoke(request.session.get("token", ""))
+        request.session["token"] = token
+    return token is not None
+
+
+def _starter() -> str:
+    return next(iter(python_starter("mybot").values()))

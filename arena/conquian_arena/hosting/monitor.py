@@ -1,0 +1,141 @@
+"""Readings of a bot's process: its CPU time, whether it is asleep, and its size."""
+
+import os
+import threading
+import time
+from abc import ABC, abstractmethod
+from contextlib import suppress
+
+from conquian_arena.sandbox.scratch import Scratch
+from conquian_arena.sandbox.usage import Meter
+from conquian_arena.sandbox.usage import Size as Size
+
+
+class ProcessMonitor(ABC):
+    """Once the process has gone, `cpu` keeps its last value, and its size reads as zero."""
+
+    @abstractmethod
+    def cpu(self) -> float:
+        """Seconds used so far by all its threads."""
+
+    @abstractmethod
+    def wants_cpu(self) -> bool:
+        """Whether one of its threads is running, or is waiting for a CPU."""
+
+    @abstractmethod
+    def referee_is_busy(self) -> bool:
+        """Whether another thread of the referee, which may be delivering a message, wants a CPU."""
+
+    def waited(self) -> tuple[float, float]:
+        """Seconds spent waiting for a CPU since the last call: by it, and by the referee's others.
+
+        Both are sums over threads, and zero where the kernel keeps no account.
+        """
+        return 0.0, 0.0
+
+    @abstractmethod
+    def size(self, *, fresh: bool = False) -> Size:
+        """Unless `fresh`, the readings of its files and shared memory may be a little old."""
+
+
+def monitor(pid: int, scratch: Scratch | None = None) -> ProcessMonitor:
+    with suppress(OSError, AttributeError):
+        return _LinuxMonitor(pid, scratch)
+    return _PortableMonitor(pid)
+
+
+class _LinuxMonitor(ProcessMonitor):
+    def __init__(self, pid: int, scratch: Scratch | None) -> None:
+        self._pid = pid
+        self._waits = _Waits(pid), _Waits(os.getpid(), excluding=str(threading.get_native_id()))
+        self._meter = Meter(pid, scratch)
+        self._clock = ~pid << 3 | 2  # the kernel's id for another process's CPU clock
+        self._cpu = time.clock_gettime(self._clock)
+        _fields(f"/proc/{pid}/stat")
+
+    def cpu(self) -> float:
+        with suppress(OSError):
+            self._cpu = time.clock_gettime(self._clock)
+        return self._cpu
+
+    def wants_cpu(self) -> bool:
+        return _runnable(self._pid)
+
+    def referee_is_busy(self) -> bool:
+        return _runnable(os.getpid(), excluding=str(threading.get_native_id()))
+
+    def waited(self) -> tuple[float, float]:
+        return self._waits[0].since_last(), self._waits[1].since_last()
+
+    def size(self, *, fresh: bool = False) -> Size:
+        return self._meter.size(fresh=fresh)
+
+
+class _Waits:
+    """The kernel's account of how long the threads of a process have waited for a CPU."""
+
+    def __init__(self, pid: int, excluding: str = "") -> None:
+        self._tasks = f"/proc/{pid}/task"
+        self._excluding = excluding
+        self._nanoseconds: dict[str, int] = {}  # by thread
+
+    def since_last(self) -> float:
+        before, now = self._nanoseconds, {}
+        with suppress(OSError):
+            for thread in set(os.listdir(self._tasks)) - {self._excluding}:
+                with suppress(OSError, IndexError):
+                    now[thread] = int(_fields(f"{self._tasks}/{thread}/schedstat")[1])
+        self._nanoseconds = now
+        return sum(max(0, total - before.get(thread, 0)) for thread, total in now.items()) / 1e9
+
+
+def _fields(path: str) -> list[bytes]:
+    """The fields of a `stat` file after the process's name. A bot can set that name to anything."""
+    file = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(file, 2048).rpartition(b")")[2].split(None, 22)
+    finally:
+        os.close(file)
+
+
+def _runnable(pid: int, excluding: str = "") -> bool:
+    with suppress(FileNotFoundError, ProcessLookupError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with suppress(FileNotFoundError, ProcessLookupError):
+                if thread != excluding and _fields(f"/proc/{pid}/task/{thread}/stat")[:1] == [b"R"]:
+                    return True
+    return False
+
+
+class _PortableMonitor(ProcessMonitor):
+    """For systems with no /proc: a bot counts as asleep once its CPU time stops rising."""
+
+    _ASLEEP_AFTER = 0.1  # seconds; long enough for a waiting thread to get a turn on a busy machine
+
+    def __init__(self, pid: int) -> None:
+        import psutil
+
+        self._gone = psutil.Error
+        self._process = psutil.Process(pid)
+        self._cpu = 0.0
+        self._cpu_rose_at = time.monotonic()
+
+    def cpu(self) -> float:
+        with suppress(self._gone):
+            cpu = sum(self._process.cpu_times()[:2])
+            if cpu > self._cpu:
+                self._cpu, self._cpu_rose_at = cpu, time.monotonic()
+        return self._cpu
+
+    def wants_cpu(self) -> bool:
+        return time.monotonic() - self._cpu_rose_at < self._ASLEEP_AFTER
+
+    def referee_is_busy(self) -> bool:
+        return False
+
+    def size(self, *, fresh: bool = False) -> Size:
+        try:
+            resident = self._process.memory_info().rss
+            return Size(self._process.num_threads(), resident, resident)
+        except self._gone:
+            return Size()

@@ -1,0 +1,48 @@
+"""Whether an entry is late, and what becomes of it then."""
+
+from datetime import datetime
+
+from conquian_arena.errors import ArenaError
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.parsing.moments import format_moment
+from conquian_arena.records.entrants import Entrant
+
+_EXTENSIONS = "extensions"  # a fact: each one's end in ISO 8601, by the entrant's id
+
+
+def extend(league: LeagueFolder, entrant: Entrant, until: datetime) -> None:
+    database = league.store.database
+    with database.transaction(write=True):
+        known = database.fact(_EXTENSIONS) or {}
+        database.set_fact(_EXTENSIONS, known | {str(entrant.id): until.isoformat()})
+
+
+def deadline_for(league: LeagueFolder, owner: Entrant | None) -> datetime | None:
+    """A team has the latest that any of its members has."""
+    usual = league.settings.deadline
+    if usual is None or owner is None:
+        return usual
+    known = league.store.database.fact(_EXTENSIONS) or {}
+    ids = [str(each.id) for each in (owner, *league.register().members(owner))]
+    return max([usual, *(datetime.fromisoformat(known[id]) for id in ids if id in known)])
+
+
+def lateness(league: LeagueFolder, owner: Entrant | None, sent: datetime | bool) -> str | None:
+    """A note on a late entry, or None. Raises ArenaError if the league refuses it.
+
+    `sent` is when it was handed in, or else whether a course site calls it late. A site does not
+    say how late, so any extension covers that.
+    """
+    deadline = deadline_for(league, owner)
+    if deadline is None:
+        return None
+    on_time = sent <= deadline if isinstance(sent, datetime) else not sent
+    if on_time or (sent is True and deadline != league.settings.deadline):
+        return None
+    passed = f"the deadline was {format_moment(deadline)}"
+    if league.settings.late == "refuse":
+        raise ArenaError(
+            f"it is late: {passed}. The organiser can give more time with `conquian entrants "
+            'extend`, or set late = "mark" in league.toml.'
+        )
+    return f"It is late: {passed}."

@@ -1,0 +1,57 @@
+"""Who may sign in to a hosted league, and the links that let them."""
+
+import secrets
+from collections.abc import Sequence
+
+from conquian_arena.errors import ArenaError
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.register import Register
+from conquian_arena.records.entrants import Entrant
+
+USUAL_PORT = 8040
+LAST_ADDRESS = "host_address"  # a fact: where the host last listened
+_MOST_ENTRANTS = 2_000  # past this, a leaked code admits nobody more
+
+
+def invitees(league: LeagueFolder, register: Register, names: Sequence[str]) -> list[Entrant]:
+    """A team stands for its members. With no names, everyone who has no invitation yet."""
+    if names:
+        found = map(register.find, names)
+        people = (p for e in found for p in (register.members(e) if e.is_team else [e]))
+        return list({person.id: person for person in people}.values())
+    if not register.people():
+        raise ArenaError(
+            "This league has no entrants to invite. Name them after `conquian entrants invite "
+            "--add`, or use `conquian entrants import`."
+        )
+    invited = league.store.tokens.invited()
+    return [person for person in register.people() if person.id not in invited]
+
+
+def join(league: LeagueFolder, name: str) -> str:
+    """Add someone who knew the club's code, and return their invitation."""
+    with league.store.database.transaction(write=True):
+        register = league.register()
+        if len(register.entrants()) >= _MOST_ENTRANTS:
+            raise ArenaError("This league is full. Ask its organiser for a personal link.")
+        if register.meaning(name):  # `enrol` would say whose alias that is
+            raise ArenaError(
+                "That name is taken. If it is yours, ask the organiser for a new personal link."
+            )
+        return league.store.tokens.invite(register.enrol(name, {}).id)
+
+
+def is_join_code(league: LeagueFolder, typed: str) -> bool:
+    code = league.settings.join_code or secrets.token_hex()
+    known, given = (" ".join(text.casefold().split()).encode() for text in (code, typed))
+    return secrets.compare_digest(known, given)
+
+
+def league_address(league: LeagueFolder) -> str:
+    last: str | None = league.store.database.fact(LAST_ADDRESS)
+    return league.settings.address or last or f"http://127.0.0.1:{USUAL_PORT}/"
+
+
+def personal_link(address: str, token: str) -> str:
+    """A browser never sends what follows the #, so no proxy's log gets the token."""
+    return f"{address}sign-in.html#{token}"

@@ -1,0 +1,87 @@
+"""Where a league's bots play: in sandboxed processes, on a cluster, or in this process.
+
+What needs POSIX or gRPC is imported only once a bot needs a process of its own.
+"""
+
+import os
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING
+
+from conquian_arena.errors import ArenaError, UsageError
+from conquian_arena.intake.objects import BotObject
+from conquian_arena.records.bots import BotVersion
+from conquian_arena.workers import cluster
+from conquian_arena.workers.in_process import InProcessPool
+from conquian_arena.workers.pool import WorkerPool
+
+if TYPE_CHECKING:
+    from conquian_arena.sandbox import Sandbox
+
+SANDBOXES = ("auto", "bubblewrap", "landlock", "none")
+
+
+class Players:
+    def __init__(
+        self,
+        sandbox: str | None,
+        private: Path | None = None,
+        objects: dict[int, BotObject] | None = None,
+    ) -> None:
+        """Bots must not be able to read the folder `private`."""
+        self.objects = {} if objects is None else objects  # those that play here, by version id
+        self._sandbox_name = (sandbox or os.environ.get("CONQUIAN_SANDBOX") or "auto").lower()
+        self._private = [private] if private else []
+        if self._sandbox_name not in SANDBOXES:
+            raise UsageError(
+                f"There is no sandbox called {self._sandbox_name[:40]!r}. "
+                f"Choose one of {', '.join(SANDBOXES)}."
+            )
+
+    @cached_property
+    def sandbox(self) -> "Sandbox":
+        try:
+            from conquian_arena.sandbox import choose
+        except ModuleNotFoundError as error:
+            raise ArenaError(
+                f"This system cannot run a bot in a process of its own, as it has no {error.name} "
+                "module. On Windows, use WSL 2. Or import your bot's class and pass that to "
+                "conquian_arena.match, which works everywhere."
+            ) from None
+        return choose(self._sandbox_name, private=self._private)
+
+    def pool(
+        self,
+        bots: Collection[BotVersion],
+        snapshots: Path,
+        jobs: int | None,
+        stop: Event,
+        address: cluster.ClusterAddress | None = None,
+    ) -> WorkerPool:
+        """The workers for these bots. If any is an object, this process is the only worker."""
+        here = {bot.id: self.objects[bot.id].make for bot in bots if bot.id in self.objects}
+        for bot in bots:
+            if bot.in_process and (address or bot.id not in here):
+                raise ArenaError(
+                    f"{bot.name} is a Python object, so it plays only in the program that "
+                    "submitted it. Submit its file instead, or retire it."
+                )
+        if address:
+            return cluster.connect(address, list(bots), snapshots, self._sandbox_name, jobs)
+        if len(here) == len(bots):
+            return InProcessPool(here, None)
+        sandbox = self.sandbox
+        for bot in bots:
+            try:
+                sandbox.admit(bot.program)
+            except ArenaError as error:
+                raise ArenaError(f"{bot.name} cannot play here. {error}") from None
+        if here:
+            from conquian_arena.workers.process_cache import ProcessCache
+
+            return InProcessPool(here, ProcessCache(sandbox, snapshots, stop))
+        from conquian_arena.workers.local import LocalPool, cores
+
+        return LocalPool(sandbox, snapshots, jobs or cores())

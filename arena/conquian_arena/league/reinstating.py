@@ -1,0 +1,21 @@
+"""Lifts whichever sanction keeps a bot or an entrant out."""
+
+from conquian_arena.errors import ArenaError
+from conquian_arena.league.folder import LeagueFolder
+
+
+def reinstate(league: LeagueFolder, name: str) -> tuple[str, bool]:
+    """Who was meant, and whether they had been out."""
+    register = league.register()
+    if register.meaning(name) and (entrant := register.find(name)).disqualified:
+        register.update(entrant, disqualified=False)
+        return entrant.name, True
+    bot = league.current(name)
+    league.store.bots.reinstate(bot)
+    if bot.entrant is not None and league.current(name).retired:
+        owner = register[bot.entrant]
+        raise ArenaError(
+            f"{bot.name} is the bot of {owner.name}, and stays out while they are disqualified or "
+            "removed, or while a team's bot plays for them. `conquian entrants` shows which."
+        )
+    return bot.name, not bot.playing

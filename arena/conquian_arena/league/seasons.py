@@ -1,0 +1,39 @@
+"""A new season: an old league's settings, entrants and bots, with a new secret and no games."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from conquian_arena.errors import log
+from conquian_arena.intake import name_key
+from conquian_arena.league import settings
+from conquian_arena.league.folder import SETTINGS, LeagueFolder, erase
+from conquian_arena.league.importing import HAS_CLASS_LIST
+
+
+def start_season(old: LeagueFolder, folder: Path) -> None:
+    existed = folder.exists()
+    with LeagueFolder.create(folder, old.settings) as new:
+        try:
+            settings.copy_without_deadline(old.folder / SETTINGS, folder / SETTINGS)
+            with new.store.database.transaction(write=True):
+                _copy(old, new)
+        except BaseException:
+            new.close()
+            erase(folder, keep_folder=existed)
+            raise
+    if old.settings.deadline:
+        log.info("The old deadline was left out. Set the new one in %s.", folder / SETTINGS)
+
+
+def _copy(old: LeagueFolder, new: LeagueFolder) -> None:
+    """A disqualification stands. Retired bots stay behind, and suspended ones start afresh."""
+    keys = set()
+    for bot in old.store.bots.all():
+        if bot.current and not (bot.retired or bot.in_process):
+            name = bot.id_name or bot.name
+            new.take_copy(bot, old.snapshots, name, bot.source)
+            keys.add(name_key(name))
+    for entrant in sorted(old.store.entrants.all(), key=lambda each: not each.is_team):
+        bot_key = entrant.bot if entrant.bot in keys else None
+        new.store.entrants.add(replace(entrant, bot=bot_key, late=False, refusal=None))
+    new.store.database.set_fact(HAS_CLASS_LIST, old.store.database.fact(HAS_CLASS_LIST))

@@ -1,0 +1,70 @@
+"""What a final has shown so far. A bot is given by its seed: its place among the finalists."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Tie:
+    """Two bots' match in a knockout. With no `second`, it is a bye."""
+
+    first: int | None  # the better seed; None until it is known
+    second: int | None
+    winner: int | None = None
+    games: str = ""  # for `first`, in order: w, d or l
+    deals: int = 0
+    score: tuple[float, float, float] | None = None  # of `first`, with its 95% interval
+    settled_by: str = ""  # "score", "extra deals", "seeding", "suspension" or "bye"
+    replay: str | None = None  # the id of its first game
+
+
+@dataclass
+class Round:
+    name: str
+    ties: list[Tie]
+
+
+@dataclass
+class Place:
+    """One bot in a round robin, after a stage."""
+
+    bot: int
+    still_in: bool
+    deals: int
+    against_leader: tuple[float, float, float] | None  # its score, with the 95% interval
+    beaten_by_leader: bool  # clearly
+    replay: str | None  # the id of its first game with the leader
+
+
+@dataclass
+class Stage:
+    games: int  # so far
+    places: list[Place]  # the leader first
+
+
+@dataclass
+class FinalRecord:
+    finalists: list[int]  # their versions' ids in the league, by seed
+    request: dict[str, object]  # what was asked for, so that asking again resumes it
+    knockout: bool
+    began: str  # ISO 8601, UTC
+    # The last qualifier and the first one out, if the table cannot tell them apart.
+    close_call: tuple[int, int] | None = None
+    budget: int = 0  # games for a round robin, or deals for each tie of a knockout
+    finished: bool = False
+    winner: int | None = None
+    clear: bool = False
+    circular: bool = False  # every finalist was clearly beaten by another
+    stages: list[Stage] = field(default_factory=list)  # of a round robin
+    rounds: list[Round] = field(default_factory=list)  # of a knockout
+    suspended: list[int] = field(default_factory=list)
+
+
+def final_from(fields: dict[str, object]) -> FinalRecord:
+    """The reverse of `dataclasses.asdict`, after JSON."""
+    values: dict[str, Any] = dict(fields)
+    values["stages"] = [
+        Stage(s["games"], [Place(**p) for p in s["places"]]) for s in values["stages"]
+    ]
+    values["rounds"] = [Round(r["name"], [Tie(**t) for t in r["ties"]]) for r in values["rounds"]]
+    return FinalRecord(**values)

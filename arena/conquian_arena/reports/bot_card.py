@@ -1,0 +1,189 @@
+"""All that the counts say about one bot."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from conquian import Rules
+from conquian_arena.errors import ArenaError, did_you_mean
+from conquian_arena.ranking.eligibility import Eligibility
+from conquian_arena.ranking.pairings import pairing_results
+from conquian_arena.ranking.results import GameCounts
+from conquian_arena.records.totals import Totals, Usage
+from conquian_arena.reports import cells
+from conquian_arena.reports.base import (
+    Row,
+    Tabular,
+    count_fields,
+    fairness_fields,
+    json_fields,
+    json_names,
+)
+from conquian_arena.reports.display import Cell, Display, Grid, Styled
+from conquian_arena.reports.head_to_head import OpponentRow, marked, opponent_rows
+from conquian_arena.reports.standings import Standing, name_of, rank_range, rating_cell, standings
+from conquian_arena.reports.words import count, duration, out_of_100, percent
+
+_SPLIT = (
+    "No games link these groups, so ratings compare only within one. "
+    "To play some that do: conquian run --all-versions"
+)
+
+
+@dataclass(frozen=True)
+class SeatRow:
+    seat: int
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    forfeits: int
+
+
+@dataclass(frozen=True)
+class DecisionTimes:
+    decisions: int
+    mean_seconds: float | None
+    longest_seconds: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class BotCard(Tabular, Standing):
+    """The standing of a bot's current version, and what lies behind it."""
+
+    opponents: list[OpponentRow]  # in the order of the standings
+    seats: list[SeatRow]
+    forfeits_by_kind: dict[str, int]  # the commonest first
+    time: DecisionTimes
+    versions: list[Standing]  # newest first, from the standings of all versions
+    rules: Rules
+    sandboxes: dict[str, int]
+    unsandboxed_games: int
+    predictable: bool
+    _ranked_bots: int
+
+    def rows(self) -> list[Row]:
+        """A row for each opponent."""
+        return list(map(json_fields, self.opponents))
+
+    def _columns(self) -> list[str]:
+        return json_names(OpponentRow)
+
+    @property
+    def _is_split(self) -> bool:
+        """Whether no games link some of its versions, so that their ratings do not compare."""
+        return len({row.group for row in self.versions if row.rank}) > 1
+
+    def _display(self) -> Display:
+        grids = []
+        notes = [
+            *cells.suspension_notes(name_of(self), self.suspension),
+            *cells.fairness_notes(self.unsandboxed_games, self.predictable),
+        ]
+        if self.opponents:
+            headings = ("Opponent", "Score", "95% range", *cells.COUNT_HEADINGS)
+            grids.append(Grid(headings, list(map(_opponent_cells, self.opponents)), left=[0]))
+            legend = "A draw counts half. + and - mark scores that are clear of 50%."
+            notes.append(Styled(legend, "dim"))
+        if self.games:
+            rows = [[str(row.seat), *cells.count_cells(row)] for row in self.seats]
+            grids.append(Grid(("Seat", *cells.COUNT_HEADINGS), rows, left=[0]))
+        if len(self.versions) > 1:
+            rows = [_version_cells(row, grouped=self._is_split) for row in self.versions]
+            grids.append(Grid(("Version", "Rating", *cells.COUNT_HEADINGS), rows, left=[0]))
+            notes.append(Styled("Versions are rated as in `conquian table --all-versions`.", "dim"))
+        if self._is_split:
+            notes.append(Styled(_SPLIT, "yellow"))
+        details = [f"version {self.version}", self.rules]
+        return Display(self.name, details, list(_facts(self)), grids, notes)
+
+
+def bot_card(totals: Totals, name: str, *, all_versions: bool = False) -> BotCard:
+    """The card of a bot's current version. `all_versions` adds old versions as opponents."""
+    return BotCards(totals, all_versions=all_versions).of(name)
+
+
+class BotCards:
+    """The cards of one league, which share the work of rating it."""
+
+    def __init__(self, totals: Totals, *, all_versions: bool = False) -> None:
+        self._totals = totals
+        self._eligible = Eligibility(totals, all_versions=all_versions)
+        self.standings = self._history = standings(totals, all_versions=all_versions)
+        if not all_versions and not all(bot.current for bot in totals.versions):
+            self._history = standings(totals, all_versions=True)
+
+    def of(self, name: str) -> BotCard:
+        bot = self._find(name)
+        shown = self._eligible if bot.suspension is None else self._totals
+        games, deals = shown.games.with_bot(bot._id), shown.deals.with_bot(bot._id)
+
+        by_seat = [GameCounts() for _ in range(self._totals.rules.players)]
+        forfeits: Counter[str] = Counter()
+        for seats, verdict, kind, number in games:
+            seat = seats.index(bot._id)
+            by_seat[seat].add(verdict, seat, number)
+            if verdict.forfeiter == seat and kind is not None:
+                forfeits[kind] += number
+
+        results = pairing_results(games, deals, only_for=bot._id)
+        versions = (row for row in self._history.bots if row.name == bot.name)
+        return BotCard(
+            **vars(bot),
+            opponents=opponent_rows(bot, self.standings.bots, results),
+            seats=[SeatRow(seat, **count_fields(counts)) for seat, counts in enumerate(by_seat)],
+            forfeits_by_kind=dict(sorted(forfeits.items(), key=lambda item: (-item[1], item[0]))),
+            time=_times(self._totals.usage.get(bot._id, Usage())),
+            versions=sorted(versions, key=lambda row: -row.version),
+            rules=self._totals.rules,
+            **fairness_fields(self._totals),
+            _ranked_bots=sum(row.rank is not None for row in self.standings.bots),
+        )
+
+    def _find(self, name: str) -> Standing:
+        current = {row.name: row for row in self.standings.bots if row.current}
+        if name in current:
+            return current[name]
+        if any(bot.name == name for bot in self._totals.versions):
+            raise ArenaError(
+                f'"{name}" is retired, so it has no card. Its games are kept: see `conquian bots`.'
+            )
+        advice = did_you_mean(name, current) or " `conquian bots` lists them."
+        raise ArenaError(f'This league has no bot called "{name}".{advice}')
+
+
+def _times(usage: Usage) -> DecisionTimes:
+    if not usage.decisions:
+        return DecisionTimes(0, None, None)
+    return DecisionTimes(usage.decisions, usage.seconds / usage.decisions, usage.longest)
+
+
+def _facts(card: BotCard) -> Iterator[tuple[str, Cell]]:
+    rating = rating_cell(card)
+    if card.rank is None:
+        yield "Rating", rating
+    else:
+        yield "Rating", rating._replace(rest=rating.rest + " (provisional)" * card.provisional)
+        doubt = "" if card.best_rank == card.worst_rank else f" (may be {rank_range(card)})"
+        yield "Rank", f"{card.rank} of {card._ranked_bots}{doubt}"
+    yield "Games", cells.count_words(card)
+    forfeits = (f"{games:,} {kind}" for kind, games in card.forfeits_by_kind.items())
+    yield "Forfeits", ", ".join(forfeits) or "none"
+    mean, longest = card.time.mean_seconds, card.time.longest_seconds
+    if mean is not None and longest is not None:
+        decisions = count(card.time.decisions, "decision")
+        yield "Time", f"{duration(mean)} a move, {duration(longest)} at most, over {decisions}"
+
+
+def _opponent_cells(row: OpponentRow) -> list[Cell]:
+    score: list[Cell] = ["", ""]
+    if row.score is not None and row.score_low is not None and row.score_high is not None:
+        interval = f"{out_of_100(row.score_low)}-{percent(row.score_high)}"
+        score = [marked(percent(row.score), row), interval]
+    return [name_of(row._standing), *score, *cells.count_cells(row)]
+
+
+def _version_cells(row: Standing, *, grouped: bool) -> list[Cell]:
+    group = f", group {row.group}" if grouped and row.rank else ""
+    name = f"{row.version}{' (current)' * row.current}{group}"
+    return [name, rating_cell(row), *cells.count_cells(row)]

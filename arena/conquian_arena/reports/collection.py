@@ -1,0 +1,35 @@
+"""What became of each hand-in of a download, and who has none."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import get_args
+
+from conquian_arena.league.collecting import Collected, Status
+from conquian_arena.reports.base import Row, Tabular, json_fields, json_names
+from conquian_arena.reports.display import Display, Grid, Name
+
+
+@dataclass(frozen=True, repr=False)
+class Collection(Tabular):
+    entrants: list[Collected]  # by name; a team has one row
+    layout: str
+    dry_run: bool
+
+    def rows(self) -> list[Row]:
+        """A row for each hand-in, and for each entrant who has none."""
+        return [json_fields(row) | {"notes": " ".join(row.notes)} for row in self.entrants]
+
+    def _columns(self) -> list[str]:
+        return json_names(Collected)
+
+    def _display(self) -> Display:
+        rows = [[Name(row.name), row.status, str(row.version or "")] for row in self.entrants]
+        grid = Grid(("Entrant", "Status", "Version"), rows, left=(0, 1))
+        return Display(grids=[grid], notes=[summary(self)])
+
+
+def summary(collection: Collection) -> str:
+    statuses = Counter(row.status for row in collection.entrants)
+    counts = ", ".join(f"{statuses[s]} {s}" for s in get_args(Status) if statuses[s])
+    rehearsed = " This was a dry run, so nothing has changed." * collection.dry_run
+    return f"{counts or 'Nothing'} (layout: {collection.layout}).{rehearsed}"

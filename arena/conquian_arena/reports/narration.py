@@ -1,0 +1,134 @@
+"""A game in words. "{1}" stands for the bot in seat 1, and "[7h]" for a card.
+
+A page fills those in, so a name never becomes markup, and a card that is hidden stays hidden.
+`you` is the seat of a person, who is spoken to.
+"""
+
+from collections.abc import Iterable
+
+from conquian import Card, Move, Phase, Rules, View
+from conquian._arena import rule_set
+from conquian_arena.records.games import GameRecord
+from conquian_arena.reports.endings import (
+    forfeit_line,
+    game_ending,
+    game_headline,
+    hand_counts,
+    round_ending,
+)
+from conquian_arena.reports.frames import PERSON
+
+_PROMPTS = {
+    Phase.TURNED: "{Mover} turn{s} up {offer} from the stock, and may take it or pass.",
+    Phase.PASSED: "{offer} is now offered to {mover}.",
+    Phase.DISCARDED: "{offer} is offered to {mover}.",
+    Phase.DECLINED: "{offer} fits {others_table}, so {mover} may force it.",
+    Phase.FORCED: "{offer} fits {movers_table}, {so_they} must take it.",
+    Phase.START: "{Mover} to play.",
+    Phase.DRAWN: "{Mover} must discard, and may meld first.",
+}
+_MAY_FORCE = " It fits {others_table}, so {mover} may also force it."
+
+
+def dealt(view: View, you: int | None = None) -> str:
+    lead = "you lead" if view.leader == you else f"{_who(view.leader)} leads"
+    if view.rules.max_rounds == 1:
+        return f"The cards are dealt, and {lead}."
+    return f"Round {view.round} is dealt, and {lead}."
+
+
+def moved(move: Move, before: View, after: View, you: int | None = None) -> str:
+    """A card that was just drawn is named only if `after` knows it."""
+    offer, yours = before.offer, before.turn == you
+    who, s, es = ("You", "", "") if yours else (_who(before.turn), "s", "es")
+    if move is Move.PASS:
+        verb = f"do{es} not force" if before.phase is Phase.DECLINED else f"pass{es}"
+        dies = " Nobody took it, so it is dead." * (len(after.pile) > len(before.pile))
+        return f"{who} {verb} {_cards([offer])}.{dies}"
+    if move is Move.FORCE:
+        return f"{who} force{s} {_cards([offer])} on {_who(after.turn, you)}."
+    if move is Move.DRAW:
+        return f"{who} draw{s} {_cards([after.drawn]) if after.drawn else 'a card'}."
+    acts = []
+    if offer is not None:
+        forced = f"{'are' if yours else 'is'} forced to take"
+        verb = forced if before.phase is Phase.FORCED else f"take{s}"
+        acts.append(f"{verb} {_cards([offer])}")
+    if laid := [card for card in move.meld if card != offer]:
+        acts.append(f"meld{s} {_cards(laid)}")
+    if move.discard is not None:
+        acts.append(f"discard{s} {_cards([move.discard])}")
+    *first, last = acts
+    turnover = " The pile becomes the stock." * (after.turnovers_left < before.turnovers_left)
+    return f"{who} {', '.join(first)}{' and ' * bool(first)}{last}.{turnover}"
+
+
+def prompt(view: View, you: int | None = None) -> str:
+    """What the seat to move is facing, or how the round ended."""
+    if view.outcome is not None:
+        names = _everyone(view.rules, you)
+        counts = f" {hand_counts(view, names)}" if rule_set(view.rules).scored else ""
+        return round_ending(view, names) + counts + _target(view)
+    text, other = _PROMPTS[view.phase], (view.turn + 1) % view.rules.players
+    if view.phase is Phase.PASSED and view.offer in view.rules.outs((), view.tables[other]):
+        text += _MAY_FORCE
+    yours = view.turn == you
+    return text.format(
+        mover=_who(view.turn, you),
+        Mover="You" if yours else _who(view.turn),
+        s="" if yours else "s",
+        so_they="so you" if yours else "who",
+        movers_table=_table_of(view.turn, you),
+        others_table=_table_of(other, you),
+        offer=_cards([view.offer]),
+    )
+
+
+def ending(game: GameRecord, you: int | None = None) -> str:
+    return game_headline(game, _everyone(game.rules, you))
+
+
+def verdict(game: GameRecord, you: int | None = None) -> str:
+    """Who won the game, and why, as a sentence."""
+    rules, names = game.rules, _everyone(game.rules, you)
+    if game.forfeit and game.winner is None:
+        *others, last = (name for seat, name in enumerate(names) if seat != game.forfeit.seat)
+        loses = f"{names[game.forfeit.seat]} forfeits ({game.forfeit.kind}), and loses."
+        return f"{loses} Nobody wins: {', '.join(others)} and {last} draw."
+    if game.forfeit:
+        return f"{forfeit_line(game.forfeit, names)} {game_ending(game, names)}"
+    if not rule_set(rules).scored:
+        return f"{ending(game, you)}."
+    best = max(game.totals)
+    if best >= rules.target or rules.max_rounds == 1:
+        return f"{ending(game, you)}, with {best} points."
+    return f"{ending(game, you)}, with {best} points after the last round."
+
+
+def notation(move: Move) -> str:
+    """A move as bots write it."""
+    words = [f"meld {_cards(move.meld)}"] if move.meld else []
+    if move.discard is not None:
+        words.append(f"discard {_cards([move.discard])}")
+    return ", ".join(words) or str(move)
+
+
+def _target(view: View) -> str:
+    rules = view.rules
+    return f" The target is {rules.target}." if rules.max_rounds > 1 else ""
+
+
+def _everyone(rules: Rules, you: int | None) -> list[str]:
+    return [_who(seat, you) for seat in range(rules.players)]
+
+
+def _who(seat: int, you: int | None = None) -> str:
+    return PERSON if seat == you else f"{{{seat}}}"
+
+
+def _table_of(seat: int, you: int | None) -> str:
+    return "your table" if seat == you else f"the table of {_who(seat)}"
+
+
+def _cards(cards: Iterable[Card | None]) -> str:
+    return " ".join([f"[{card}]" for card in cards])

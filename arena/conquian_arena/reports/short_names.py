@@ -1,0 +1,33 @@
+"""Names cut to fit a small place, in such a way that they still differ."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import takewhile
+
+_LONGEST = 18  # characters
+_HEAD, _TAIL = 9, 8
+
+
+def short_names(names: Iterable[str]) -> dict[str, str]:
+    """By name. One that cannot be told from the others when cut stays whole."""
+    ordered = sorted(set(names))
+    neighbours = zip(["", *ordered], ordered, [*ordered[1:], ""], strict=False)
+    short = {
+        name: _cut(name, max(_shared(name, before), _shared(name, after)))
+        for before, name, after in neighbours
+    }
+    uses = Counter(short.values())
+    return {name: cut if uses[cut] == 1 else name for name, cut in short.items()}
+
+
+def _shared(name: str, other: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, name, other)))
+
+
+def _cut(name: str, shared: int) -> str:
+    """Another name starts with the same `shared` characters, so what follows them must show."""
+    if len(name) <= _LONGEST:
+        return name
+    if shared < _HEAD or shared >= len(name) - _TAIL:
+        return f"{name[:_HEAD]}…{name[-_TAIL:]}"
+    return f"{name[: _HEAD - 1]}…{name[shared : shared + _TAIL]}…"

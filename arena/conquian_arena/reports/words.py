@@ -1,0 +1,42 @@
+"""Numbers, times and other people's text, as every report writes them."""
+
+import unicodedata
+
+SHORT_ID = 8  # the digits of a game's id that are shown
+
+# Controls, direction overrides, lone surrogates and line separators can all disguise text.
+_UNSAFE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+_JOINERS = "\u200c\u200d"  # harmless, and some scripts need them
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + "s" * (number != 1)
+
+
+def out_of_100(share: float, places: int = 1) -> str:
+    """Halves go to the even digit, so that a share and the rest always add up to 100."""
+    scale = 10**places
+    return f"{round(round(share * 100 * scale, 6)) / scale:.{places}f}"
+
+
+def percent(share: float) -> str:
+    return f"{out_of_100(share)}%"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.3g} ms"
+    if seconds < 100:
+        return f"{seconds:.3g} s"
+    return f"{seconds / 60:.2g} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def plain(text: str, *, lines: bool = False) -> str:
+    """`text` with control characters spelt out. With `lines`, line breaks and tabs stay."""
+    if text.isprintable():
+        return text
+    kept = _JOINERS + "\n\t" if lines else _JOINERS
+    return "".join(
+        ascii(char)[1:-1] if char not in kept and unicodedata.category(char) in _UNSAFE else char
+        for char in text
+    )

@@ -1,0 +1,1 @@
+"""What to play next, given the results so far."""

@@ -1,0 +1,96 @@
+"""A schedule in stages, each of which is chosen once the one before it has been played."""
+
+from collections import Counter
+from collections.abc import Container, Iterator, Mapping, Sequence
+from math import inf
+from time import monotonic
+from typing import NamedTuple
+
+from conquian_arena.records.blocks import Block, SeatedBot
+from conquian_arena.records.bots import BotVersion
+from conquian_arena.records.runs import Progress
+from conquian_arena.records.totals import BotIds
+from conquian_arena.scheduling.block_queue import BlockQueue
+from conquian_arena.scheduling.schedule import PlannedBlock, Schedule, block_size
+from conquian_arena.store import Lineup, Store, Stored
+
+
+class Wanted(NamedTuple):
+    deals: Mapping[BotIds, range]  # by lineup
+    until: float = inf  # a reading of `time.monotonic`, after which no block begins
+
+
+class Staged(Schedule):
+    """Plays only what is missing, so going through the same stages again resumes a run."""
+
+    def __init__(
+        self, store: Store, bots: Sequence[BotVersion], stages: Iterator[Wanted], most_games: int
+    ) -> None:
+        self._store = store
+        self._bots = {bot.id: bot for bot in bots}
+        self._stages = stages
+        self._most_games = most_games
+        self._withdrawn = {bot.id for bot in bots if bot.suspension}
+        self._games: Counter[int] = Counter()  # by bot, in this run
+        self._thinking = dict.fromkeys(self._bots, 0.0)  # seconds, likewise
+        self._done = 0
+        self._until = inf
+        self._lineups: dict[int, Lineup] = {}
+        self._queue = BlockQueue(iter(()))
+
+    @property
+    def bots(self) -> dict[int, BotVersion]:
+        return self._bots
+
+    def next_block(self, running: Container[SeatedBot]) -> PlannedBlock | None:
+        while monotonic() < self._until and (planned := self._queue.take(running)):
+            if self._withdrawn.isdisjoint(planned.lineup.bots):
+                return planned
+        return None
+
+    def note_stored(self, block: Block, stored: Stored) -> None:
+        self._done += len(stored.games)
+        for bot, usage in zip(block.bots, stored.usage, strict=True):
+            self._games[bot.id] += len(stored.games)
+            self._thinking[bot.id] += usage.seconds
+
+    def note_ended(self, block: Block, unplayed: Sequence[int], starting: float) -> None:
+        if unplayed:
+            lineup = self._lineups[block.lineup]
+            self._queue.put_back(PlannedBlock(lineup, block.rotation, unplayed))
+
+    def withdraw(self, bot: int) -> None:
+        self._withdrawn.add(bot)
+
+    def plan_more(self) -> bool:
+        if (wanted := next(self._stages, None)) is None:
+            return False
+        store, self._until = self._store.lineups, wanted.until
+        planned = {lineup.bots: lineup.planned for lineup in store.all()}
+        with self._store.database.transaction(write=True):
+            store.plan({b: max(deals.stop, planned.get(b, 0)) for b, deals in wanted.deals.items()})
+        self._lineups = {x.id: x for x in store.all() if x.bots in wanted.deals}
+        self._queue = BlockQueue(
+            self._blocks({x: wanted.deals[x.bots] for x in self._lineups.values()})
+        )
+        return True
+
+    def progress(self, workers: int) -> Progress:
+        return Progress(self._done, max(self._done, self._most_games), may_stop_early=True)
+
+    def _blocks(self, left: dict[Lineup, range]) -> Iterator[PlannedBlock]:
+        """The lineups keep level, so that a stage that is cut short still compares them."""
+        while left := {lineup: deals for lineup, deals in left.items() if deals}:
+            size = min(block_size(self._seconds_a_game(lineup.bots)) for lineup in left)
+            for lineup, deals in left.items():
+                for rotation in range(len(lineup.bots)):
+                    if missing := self._store.lineups.missing(lineup, rotation, deals[:size]):
+                        yield PlannedBlock(lineup, rotation, missing, len(missing) / size)
+            left = {lineup: deals[size:] for lineup, deals in left.items()}
+
+    def _seconds_a_game(self, bots: BotIds) -> float | None:
+        if not self._withdrawn.isdisjoint(bots):
+            return 0.0
+        if all(self._games[bot] for bot in bots):
+            return sum(self._thinking[bot] / self._games[bot] for bot in bots)
+        return None

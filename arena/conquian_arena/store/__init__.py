@@ -1,0 +1,37 @@
+"""A league's database. All the SQL is in this package."""
+
+from pathlib import Path
+
+from conquian_arena.records.entrants import Audience
+from conquian_arena.store.bots import Bots
+from conquian_arena.store.database import Database
+from conquian_arena.store.entrants import Entrants
+from conquian_arena.store.games import Games, Selection
+from conquian_arena.store.history import History
+from conquian_arena.store.lineups import Lineup, Lineups
+from conquian_arena.store.results import Results, Stored
+from conquian_arena.store.runs import Runs
+from conquian_arena.store.tallies import Tallies
+from conquian_arena.store.tokens import Tokens
+from conquian_arena.store.uploads import Uploads
+
+__all__ = ["Lineup", "Selection", "Store", "Stored"]
+
+
+class Store:
+    """One connection, for one thread. Any number of readers can work beside a run."""
+
+    def __init__(
+        self, path: Path, *, create: bool = False, audience: Audience = "organiser"
+    ) -> None:
+        self.database = database = Database(path, create=create)
+        self.bots = Bots(database, audience)
+        self.entrants = Entrants(database)
+        self.lineups = Lineups(database)
+        self.runs = Runs(database)
+        self.results = Results(database)
+        self.games = Games(database, self.bots, self.lineups, self.runs)
+        self.tallies = Tallies(database, self.bots)
+        self.history = History(database, self.bots, self.tallies)
+        self.tokens = Tokens(database)
+        self.uploads = Uploads(database)

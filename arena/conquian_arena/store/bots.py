@@ -1,0 +1,137 @@
+"""Bots and their versions."""
+
+import json
+from datetime import UTC, datetime
+
+from conquian_arena.records.blocks import StrikeCount
+from conquian_arena.records.bots import BotVersion, Packages, Program
+from conquian_arena.records.entrants import Audience
+from conquian_arena.records.totals import Usage
+from conquian_arena.store.database import Database
+
+# A bot's stored name never changes, since its cards and ids follow from it. An entrant's bot is
+# shown under another, and is out of play if its owner is, or if its owner's team has a bot.
+_VERSIONS = """
+    SELECT v.id, b.name, number, digest, entry, command, source, submitted, number = current,
+           retired OR e.disqualified OR e.removed OR t.disqualified OR t.bot IS NOT NULL
+               OR (e.is_team AND NOT EXISTS (SELECT 1 FROM entrants WHERE team = e.id)),
+           suspension, deal_name, e.id, {} AS shown, class, parameters, packages
+    FROM versions v JOIN bots b ON b.id = v.bot
+    LEFT JOIN entrants e ON e.bot = b.key LEFT JOIN entrants t ON t.id = e.team
+"""
+_REAL_NAME = """
+    CASE WHEN e.name IN (SELECT name FROM entrants GROUP BY name HAVING count(*) > 1
+                         UNION SELECT name FROM bots)
+    THEN e.name || ' (' || e.alias || ')' ELSE e.name END
+"""
+
+
+class Bots:
+    def __init__(self, database: Database, audience: Audience) -> None:
+        self._db = database
+        self.audience = audience
+
+    def all(self) -> list[BotVersion]:
+        """Every version of every bot, by name and then by number."""
+        return self._select("ORDER BY coalesce(lower(shown), key), number")
+
+    def versions(self, key: str) -> list[BotVersion]:
+        return self._select("WHERE key = ? ORDER BY number", key)
+
+    def keys(self) -> set[str]:
+        return {key for (key,) in self._db.rows("SELECT key FROM bots")}
+
+    def digests(self) -> set[str]:
+        """Of every snapshot that a version needs."""
+        return {snapshot.digest for bot in self.all() for snapshot in bot.program.snapshots}
+
+    def add(
+        self, key: str, name: str, program: Program, source: str, deal_name: str | None = None
+    ) -> BotVersion:
+        """Store a new version, and make it the bot's current one."""
+        with self._db.transaction(write=True):
+            number = len(self.versions(key)) + 1
+            self._db.rows(
+                """INSERT INTO bots (key, name, current) VALUES (?, ?, ?)
+                   ON CONFLICT (key) DO UPDATE SET current = excluded.current""",
+                *(key, name, number),
+            )
+            self._db.rows(
+                """INSERT INTO versions
+                       (bot, number, class, parameters, packages, digest, entry, command, source,
+                        submitted, deal_name)
+                   SELECT id, current, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM bots WHERE key = ?""",
+                *(program.bot_class, program.parameters_json, json.dumps(program.packages)),
+                *(program.digest, program.entry, json.dumps(program.command), source),
+                *(datetime.now(UTC).isoformat(timespec="seconds"), deal_name, key),
+            )
+            return self.versions(key)[-1]
+
+    def make_current(self, bot: BotVersion) -> None:
+        self._set_bot(bot, "current", bot.version)
+
+    def reinstate(self, bot: BotVersion) -> None:
+        """Undo the bot's retirement, and lift this version's suspension."""
+        with self._db.transaction(write=True):
+            self._set_bot(bot, "retired", False)
+            self._db.rows(
+                """UPDATE versions SET suspension = NULL, games = 0, strikes = 0
+                   WHERE id = ? AND suspension IS NOT NULL""",
+                bot.id,
+            )
+
+    def set_source(self, bot: BotVersion, source: str) -> None:
+        self._db.rows("UPDATE versions SET source = ? WHERE id = ?", source, bot.id)
+
+    def deal_as(self, bot: BotVersion, other: BotVersion) -> None:
+        """Give `bot` the cards that `other` gets. They must never meet."""
+        name = other.deal_name or other.name
+        self._db.rows("UPDATE versions SET deal_name = ? WHERE id = ?", name, bot.id)
+
+    def retire(self, bot: BotVersion) -> None:
+        self._set_bot(bot, "retired", True)
+
+    def suspend(self, bot: BotVersion, reason: str) -> None:
+        self._db.rows("UPDATE versions SET suspension = ? WHERE id = ?", reason, bot.id)
+
+    def strikes(self, bot: BotVersion) -> StrikeCount:
+        query = "SELECT games, strikes FROM versions WHERE id = ?"
+        return StrikeCount(*self._db.rows(query, bot.id)[0])
+
+    def usage(self) -> dict[int, Usage]:
+        rows = self._db.rows("SELECT id, decisions, microseconds, longest FROM versions")
+        return {id: Usage(count, total / 1e6, longest / 1e6) for id, count, total, longest in rows}
+
+    def _set_bot(self, bot: BotVersion, column: str, value: int) -> None:
+        statement = (
+            f"UPDATE bots SET {column} = ? WHERE id = (SELECT bot FROM versions WHERE id = ?)"
+        )
+        self._db.rows(statement, value, bot.id)
+
+    def _select(self, clause: str, *values: object) -> list[BotVersion]:
+        query = _VERSIONS.format(_REAL_NAME if self.audience == "named" else "e.alias") + clause
+        return [
+            BotVersion(
+                id=row[0],
+                name=row[13] or row[1],
+                version=row[2],
+                program=_program(*row[3:6], *row[14:]),
+                source=row[6],
+                submitted=row[7],
+                current=bool(row[8]),
+                retired=bool(row[9]),
+                suspension=row[10],
+                deal_name=row[11] or (row[13] and row[1]),
+                entrant=row[12],
+                id_name=row[13] and row[1],
+            )
+            for row in self._db.rows(query, *values)
+        ]
+
+
+def _program(
+    digest: str, entry: str, command: str, bot_class: str, parameters: str, packages: str
+) -> Program:
+    installed = json.loads(packages)
+    installed = installed and Packages(installed[0], tuple(installed[1]), installed[2])
+    return Program(digest, entry, tuple(json.loads(command)), bot_class, parameters, installed)

@@ -1,0 +1,32 @@
+"""Runs: the limits that their games were played under, and how they ended."""
+
+import json
+from dataclasses import asdict
+
+from conquian_arena.records.bots import Limits
+from conquian_arena.records.runs import RunEnding
+from conquian_arena.store.database import Database
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def begin(self, limits: Limits) -> int:
+        """Store a new run, and return its id."""
+        with self._db.transaction(write=True):
+            self._db.rows("INSERT INTO runs (limits) VALUES (?)", json.dumps(asdict(limits)))
+            return int(self._db.rows("SELECT max(id) FROM runs")[0][0])
+
+    def end(self, run: int, ending: RunEnding) -> None:
+        self._db.rows("UPDATE runs SET ending = ? WHERE id = ?", ending.value, run)
+
+    def last_ending(self) -> RunEnding | None:
+        """None if there has been no run, or the last is going on or was killed."""
+        found = self._db.rows("SELECT ending FROM runs ORDER BY id DESC LIMIT 1")
+        return RunEnding(found[0][0]) if found and found[0][0] else None
+
+    def limits(self) -> dict[int, Limits]:
+        """By run."""
+        rows = self._db.rows("SELECT id, limits FROM runs")
+        return {run: Limits(**json.loads(limits)) for run, limits in rows}

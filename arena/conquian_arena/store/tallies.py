@@ -1,0 +1,114 @@
+"""Reads the counts that are kept beside the games.
+
+A value that cannot be right raises an exception, since an array would take it for an index.
+"""
+
+import json
+from array import array
+from typing import Any
+
+import numpy as np
+
+from conquian_arena.records.tallies import DealTallies, GameTallies, Integers, numbered
+from conquian_arena.records.totals import Totals, Verdict
+from conquian_arena.store.bots import Bots
+from conquian_arena.store.database import Database
+from conquian_arena.store.verdicts import valid_codes, verdict_of
+
+
+class Tallies:
+    def __init__(self, database: Database, bots: Bots) -> None:
+        self._db = database
+        self._bots = bots
+
+    def totals(self) -> Totals:
+        db = self._db
+        with db.transaction(write=False):
+            rules = db.rules()
+            versions = self._bots.all()
+            ids, bots = self._lineups(rules.players)
+            if not np.isin(bots, [version.id for version in versions]).all():
+                raise ValueError("a lineup's version does not exist")
+            return Totals(
+                rules=rules,
+                versions=versions,
+                games=self._games(ids, bots),
+                deals=self._deals(ids, bots),
+                usage=self._bots.usage(),
+                sandboxes=dict(db.rows("SELECT * FROM sandbox_tallies")),
+                predictable=db.fact("predictable"),
+            )
+
+    def stamp(self) -> int:
+        """A number that changes whenever a game is stored or a bot changes, for caches."""
+        games = self._db.rows("SELECT max(row) FROM games")[0][0]
+        return hash((games, *self._bots.all()))
+
+    def _lineups(self, seats: int) -> tuple[Integers, Integers]:
+        """The lineups' ids, and their bots with a row for each place."""
+        ids, texts = self._columns("lineups", "id", "bots")
+        bots = np.array([text.split() for text in texts], np.int64).reshape(len(ids), seats)
+        return _integers(ids), bots.T
+
+    def _games(self, ids: Integers, bots: Integers) -> GameTallies:
+        seats = len(bots)
+        lineups, rotations, endings, games = self._columns(
+            "game_tallies", "lineup", "rotation", "verdict || ' ' || kind", "games"
+        )
+        rotation = _integers(rotations, least=0, most=seats - 1)
+        by_seat = np.stack([np.roll(bots, -turn, axis=0) for turn in range(seats)], axis=1)
+        texts, ending = numbered(endings)
+        return GameTallies(
+            bots=by_seat[:, rotation, _positions(lineups, ids)],
+            endings=[_game_ending(text, seats) for text in texts],
+            ending=ending,
+            counts=_integers(games, least=1),
+        )
+
+    def _deals(self, ids: Integers, bots: Integers) -> DealTallies:
+        lineups, endings, deals = self._columns("deal_tallies", "lineup", "verdicts", "deals")
+        texts, ending = numbered(endings)
+        return DealTallies(
+            bots=bots[:, _positions(lineups, ids)],
+            endings=[_verdicts(text, len(bots)) for text in texts],
+            ending=ending,
+            counts=_integers(deals, least=1),
+        )
+
+    def _columns(self, table: str, *columns: str) -> list[list[Any]]:
+        """Whole columns as JSON, which is quicker than a tuple for each row."""
+        arrays = ", ".join(f"json_group_array({column})" for column in columns)
+        return list(map(json.loads, self._db.rows(f"SELECT {arrays} FROM {table}")[0]))
+
+
+def _integers(values: list[int], *, least: int = 0, most: int = 2**53) -> Integers:
+    integers = np.asarray(array("q", values))  # NumPy alone would round a fraction down
+    if np.any((integers < least) | (integers > most)):
+        raise ValueError(f"a stored number is not from {least} to {most}")
+    return integers
+
+
+def _positions(lineups: list[int], ids: Integers) -> Integers:
+    """Where each of `lineups` is among `ids`."""
+    wanted, order = _integers(lineups), ids.argsort()
+    positions = order[np.searchsorted(ids, wanted, sorter=order)]
+    if np.any(ids[positions] != wanted):
+        raise ValueError("a tally's lineup does not exist")
+    return positions
+
+
+def _game_ending(text: str, seats: int) -> tuple[Verdict, str | None]:
+    code, kind = text.split(" ")
+    return _verdict(code, seats), kind or None
+
+
+def _verdicts(codes: str, seats: int) -> tuple[Verdict, ...]:
+    if len(codes) != seats:
+        raise ValueError(f"{codes!r} is not a verdict for each rotation")
+    return tuple(_verdict(code, seats) for code in codes)
+
+
+def _verdict(code: str, seats: int) -> Verdict:
+    if code not in set(valid_codes(seats)):
+        raise ValueError(f"{code!r} is not a verdict")
+    return verdict_of(code, seats)

@@ -1,0 +1,1 @@
+"""`conquian check`: tries a bot in the sandbox, and finds its faults."""

@@ -1,0 +1,1 @@
+"""`conquian new`: a bot to start from."""

@@ -1,0 +1,1 @@
+"""`conquian play`: a person against a bot."""

@@ -1,0 +1,1 @@
+"""Who plays the blocks: worker processes on this machine, this process, or a Dask cluster."""

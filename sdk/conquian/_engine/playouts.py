@@ -1,0 +1,36 @@
+"""Rounds played to their end by a built-in policy."""
+
+from conquian._engine import cython
+from conquian._engine.c_types import Flag, Int, Mask
+from conquian._engine.chance import Chance, SplitMix
+from conquian._engine.counting import counters_move
+from conquian._engine.round import NOBODY, Round
+from conquian._engine.sampling import Sampler
+
+
+@cython.ccall
+def play_out(round: Round, chance: Chance, counting: Flag) -> None:
+    """Every seat counts outs, or else picks at random. A lone legal move uses no random number."""
+    round.recording = False
+    count: Int
+    while count := round.next_choice():
+        round.play(counters_move(round) if counting else round.move_at(chance.below(count)))
+
+
+@cython.ccall
+def count_wins(
+    sampler: Sampler, move: Mask, seeds: SplitMix, times: Int, counting: Flag
+) -> tuple[int, int]:
+    """In how many of `times` samples the mover wins after `move`, and in how many nobody does."""
+    won: Int = 0
+    drawn: Int = 0
+    # Each sample has a seed of its own, so how one is played does not change the deal of the next.
+    chance: SplitMix = SplitMix(0)
+    for _ in range(times):
+        chance.state = seeds.bits()
+        round: Round = sampler.sample(chance)
+        round.play(move)
+        play_out(round, chance, counting)
+        won += round.winner == sampler.known.seat
+        drawn += round.winner == NOBODY
+    return won, drawn

@@ -1,4 +1,0 @@
-"""The rules on plain integers, shared by the SDK's classes and the referee. Not public.
-
-A card is one bit, a set of cards is a mask (`bits`), and a move is one integer (`codes`).
-"""

@@ -1,0 +1,105 @@
+"""Hostile bytes and bad arguments raise in the compiled engine, and never crash it.
+
+`make test-sanitised` runs these with checks that also catch a bad read which happens not to crash.
+"""
+
+import inspect
+from collections import Counter
+from contextlib import suppress
+from random import Random
+
+import pytest
+
+from conquian import ConquianError, Result, View, _engine
+from conquian._arena import unpack_rounds
+from conquian._engine import bits
+from conquian._engine.chance import AuthorsChance, SplitMix
+from conquian._engine.compiled import PARTS
+from conquian._engine.packing import pack_round
+from conquian._engine.sampling import Sampler
+from conquian._engine.wire_reading import RequestReader
+from conquian._engine.wire_writing import RequestWriter
+from conquian.v1 import arena_pb2 as pb
+from conquian.view import new_view
+from damage import ODD, damaged
+from positions import RULE_SETS, states
+from views_on_the_wire import by_protobuf, on_the_wire
+
+STATES = [list(states(rules, 1))[at] for rules in RULE_SETS[:4] for at in (0, -8, -1)]
+PROPERTIES = [name for name, value in vars(View).items() if isinstance(value, property)]
+
+
+@pytest.mark.parametrize("state", STATES, ids=lambda state: f"{state.rules} {state.phase}")
+def test_damaged_requests(state):
+    read, rng = 0, Random(0)
+    for data in damaged(on_the_wire(state.view(state.seat)), 1000):
+        with suppress(ConquianError):
+            reader = RequestReader(data)
+            for place in reader.request()[2]:
+                body = reader.question(place)[3]
+                if not isinstance(body, Result):
+                    view = new_view(state.rules, *body)
+                    read += len([str(getattr(view, name)) for name in PROPERTIES]) > 0
+                    # It may be a position that play cannot reach, or list an illegal move.
+                    with suppress(IndexError, AssertionError):
+                        view.sample(rng).playout(rng)
+                        for move in view.moves[-1:]:
+                            view.playouts(move, 1, rng, "counter")
+    assert read > 50
+
+
+@pytest.mark.parametrize(
+    "result", [Result(1, (3, 300), 0), Result(None, (0, 0)), Result(0, (1, 0))]
+)
+def test_results_are_written_as_protobuf_would_and_read_back(result):
+    view = STATES[0].view(0)
+    data = on_the_wire(view, result)
+    assert pb.RefereeMessage.FromString(data) == by_protobuf(view, result)
+    reader = RequestReader(data)
+    assert reader.question(*reader.request()[2])[3] == result
+
+
+def test_damaged_stored_rounds():
+    refused = 0
+    for data in damaged(pack_round(list(bits.CARDS), STATES[5]._round), 2000):
+        try:
+            list(unpack_rounds(data, 2))
+        except ValueError:
+            refused += 1
+    assert 100 < refused < 1900
+
+
+def callables(state):
+    """All that Python can call in the engine, on fresh objects."""
+    view = state.view(state.seat)
+    sampler = Sampler(view.rules, view._sight, view._history)
+    objects = [state._round.copy(), sampler, SplitMix(0), AuthorsChance(Random(0))]
+    objects += RequestReader(on_the_wire(view)), RequestWriter(1, [])
+    objects += [type(thing).__new__(type(thing)) for thing in objects]
+    found = {}
+    for index, owner in enumerate([*objects, *{getattr(_engine, part): 0 for part in PARTS}]):
+        for name in dir(owner):
+            value = getattr(owner, name, None)
+            home = getattr(value, "__module__", None) or type(owner).__module__
+            if callable(value) and name[0] != "_" and home.startswith(("conquian", "_compiled")):
+                found[index, name] = value
+    return found, [*objects, view.rules, view._sight, view._history, view._codes]
+
+
+@pytest.mark.skipif(not _engine.COMPILED, reason="plain Python cannot crash")
+def test_any_arguments_to_any_function():
+    rng, returned = Random(0), Counter()
+    numbers = [-(2**63), 3, 4, 40, 63, 64, bits.CARDS[39], 1 << 10, 1 << 13, 63 << 26]
+    odd = [*ODD, *numbers, b"", b"\xff" * 50, (), (0, 0), (None,), [None] * 40, list(bits.CARDS)]
+    for state in STATES:
+        functions, objects = callables(state)
+        for (_, name), function in functions.items():
+            for _ in range(150):
+                pool = rng.choice([numbers + odd[:6], odd + objects])
+                arguments = [rng.choice(pool) for _ in range(rng.randrange(6))]
+                if name != "count_wins" or 63 << 26 not in arguments:  # that would take minutes
+                    with suppress(Exception):
+                        value = function(*arguments)
+                        list(value) if inspect.isgenerator(value) else repr(value)
+                        returned[name] += 1
+    assert {"play", "sight", "splits", "move_at", "finish", "sample"} <= set(returned)

@@ -1,0 +1,104 @@
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from command import COMMAND, as_json, conquian
+from conquian_arena import ArenaError, League
+from real_cluster import Cluster, stored, until
+
+
+def without_time(final):
+    return final.to_dict() | {"began": None}
+
+
+def test_a_round_robin_finds_a_clear_winner_on_fresh_deals_and_leaves_the_table(league, tmp_path):
+    before = league.table().to_dict()
+    final = league.final("passer", "random", "counter", jobs=1)
+    assert (final.winner, final.clear) == ("counter", True)
+    assert [bot.name for bot in final.finalists] == ["counter", "passer", "random"]
+    assert league.table().to_dict() == before
+    old, new = ({game["deal"] for game in each.export()} for each in (league, League(final.folder)))
+    assert new and old.isdisjoint(new)
+    assert league.replay(final.places[1].replay).id == final.places[1].replay
+
+    # Asking again draws no new cards.
+    again = as_json("final", "counter", "passer", "random", cwd=tmp_path)
+    assert again == final.to_dict()
+    assert (
+        "counter wins: it has clearly beaten"
+        in conquian("final", "counter", "passer", "random", cwd=tmp_path).stdout
+    )
+
+    assert not league.verify().problems
+    with closing(sqlite3.connect(final.folder / "league.db")) as sql, sql:
+        sql.execute("UPDATE facts SET value = json_set(value, '$.winner', 1) WHERE key = 'final'")
+    assert "not the one that its games give" in conquian("verify", cwd=tmp_path, status=1).stdout
+
+
+def test_equal_bots_spend_the_budget_and_have_no_clear_winner(league):
+    final = league.final("greedy", "twin", games=200, jobs=1)
+    assert (final.clear, final.games) == (False, 200)
+    assert "is ahead, but not clearly" in final.verdict
+
+
+def test_the_leaders_qualify_and_a_close_cut_is_said(league):
+    final = league.final(top=2, games=40, jobs=1)
+    assert [bot.name for bot in final.finalists] == [row.name for row in league.table().bots[:2]]
+    assert league.table().bots[2].name in final.close_call
+    final = league.final(no_examples=True, games=40, jobs=1)
+    assert ([bot.name for bot in final.finalists], final.close_call) == (["twin", "passer"], None)
+
+
+@pytest.mark.slow
+def test_a_knockout_has_byes_and_a_third_place(league, tmp_path):
+    final = league.final(knockout=True, deals=10, jobs=1)
+    rounds = [tie.round for tie in final.ties]
+    assert rounds == ["Quarter-finals"] * 4 + ["Semi-finals"] * 2 + ["Third place", "Final"]
+    assert [tie.settled_by == "bye" for tie in final.ties[:4]] == [True, False, True, True]
+    *_, one, other, third, last = final.ties
+    assert {last.first, last.second} == {one.winner, other.winner}
+    assert (final.winner, final.third) == (last.winner, third.winner)
+    assert final.games == sum(2 * tie.deals for tie in final.ties)
+    assert not league.verify().problems
+    drawn = conquian("final", "--knockout", "--deals", 10, cwd=tmp_path).stdout
+    assert "Semi-finals" in drawn and "the better seed goes through" in " ".join(drawn.split())
+
+
+@pytest.mark.parametrize("players", [3, 4])
+@pytest.mark.slow
+def test_a_round_robin_seats_three_or_four(tmp_path, players):
+    league = League.create(
+        tmp_path / "league", rules="rummy", players=players, max_rounds=1, move_time=30, seed=1
+    )
+    league.submit(*["random", "greedy", "counter", "champion"][:players])
+    final = league.final(games=30 * players, jobs=1)
+    assert 0 < final.games <= 30 * players
+    assert final.winner != "random"
+    assert not league.verify().problems
+    with pytest.raises(ArenaError, match="ties are for two bots"):
+        league.final(knockout=True)
+
+
+@pytest.mark.slow
+def test_a_killed_final_resumes_and_a_cluster_plays_the_same_one(league, tmp_path):
+    copies = [League(shutil.copytree(league.folder, tmp_path / name)) for name in "ab"]
+    options = {"top": 3, "games": 3000}
+    whole = copies[0].final(**options, jobs=1)
+
+    command = [*COMMAND, "final", "--top=3", "--games=3000", "--jobs=1"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
+        folder = league.folder / "finals/1"
+        until(lambda: folder.exists() and stored(folder))
+        process.kill()
+    resumed = league.final(**options, jobs=1)
+    assert 0 < resumed.run.games < whole.games
+    assert without_time(resumed) == without_time(whole)
+
+    with Cluster(tmp_path) as cluster:
+        cluster.scheduler()
+        cluster.worker()
+        remote = copies[1].final(**options, scheduler=cluster.address)
+    assert without_time(remote) == without_time(whole)

@@ -1,0 +1,46 @@
+from collections import Counter
+from datetime import UTC, datetime
+
+import pytest
+
+from command import as_json, conquian, write_bot
+from conquian_arena import ArenaError, match
+
+
+def test_the_table_as_of_a_moment_is_the_one_that_stood_then(league, tmp_path):
+    moments = [(datetime.now(UTC), league.table().to_dict())]
+    league.submit(write_bot(tmp_path / "twin.py", top="X = 1"), update=True)
+    moments.append((datetime.now(UTC), league.table().to_dict()))
+    league.retire("passer", "random")
+    league.run(jobs=1)
+    moments.append((datetime.now(UTC), league.table().to_dict()))
+    for moment, table in moments:
+        assert league.table(as_of=moment).to_dict() == table
+    assert as_json("table", "--as-of", moment.isoformat(), cwd=tmp_path) == table
+    assert league.table(as_of="2020-01-01").bots == []
+
+
+def test_a_resubmitted_bot_shows_its_last_standing_as_old(league, tmp_path):
+    before = next(row for row in league.table().bots if row.name == "twin")
+    league.submit(write_bot(tmp_path / "twin.py", top="X = 1"), update=True)
+    [row] = [row for row in league.table().bots if row.name == "twin"]
+    assert (row.rank, row.old.rank, row.old.version) == (None, before.rank, 1)
+    assert "old" in conquian("table", cwd=tmp_path).stdout
+
+
+def test_a_match_can_name_a_leagues_versions(league, tmp_path):
+    passing = "if Move.PASS in view.moves: return Move.PASS"
+    league.submit(write_bot(tmp_path / "weak.py", passing), name="twin")
+    assert match("twin@1", "twin", league=league.folder, deals=20, jobs=1, seed=1).score > 0.6
+    with pytest.raises(ArenaError, match="no version 3"):
+        match("twin@3", "greedy", league=league.folder)
+
+
+@pytest.mark.slow
+def test_a_timed_run_deepens_every_pairing_alike(empty):
+    empty.submit("random", "greedy", "counter")
+    empty.run(time="1m", deals=12, jobs=1)
+    games = Counter(frozenset(game.bots) for game in empty.games().games)
+    assert (list(games.values()), empty.deals) == ([24] * 3, 12)
+    assert empty.run(time="200ms", jobs=1).games > 0
+    assert not empty.verify().problems

@@ -1,0 +1,81 @@
+"""The guide and the SDK reference, run as they are written."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import conquian as sdk
+from command import conquian
+
+pytestmark = pytest.mark.slow
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", (DOCS / page).read_text(), re.M | re.S)
+
+
+def edit(folder, code):
+    heading, code = code.split("\n", 1)
+    verb, name = re.fullmatch(r"# (Add to|Replace in|Save as) (\S+)", heading).groups()
+    text = "" if verb == "Save as" else (folder / name).read_text()
+    if verb == "Replace in":  # the file's last function
+        text = text[: text.index(code.partition("(")[0])]
+    (folder / name).write_text(f"{text}\n\n{code}")
+
+
+def run(folder, line):
+    program, *arguments = shlex.split(line, comments=True)
+    if program == "conquian":
+        return conquian(*arguments, cwd=folder).stdout
+    if program == "cp":
+        return str(shutil.copy(*(folder / name for name in arguments)))
+    assert program == "pytest"
+    command = [sys.executable, "-P", "-B", "-m", "pytest"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == line.endswith("# fails"), done.stdout
+    return done.stdout
+
+
+def test_the_guide_ends_with_a_bot_that_beats_greedy(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
+    outputs, game = [], ""
+    for language, code in blocks("guide.md"):
+        if language == "python":
+            edit(tmp_path, code)
+        elif language == "text":
+            assert code in outputs[-1]
+        else:
+            for line in code.splitlines():
+                outputs.append(run(tmp_path, line.replace(" ID", f" {game}")))
+                if line.startswith("conquian games"):
+                    game = re.search(r"\b[0-9a-f]{8,}\b", outputs[-1])[0]
+    story = "\n".join(outputs)
+    for claim in ("No faults.", "50.0%", "1 failed", "mybot is stronger than greedy"):
+        assert claim in story
+    assert "mybot passes the test" in outputs[-3]
+    assert "It first chooses differently" in outputs[-2]
+
+
+def test_the_code_in_the_reference_runs():
+    names = {}
+    for _, code in blocks("sdk.md"):
+        exec(code, names)
+    assert names["game"].winner in (0, 1)
+
+
+def test_the_reference_names_everything_public():
+    text = (DOCS / "sdk.md").read_text()
+    mentioned = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text))))
+    public = set(sdk.__all__)
+    for value in map(vars(sdk).get, sdk.__all__):
+        if isinstance(value, type):
+            names = [*vars(value), *getattr(value, "__annotations__", ())]
+            public |= {name for name in names if not name.startswith("_")}
+    assert public - mentioned == set()
