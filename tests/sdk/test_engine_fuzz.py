@@ -4,10 +4,12 @@
 """
 
 import inspect
+import resource
 from collections import Counter
 from contextlib import suppress
 from random import Random
 
+import psutil
 import pytest
 
 from conquian import ConquianError, Result, View, _engine
@@ -27,6 +29,19 @@ from views_on_the_wire import by_protobuf, on_the_wire
 
 STATES = [list(states(rules, 1))[at] for rules in RULE_SETS[:4] for at in (0, -8, -1)]
 PROPERTIES = [name for name, value in vars(View).items() if isinstance(value, property)]
+# These work or allocate in proportion to a number. A mask in its place would ask for terabytes.
+TAKE_A_COUNT = {"Encoder", "count_wins", "deal_rounds"}
+
+
+@pytest.fixture(autouse=True)
+def bounded_memory():
+    """So that a size taken from a hostile number fails the test, and leaves the machine alone."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+    most = psutil.Process().memory_info().vms + (1 << 30)
+    if soft == resource.RLIM_INFINITY or soft > most:
+        resource.setrlimit(resource.RLIMIT_AS, (most, hard))
+    yield
+    resource.setrlimit(resource.RLIMIT_AS, (soft, hard))
 
 
 @pytest.mark.parametrize("state", STATES, ids=lambda state: f"{state.rules} {state.phase}")
@@ -88,18 +103,23 @@ def callables(state):
 
 @pytest.mark.skipif(not _engine.COMPILED, reason="plain Python cannot crash")
 def test_any_arguments_to_any_function():
-    rng, returned = Random(0), Counter()
-    numbers = [-(2**63), 3, 4, 40, 63, 64, bits.CARDS[39], 1 << 10, 1 << 13, 63 << 26]
-    odd = [*ODD, *numbers, b"", b"\xff" * 50, (), (0, 0), (None,), [None] * 40, list(bits.CARDS)]
+    rng, returned, too_large = Random(0), Counter(), set()
+    small = [-1, 0, 1, 2, 3, 4, 40, 63, 64]
+    masks = [-(2**63), bits.CARDS[39], 1 << 10, 1 << 13, 63 << 26]
+    odd = [*ODD, b"", b"\xff" * 50, (), (0, 0), (None,), [None] * 40, list(bits.CARDS)]
     for state in STATES:
         functions, objects = callables(state)
         for (_, name), function in functions.items():
+            numbers = small if name in TAKE_A_COUNT else small + masks
             for _ in range(150):
-                pool = rng.choice([numbers + odd[:6], odd + objects])
+                pool = rng.choice([[None, True, *numbers], odd + numbers + objects])
                 arguments = [rng.choice(pool) for _ in range(rng.randrange(6))]
-                if name != "count_wins" or 63 << 26 not in arguments:  # that would take minutes
-                    with suppress(Exception):
-                        value = function(*arguments)
-                        list(value) if inspect.isgenerator(value) else repr(value)
-                        returned[name] += 1
-    assert {"play", "sight", "splits", "move_at", "finish", "sample"} <= set(returned)
+                try:
+                    value = function(*arguments)
+                    list(value) if inspect.isgenerator(value) else repr(value)
+                    returned[name] += 1
+                except Exception as error:
+                    if isinstance(error, MemoryError):
+                        too_large.add(name)
+    assert too_large == set()
+    assert {"play", "sight", "splits", "move_at", "finish", "sample", "Encoder"} <= set(returned)
