@@ -4,7 +4,7 @@ import pytest
 
 from conquian import Rules, position
 from conquian_arena.web.play_script import choice
-from playing import button, hand, next_choice, play_to_the_end, play_web
+from playing import Visitor, button, hand, next_choice, play_to_the_end, play_web
 
 pytestmark = pytest.mark.slow
 
@@ -178,3 +178,33 @@ def test_picking_cards_reaches_every_legal_move(page):
             moves, offer = [choice(view, m) for m in view.moves], view.offer and str(view.offer)
             assert page.evaluate(pick_each, [moves, offer]) == list(map(str, view.moves))
         page.goto("about:blank")
+
+
+def test_after_any_hint_the_main_button_makes_the_advised_move(page):
+    follow_each = """async (moves) => {
+        const sent = [];
+        for (const move of moves) {
+            Server.ask = async (path, answer) => {
+                if (answer) sent.push(answer.move);
+                return answer ? { refusal: "Try another." } : { text: "Do this.", move };
+            };
+            for (const pressed of ["[data-key=h]", ".main"]) {
+                document.querySelector(`#actions ${pressed}`).click();
+                await new Promise((resolve) => setTimeout(resolve));
+            }
+        }
+        return sent;
+    }"""
+    with play_web("greedy", "--seed=c", "--no-teach") as (address, _):
+        page.goto(address)
+        next_choice(page)
+        state = Visitor(address).state()
+        page.route("**/state", lambda route: route.fulfill(json=state))
+        for view in VIEWS:
+            state["moves"] = [choice(view, move) for move in view.moves]
+            state["steps"][-1]["offer"] = str(view.offer or "")
+            page.reload()
+            next_choice(page)
+            assert page.evaluate(follow_each, state["moves"]) == list(map(str, view.moves))
+        page.goto("about:blank")
+        page.unroute("**/state")

@@ -179,11 +179,11 @@
         }
         const melding = picker.canMeld && laid.length && (meldIsWhole || !plainDiscard);
         const label = shown.offer ? `Take [${shown.offer}]` : `Meld ${chips(laid)}`;
-        const wordy = words.includes(advised);
+        const meldIsMain = melding && ![...words, plainDiscard?.text].includes(advised);
         return [
-          melding && button(label, meld, !wordy && (meldIsWhole || picker.meld.length > 0)),
+          melding && button(label, meld, meldIsMain && (meldIsWhole || picker.meld.length > 0)),
           plainDiscard &&
-            button(`Discard [${plainDiscard.discard}]`, () => send(plainDiscard.text), !melding),
+            button(`Discard [${plainDiscard.discard}]`, () => send(plainDiscard.text), !meldIsMain),
           ...words.map((word) =>
             button(word[0].toUpperCase() + word.slice(1), () => send(word), word === advised),
           ),
