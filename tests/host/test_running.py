@@ -22,14 +22,22 @@ pytestmark = pytest.mark.slow
 def test_a_newcomer_plays_ahead_of_deepening(tmp_path):
     league = League.create(tmp_path / "league", deals=1_000_000, move_time=30)
     league.submit("random", "greedy", "counter")
+
+    def counts_once_she_has(games):
+        """Her games and everyone's, from one table, since a block may be stored between two."""
+        table = league.table(real_names=True)
+        [own] = [row.games for row in table.bots if row.name == "Ann"]
+        return own >= games and (own, table.games)
+
     with hosting(league) as address:
         until(lambda: stored(league.folder) > 6000, 300)
         ann = Visitor(address, *tokens(league, "Ann"))
         ann.enter(bot())
         until(lambda: "ranks" in ann.get("api/me").json()["summary"])
-        before, own = stored(league.folder), league.table(bot="Ann").games
-        until(lambda: league.table(bot="Ann").games > own + 500)
-        assert league.table(bot="Ann").games - own > 0.6 * (stored(league.folder) - before)
+        # Until her first deal has been timed, a free worker is given the others' games.
+        own, total = until(lambda: counts_once_she_has(10), 180)
+        own_later, total_later = until(lambda: counts_once_she_has(own + 500), 180)
+        assert own_later - own > 0.6 * (total_later - total)
         # A command takes its turn, and the host then goes on.
         assert league.run(against="random", deals=1, jobs=1) is not None
         after = stored(league.folder)
