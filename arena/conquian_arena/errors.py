@@ -14,7 +14,11 @@ class UsageError(ArenaError):
     """An argument is wrong."""
 
 
-class HostFault(ArenaError):
+class Refusal(ArenaError):
+    """What was handed in cannot be accepted. Only this error is ever held against its sender."""
+
+
+class MachineFault(ArenaError):
     """This machine, its disk, or a limit that was set on it has failed. No bot is to blame."""
 
 

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
-from conquian_arena.errors import HostFault
+from conquian_arena.errors import MachineFault
 from conquian_arena.host import jobs
 from conquian_arena.host.context import (
     changing,
@@ -123,7 +123,7 @@ async def _report(request: Request, job: str, **arguments: object) -> Iterator[b
             command = jobs.command(job, host.folder, **arguments)
             done = await anyio.run_process(command, stdout=output, stderr=None, check=False)
         if done.returncode:
-            raise HostFault(f"An entrant's {job} could not be made.")
+            raise MachineFault(f"An entrant's {job} could not be made.")
         output.seek(0)
         reader = open(os.dup(output.fileno()), "rb")  # noqa: SIM115
 

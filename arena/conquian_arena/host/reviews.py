@@ -5,7 +5,7 @@ import pickle
 import subprocess
 import sys
 
-from conquian_arena.errors import HostFault
+from conquian_arena.errors import MachineFault
 from conquian_arena.records.games import GameRecord
 from conquian_arena.tools.coach import Review, review_game
 
@@ -19,7 +19,7 @@ def review_elsewhere(game: GameRecord) -> Review:
         check=False,
     )
     if done.returncode:
-        raise HostFault("An entrant's game could not be reviewed.")
+        raise MachineFault("An entrant's game could not be reviewed.")
     review: Review = pickle.loads(done.stdout)
     return review
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import Event
 
 from conquian import Rules
-from conquian_arena.errors import HostFault
+from conquian_arena.errors import MachineFault
 from conquian_arena.hosting.process import BotProcess
 from conquian_arena.parsing.units import format_size
 from conquian_arena.records.bots import Limits, Program
@@ -31,7 +31,7 @@ def start_bot(
     stop: Event | None = None,
     attempts: int = 1,
 ) -> BotProcess:
-    """Raises CannotStart only if a known good bot starts after each attempt, or else HostFault."""
+    """Raises CannotStart only if a known good bot starts after each attempt, or else MachineFault."""
     while True:
         try:
             return BotProcess(sandbox, program, folder, rules, limits, stop)
@@ -51,7 +51,7 @@ def _start_a_known_good_bot(
         try:
             BotProcess(sandbox, Program("", "known_good.py"), folder, rules, limits, stop).close()
         except CannotStart as error:
-            raise HostFault(
+            raise MachineFault(
                 f"Not even the simplest bot can start here, so no bot is blamed. {error}\n"
                 f"The limits are memory = {format_size(limits.memory)} and start_time = "
                 f"{limits.start_time:g} s{_thread_limit()}. Raise whichever is too low: the first "

@@ -14,7 +14,7 @@ os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
 from conquian._arena import wire
 from conquian._arena.wire import grpc
-from conquian_arena.errors import HostFault
+from conquian_arena.errors import MachineFault
 
 _LONGEST_TEMP = 70  # a socket's whole path is limited to about 104 bytes
 
@@ -51,7 +51,7 @@ class Stream:
             self._server.add_insecure_port(f"unix:{self.socket}")
         except RuntimeError:
             self.remove_socket_file()
-            raise HostFault(f"Cannot open a socket in {temp}. Is that disk full?") from None
+            raise MachineFault(f"Cannot open a socket in {temp}. Is that disk full?") from None
         self._server.start()
 
     def send(self, message: bytes) -> None:

@@ -13,7 +13,7 @@ from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
-from conquian_arena.errors import ArenaError, HostFault
+from conquian_arena.errors import ArenaError, MachineFault
 from conquian_arena.intake.contents import File, Files, folders_of
 from conquian_arena.intake.folders import disk_file
 from conquian_arena.intake.names import disk_name
@@ -34,7 +34,7 @@ def store(files: Files, snapshots: Path, entry: str, command: tuple[str, ...]) -
             _write(files, snapshots, program)
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise HostFault(f"There is no room on the disk of {snapshots}.") from None
+                raise MachineFault(f"There is no room on the disk of {snapshots}.") from None
             raise ArenaError(
                 f"cannot write its snapshot in {snapshots}: {error.strerror}."
             ) from None

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from conquian_arena.errors import ArenaError, HostFault, did_you_mean
+from conquian_arena.errors import ArenaError, MachineFault, did_you_mean
 from conquian_arena.intake import layout, notebooks, whole_class
 from conquian_arena.intake.archives import list_zip
 from conquian_arena.intake.builtin import example_paths, examples
@@ -95,7 +95,7 @@ def take(
     try:
         with ExitStack() as opened:
             return _take(spec, snapshots, name, entry, Contents(max_bytes, max_files), opened)
-    except HostFault:
+    except MachineFault:
         raise
     except ArenaError as error:
         raise SubmissionRefused(label, str(error)) from None

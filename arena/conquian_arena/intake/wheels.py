@@ -14,7 +14,7 @@ from time import monotonic
 from packaging.requirements import Requirement
 from packaging.utils import parse_wheel_filename
 
-from conquian_arena.errors import ArenaError, HostFault
+from conquian_arena.errors import ArenaError, MachineFault
 from conquian_arena.installing import how_to_install
 from conquian_arena.parsing.units import format_size
 
@@ -43,7 +43,7 @@ class Installer:
 
     def __init__(self, work: Path, max_bytes: int, seconds: float) -> None:
         if not find_spec("pip"):
-            raise HostFault(
+            raise MachineFault(
                 f"A league with `packages` needs pip. To get it, {how_to_install('pip')}"
             )
         self._work = work

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from conquian_arena.errors import ArenaError, HostFault
+from conquian_arena.errors import ArenaError, MachineFault
 from conquian_arena.intake import Submission, SubmissionRefused, snapshots, take
 from conquian_arena.intake.limited import under_limits
 from conquian_arena.league.folder import LeagueFolder
@@ -28,7 +28,7 @@ def judge(league: LeagueFolder, players: Players, upload: Upload) -> None:
         new = submitter.add_packages(_unpacked(league, upload, work))
         size = _new_bytes(league, new, work)
         check_disk(league, owner, size - upload.size)
-    except HostFault:
+    except MachineFault:
         raise
     except ArenaError as error:
         refuse(league, upload, error.reason if isinstance(error, SubmissionRefused) else str(error))

@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from conquian_arena.errors import ArenaError, HostFault
+from conquian_arena.errors import ArenaError, MachineFault
 from conquian_arena.intake import Submission, SubmissionRefused, fingerprint, name_key, take
 from conquian_arena.intake.names import some
 from conquian_arena.intake.objects import AnyBot, BotObject, bot_object, example_object
@@ -103,7 +103,7 @@ class Submitter:
                     link.symlink_to(self._league.snapshots.absolute() / link.name)
         try:
             return with_packages(new, self._incoming, self._settings, known)
-        except HostFault:
+        except MachineFault:
             raise
         except ArenaError as error:
             raise SubmissionRefused(new.source, str(error)) from None
@@ -134,7 +134,7 @@ class Submitter:
             is_new = self._is_new(new, key, pardon=False)
             late = lateness(self._league, owner, sent) if is_new else None
             trial = self._trial(new, key, sandbox, pardon=False)
-        except HostFault:
+        except MachineFault:
             raise
         except ArenaError as error:
             register.update(owner, refusal=str(error))
@@ -199,7 +199,7 @@ class Submitter:
             new = replace(new, name=_numbered(new.name, self._taken))
         try:
             return self._enter(path, new, sandbox, named=named)
-        except HostFault:
+        except MachineFault:
             raise
         except ArenaError as error:
             return Entry(path, "refused", new.name, notes=(str(error),))

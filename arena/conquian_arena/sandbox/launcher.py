@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from conquian_arena.errors import ArenaError, HostFault
+from conquian_arena.errors import ArenaError, MachineFault
 from conquian_arena.installing import platform
 from conquian_arena.records.bots import Program
 from conquian_arena.sandbox import bubblewrap, landlock
@@ -84,7 +84,7 @@ class Sandbox:
         try:
             return self.start(program, folder, socket, memory)
         except OSError as error:
-            raise HostFault(
+            raise MachineFault(
                 f"The sandbox ({self.name}) could not start a bot: {error}. "
                 "No bot is to blame. `conquian doctor` checks this machine."
             ) from error

@@ -4,7 +4,7 @@ import os
 import resource
 import sys
 
-from conquian_arena.errors import HostFault
+from conquian_arena.errors import MachineFault
 from conquian_arena.sandbox.boot import STACK
 
 SCRATCH_BYTES = 256 << 20
@@ -35,7 +35,7 @@ def resource_limits(
 ) -> dict[str, tuple[int, int]]:
     """The soft and hard limits to set. `threads` is None where there is no sandbox.
 
-    HostFault if a hard limit of the host is too low.
+    MachineFault if a hard limit of the host is too low.
     """
     allocation = memory + UNTOUCHED if command else memory
     # A core limit of 1 byte also stops dumps piped to a crash reporter, which 0 does not.
@@ -61,7 +61,7 @@ def _grant(name: str, wanted: int | None, *, least: int) -> int:
         return hard if wanted is None else wanted
     if hard < least:
         what, option, unit = _ULIMIT[name]
-        raise HostFault(
+        raise MachineFault(
             f"This shell's hard limit on {what} (ulimit {option}) is {hard // unit}, and a bot "
             f"needs {least // unit}. No bot is to blame. Run the arena where that limit is higher."
         )

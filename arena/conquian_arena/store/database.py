@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from conquian import Rules
-from conquian_arena.errors import ArenaError, HostFault
+from conquian_arena.errors import ArenaError, MachineFault
 from conquian_arena.store import schema
 
 _BUSY_TIMEOUT = 60  # seconds to wait for another writer
@@ -171,7 +171,7 @@ class Database:
             raise
         except sqlite3.DatabaseError as error:
             advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")
-            raise HostFault(f"Cannot use {self._path}: {error}. {advice}".strip()) from error
+            raise MachineFault(f"Cannot use {self._path}: {error}. {advice}".strip()) from error
 
 
 _NO_ROOM = "The games stored so far are safe. Free some disk space, then run the command again."
