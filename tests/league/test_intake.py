@@ -15,7 +15,7 @@ from random import Random
 import pytest
 
 from conquian_arena import intake
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import ArenaError, Refusal
 
 BOT = """\
 from conquian import Bot
@@ -74,10 +74,9 @@ def take(spec, **options):
 
 def refusal(spec, **options):
     before = sorted(Path().rglob("*"))
-    with pytest.raises(ArenaError) as raised:
+    with pytest.raises(Refusal) as raised:
         take(spec, **options)
     assert sorted(Path().rglob("*")) == before
-    assert str(raised.value).startswith(f"{spec}: ")
     return str(raised.value)
 
 
@@ -210,9 +209,9 @@ def test_a_refusal_quotes_only_the_start_of_a_long_value(form):
 
 def test_a_manifest_with_a_key_of_many_parts():
     spec = write("x", {"bot.py": BOT, "bot.toml": "a." * 30_000 + "a=1"})
-    with pytest.raises(intake.SubmissionRefused) as raised:
+    with pytest.raises(Refusal) as raised:
         take(spec)
-    assert raised.value.reason.startswith("bot.toml, line 1: this file has no sections")
+    assert str(raised.value).startswith("bot.toml, line 1: this file has no sections")
 
 
 def test_snapshots_are_the_same_without_a_utf8_locale_or_posix_names():

@@ -6,7 +6,7 @@ from typing import Unpack
 
 from conquian._arena import OPTIONS, RULE_SETS
 from conquian_arena.api.options import GameOptions, limits_from, settings_from
-from conquian_arena.errors import ArenaError, log
+from conquian_arena.errors import Refusal, log
 from conquian_arena.league.folder import SETTINGS
 from conquian_arena.league.lookup import DEFAULT_LEAGUE
 from conquian_arena.league.players import Players
@@ -41,7 +41,7 @@ def check(
         findings = check_bot(candidate, [each.rules for each in settings], progress)
         try:
             findings.lacking = lacking_imports(folder, submission.program, given) if given else []
-        except ArenaError as error:
+        except Refusal as error:
             findings.package_problem = f"The league would refuse it: {error}"
         return findings
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from conquian_arena.api.options import AnyPath
-from conquian_arena.errors import ArenaError, UsageError, log
+from conquian_arena.errors import ArenaError, Refusal, UsageError, log
 from conquian_arena.intake.contents import Contents
 from conquian_arena.intake.folders import list_folder
 from conquian_arena.intake.variants import read_variant
@@ -110,8 +110,8 @@ def _packed(path: Path, most: int) -> Iterator[tuple[str, BinaryIO]]:
         contents = Contents(most, _MOST_FILES)
         try:
             list_folder(path.resolve(), contents, Path(os.devnull))
-        except ArenaError as error:
-            raise ArenaError(f"{path}: {error}") from None
+        except Refusal as error:
+            raise Refusal(f"{path}: {error}") from None
         name = path.resolve().name
         with tempfile.TemporaryFile() as packed:
             with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:

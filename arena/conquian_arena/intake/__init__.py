@@ -3,12 +3,11 @@
 from conquian_arena.intake.builtin import examples
 from conquian_arena.intake.names import BadName, check_name, name_key
 from conquian_arena.intake.snapshots import digest_of, fingerprint
-from conquian_arena.intake.submission import Submission, SubmissionRefused, take
+from conquian_arena.intake.submission import Submission, take
 
 __all__ = [
     "BadName",
     "Submission",
-    "SubmissionRefused",
     "check_name",
     "digest_of",
     "examples",

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import BinaryIO, cast
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.intake.contents import CHUNK, Contents, File
 from conquian_arena.intake.members import follow_links, kept, link_target
 from conquian_arena.intake.names import decode_name
@@ -41,7 +41,7 @@ class _IndexLimit(io.BufferedReader):
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size is not None and size > self._most:
-            raise ArenaError("the zip lists far too many files. Zip only the bot's own files.")
+            raise Refusal("the zip lists far too many files. Zip only the bot's own files.")
         return super().read(size)
 
 
@@ -111,10 +111,10 @@ def _name(info: zipfile.ZipInfo) -> str:
 
 def _check_readable(path: str, info: zipfile.ZipInfo) -> None:
     if info.flag_bits & _ENCRYPTED:
-        raise ArenaError(f"the zip is encrypted ({path}). Zip it again without a password.")
+        raise Refusal(f"the zip is encrypted ({path}). Zip it again without a password.")
     # zipfile puts no bound on what one read of bzip2 or LZMA expands to.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise ArenaError(
+        raise Refusal(
             f"{path} is packed by a method other than the usual one, Deflate. "
             "Zip it again with the default settings, or unpack it and submit the folder."
         )
@@ -134,5 +134,5 @@ def _chunks(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: str) -> Itera
         raise _damaged(f"{path} is not the size that its index gives")
 
 
-def _damaged(reason: str) -> ArenaError:
-    return ArenaError(f"the zip is damaged: {reason}. Zip the bot again and hand that in.")
+def _damaged(reason: str) -> Refusal:
+    return Refusal(f"the zip is damaged: {reason}. Zip the bot again and hand that in.")

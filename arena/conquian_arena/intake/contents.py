@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.intake.names import some
 from conquian_arena.parsing.units import format_size
 
@@ -31,7 +31,7 @@ class File:
     """A file that is still where it was handed in."""
 
     size: int
-    chunks: Callable[[], Iterator[bytes]]  # exactly `size` bytes in all, or ArenaError
+    chunks: Callable[[], Iterator[bytes]]  # exactly `size` bytes in all, or Refusal
 
     @classmethod
     def of(cls, data: bytes) -> "File":
@@ -58,12 +58,12 @@ class Contents:
     def add(self, path: str, file: File) -> None:
         check_path(path)
         if path in self.files:
-            raise ArenaError(f"it holds two different files called {path}. Keep one of them.")
+            raise Refusal(f"it holds two different files called {path}. Keep one of them.")
         self.files[path] = file
         self._bytes += file.size
         if self._bytes > self.max_bytes:
             largest = max(self.files, key=lambda path: self.files[path].size)
-            raise ArenaError(
+            raise Refusal(
                 f"it is over the limit of {format_size(self.max_bytes)} unpacked ({largest} has "
                 f"{self.files[largest].size:,} bytes). Remove what the bot does not need, or "
                 "raise max_bytes in league.toml."
@@ -72,7 +72,7 @@ class Contents:
 
     def check_count(self, count: int, things: str) -> None:
         if count > self.max_files:
-            raise ArenaError(
+            raise Refusal(
                 f"it is over the limit of {self.max_files:,} {things}. Remove what the bot does "
                 "not need, or raise max_files in league.toml."
             )
@@ -115,7 +115,7 @@ class Contents:
             else:
                 self.left_out.append(f"{path} (a link to nothing that is kept)")
         if both := folders_of(self.files) & self.files.keys():
-            raise ArenaError(f"{some(both)} is both a file and a folder in it. Rename one.")
+            raise Refusal(f"{some(both)} is both a file and a folder in it. Rename one.")
 
 
 def is_litter(name: str) -> bool:
@@ -132,7 +132,7 @@ def relative_path(name: str) -> str:
     """`name` with forward slashes and no empty parts. Refused if it could lead outside."""
     parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
     if parts and (".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", name)):
-        raise ArenaError(
+        raise Refusal(
             f"the path {name[:200]} leads out of the submission. "
             "Put all of the bot's files in one folder, and hand that in."
         )
@@ -142,13 +142,13 @@ def relative_path(name: str) -> str:
 def check_path(path: str) -> None:
     parts = path.encode().split(b"/")
     if len(parts) > _MAX_DEPTH or len(path.encode()) > _MAX_PATH or max(map(len, parts)) > 255:
-        raise ArenaError(f"the path {path[:60]!r}… is too long or too deep. Shorten it.")
+        raise Refusal(f"the path {path[:60]!r}… is too long or too deep. Shorten it.")
     if re.search(r"[\x00-\x1f\x7f]", path):
-        raise ArenaError(f"the path {path!r} holds a control character. Rename it.")
+        raise Refusal(f"the path {path!r} holds a control character. Rename it.")
 
 
-def link_leads_out(path: str, target: str) -> ArenaError:
-    return ArenaError(
+def link_leads_out(path: str, target: str) -> Refusal:
+    return Refusal(
         f"{path} is a link that leads out of the submission, to {target[:200]}. "
         "Put a copy in its place, or remove it."
     )

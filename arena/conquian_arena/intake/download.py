@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import ArenaError, Refusal
 from conquian_arena.intake.contents import MANIFEST, Contents
 from conquian_arena.intake.course_sites import (
     GRADESCOPE_FOLDER,
@@ -164,7 +164,7 @@ def _lister(
 ) -> Callable[[Contents, list[str]], None]:
     def list_files(contents: Contents, notes: list[str]) -> None:
         if not files:
-            raise ArenaError("it holds no files, only text or a link. Upload the bot's files.")
+            raise Refusal("it holds no files, only text or a link. Upload the bot's files.")
         for name, own_name in files.items():
             if name in tree.folders:
                 tree.list_folder(name, contents)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import ArenaError, Refusal
 from conquian_arena.intake.archives import Members, list_members, open_zip, zip_members
 from conquian_arena.intake.contents import Contents, is_league, is_litter, relative_path
 from conquian_arena.intake.folders import disk_file, list_folder, markers, open_ordinary
@@ -45,7 +45,7 @@ def open_download(path: Path, opened: ExitStack) -> Tree:
         raise ArenaError(f"There is no zip or folder called {path}.")
     try:
         archive = open_zip(opened.enter_context(open_ordinary(real)), _MAX_INDEX)
-    except ArenaError:
+    except Refusal:
         raise ArenaError(
             f"{path} is not a zip that can be read. If it was cut short, download it again. "
             "If it is another kind of archive, unpack it and name the folder."
@@ -72,7 +72,7 @@ class _Folder(Tree):
 
     def _own(self, name: str) -> Path:
         if self._paths[name].is_symlink():
-            raise ArenaError(f"{name} is a link, which may lead to another's work. Put a copy in.")
+            raise Refusal(f"{name} is a link, which may lead to another's work. Put a copy in.")
         return self._paths[name]
 
 

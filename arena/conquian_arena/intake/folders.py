@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.intake.contents import (
     CHUNK,
     MANIFEST,
@@ -27,7 +27,7 @@ _SAFE_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 def list_folder(root: Path, contents: Contents, snapshots: Path) -> None:
     """Add the files under `root` to `contents`. `root` and `snapshots` must be resolved."""
     if root == snapshots or is_league(markers(root)):
-        raise ArenaError("it is a league's folder, not a bot. Name the bot's own file or folder.")
+        raise Refusal("it is a league's folder, not a bot. Name the bot's own file or folder.")
     links = {}
     folders = [(root, False)]
     for folder, under_manifest in folders:
@@ -66,7 +66,7 @@ def disk_file(path: Path) -> File:
                 left -= len(chunk)
                 yield chunk
             if not same or left or file.read(1):
-                raise ArenaError(f"{path.name} changed while it was being read. Try again.")
+                raise Refusal(f"{path.name} changed while it was being read. Try again.")
 
     return File(seen.st_size, chunks)
 

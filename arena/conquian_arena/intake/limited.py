@@ -10,7 +10,7 @@ from threading import Thread
 
 import psutil
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.intake.submission import Submission
 
 _CPU_SECONDS = 60
@@ -22,12 +22,12 @@ class _OutOfTime(BaseException):
 
 
 def under_limits(take: Callable[[], Submission]) -> Submission:
-    """It forks, so call it before any thread is started. Raises ArenaError."""
+    """It forks, so call it before any thread is started. Raises Refusal."""
     with ProcessPoolExecutor(1, get_context("fork"), _end_with_parent) as pool:
         try:
             return pool.submit(_limited, take).result()
         except (MemoryError, _OutOfTime):
-            raise ArenaError(
+            raise Refusal(
                 "unpacking it takes too much time or memory. Leave out what the bot does not "
                 "need, and send it as a plain zip."
             ) from None

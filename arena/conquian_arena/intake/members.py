@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.intake.contents import (
     MANIFEST,
     Contents,
@@ -35,7 +35,7 @@ def kept(members: Sequence[tuple[str, Member]], contents: Contents) -> Iterator[
             if len(names) > len(members) + contents.max_files:
                 contents.check_count(len(names), "folders")
     if is_league(names[""]):
-        raise ArenaError("it holds a league's folder, not a bot. Zip only the bot's own files.")
+        raise Refusal("it holds a league's folder, not a bot. Zip only the bot's own files.")
     skipped: dict[str, bool] = {}
     for path, member in entries:
         under_manifest = MANIFEST in names[""]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 
 MAX_NAME = 100
 USUAL_STEMS = ("bot", "main")
@@ -16,7 +16,7 @@ _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 _JOINERS = "\u200c\u200d"  # invisible, but Persian and Indic spelling needs them
 
 
-class BadName(ArenaError):
+class BadName(Refusal):
     """A name that no bot may have. `problem` says why, and leaves out the advice."""
 
     def __init__(self, problem: str) -> None:

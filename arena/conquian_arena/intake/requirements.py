@@ -8,7 +8,7 @@ from typing import NamedTuple
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import ArenaError, Refusal
 from conquian_arena.intake.installed import provided
 from conquian_arena.parsing import toml_file
 from conquian_arena.records.bots import Program
@@ -41,13 +41,13 @@ def requirements_file(folder: Path, program: Program) -> Path | None:
 
 
 def read_requirements(file: Path) -> list[Line]:
-    """Those that apply to this machine, but for the arena itself. Raises ArenaError."""
+    """Those that apply to this machine, but for the arena itself. Raises Refusal."""
     if file.stat().st_size > toml_file.MAX_BYTES:
-        raise ArenaError(f"{file.name} is over {toml_file.MAX_BYTES >> 10} KiB. Shorten it.")
+        raise Refusal(f"{file.name} is over {toml_file.MAX_BYTES >> 10} KiB. Shorten it.")
     text = toml_file.tidy(toml_file.decode(file.read_bytes()))
     written = list(_dependencies(text) if file.name.lower() == PYPROJECT else _lines(text))
     if len(written) > _MOST_LINES:
-        raise ArenaError(f"{file.name} lists over {_MOST_LINES} packages. List those it imports.")
+        raise Refusal(f"{file.name} lists over {_MOST_LINES} packages. List those it imports.")
     lines = [
         _line(f"{file.name}, {where} ({words[:80]})", words)
         for where, words in written
@@ -67,17 +67,20 @@ def _lines(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _dependencies(text: str) -> Iterator[tuple[str, str]]:
-    project = toml_file.parse_document(PYPROJECT, text).get("project")
+    try:
+        project = toml_file.parse_document(PYPROJECT, text).get("project")
+    except ArenaError as error:
+        raise Refusal(str(error)) from None
     listed = project.get("dependencies", []) if isinstance(project, dict) else []
     if not isinstance(listed, list):
-        raise ArenaError(f'{PYPROJECT}: dependencies must be a list, as in ["numpy"].')
+        raise Refusal(f'{PYPROJECT}: dependencies must be a list, as in ["numpy"].')
     for number, words in enumerate(listed, 1):
         yield f"dependency {number}", str(words).strip()
 
 
 def _line(place: str, words: str) -> Line | None:
     if words.startswith("-") or " --" in words:
-        raise ArenaError(
+        raise Refusal(
             f"{place}: options are refused, since the organiser chooses where "
             f"packages come from and how they are installed. {_BY_NAME}"
         )
@@ -86,12 +89,12 @@ def _line(place: str, words: str) -> Line | None:
     ) in provided():
         return None  # conda's freeze writes this, and the bot has that package anyway
     if "://" in words or "@" in words:
-        raise ArenaError(
+        raise Refusal(
             f"{place}: addresses are refused, since packages come only from the organiser's "
             f"index. {_BY_NAME}"
         )
     if _PATH.match(words):
-        raise ArenaError(
+        raise Refusal(
             f"{place}: paths are refused. Put your own modules in the bot's folder, where they "
             "need no installing."
         )
@@ -99,7 +102,7 @@ def _line(place: str, words: str) -> Line | None:
         requirement = Requirement(words)
         applies = not requirement.marker or requirement.marker.evaluate()
     except (InvalidRequirement, ValueError, LookupError, RecursionError):
-        raise ArenaError(f"{place}: this is not a requirement. {_BY_NAME}") from None
+        raise Refusal(f"{place}: this is not a requirement. {_BY_NAME}") from None
     requirement.marker = None
     if _PATH.match(requirement.name):
         return _line(place, requirement.name)

@@ -1,6 +1,5 @@
 """Snapshots: folders that are named by the hash of what they hold, and never change."""
 
-import errno
 import hashlib
 import json
 import os
@@ -13,7 +12,7 @@ from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
-from conquian_arena.errors import ArenaError, MachineFault
+from conquian_arena.errors import ArenaError, MachineFault, Refusal
 from conquian_arena.intake.contents import File, Files, folders_of
 from conquian_arena.intake.folders import disk_file
 from conquian_arena.intake.names import disk_name
@@ -33,11 +32,7 @@ def store(files: Files, snapshots: Path, entry: str, command: tuple[str, ...]) -
         try:
             _write(files, snapshots, program)
         except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise MachineFault(f"There is no room on the disk of {snapshots}.") from None
-            raise ArenaError(
-                f"cannot write its snapshot in {snapshots}: {error.strerror}."
-            ) from None
+            raise MachineFault(f"Cannot write in {snapshots}: {error.strerror}.") from None
     return program
 
 
@@ -46,7 +41,7 @@ def copy(program: Program, source: Path, snapshots: Path) -> None:
     for snapshot in program.snapshots:
         files = files_in(source / snapshot.digest)
         if store(files, snapshots, snapshot.entry, snapshot.command) != snapshot:
-            raise ArenaError(f"The snapshot {source / snapshot.digest} is missing or has changed.")
+            raise MachineFault(f"The snapshot {source / snapshot.digest} is lost or has changed.")
 
 
 def files_in(folder: Path) -> Files:
@@ -97,7 +92,7 @@ def _hashes(root: Path) -> dict[str, str]:
                     path = disk_name(place.relative_to(root).as_posix())
                     hashes[path] = _hash(disk_file(place)) if stat.S_ISREG(mode) else "no file"
     except OSError as error:
-        raise ArenaError(
+        raise MachineFault(
             f"Cannot read the snapshot {root}: {error.strerror}. Submit the bot again."
         ) from None
     return hashes
@@ -123,7 +118,7 @@ def _write(files: Files, snapshots: Path, program: Program) -> None:
         for path, file in files.items():
             _copy(file, _on_disk(draft, path), runnable=path == started)
         if not is_intact(draft, program):
-            raise ArenaError("it changed while it was being read. Try again.")
+            raise Refusal("it changed while it was being read. Try again.")
         try:
             draft.rename(target)
         except OSError:
@@ -140,7 +135,7 @@ def _on_disk(root: Path, path: str) -> Path:
     """Where `path` is stored. Its name is UTF-8 in any locale, so that digests always agree."""
     place = root / os.fsdecode(path.encode())
     if not place.is_relative_to(root):  # on Windows, C:bot.py names a drive
-        raise ArenaError(f"the path {path} cannot be stored on this system. Rename it.")
+        raise Refusal(f"the path {path} cannot be stored on this system. Rename it.")
     return place
 
 

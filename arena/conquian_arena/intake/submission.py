@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from conquian_arena.errors import ArenaError, MachineFault, did_you_mean
+from conquian_arena.errors import ArenaError, Refusal, UsageError, did_you_mean
 from conquian_arena.intake import layout, notebooks, whole_class
 from conquian_arena.intake.archives import list_zip
 from conquian_arena.intake.builtin import example_paths, examples
@@ -65,19 +65,6 @@ class Bundle(NamedTuple):
     list_files: Callable[[Contents, list[str]], None]  # adds them, and any notes on their names
 
 
-class SubmissionRefused(ArenaError):
-    """What was handed in as `spec` cannot be a bot, for `reason`."""
-
-    def __init__(self, spec: str, reason: str) -> None:
-        super().__init__(spec, reason)
-        self.spec = spec
-        self.reason = reason
-
-    def __str__(self) -> str:
-        label = _storable(self.spec) or '""'
-        return f"{label}: {self.reason}"
-
-
 def take(
     spec: str | Bundle,
     snapshots: Path,
@@ -89,19 +76,18 @@ def take(
 ) -> Submission:
     """Snapshot the file, folder, archive or example `spec` at `snapshots / program.digest`.
 
-    Raises SubmissionRefused, and then has written nothing.
+    Raises Refusal or MachineFault, and then has written nothing.
     """
-    label = spec if isinstance(spec, str) else spec.source
     try:
         with ExitStack() as opened:
             return _take(spec, snapshots, name, entry, Contents(max_bytes, max_files), opened)
-    except MachineFault:
-        raise
     except ArenaError as error:
-        raise SubmissionRefused(label, str(error)) from None
+        if type(error) in (ArenaError, UsageError):
+            raise Refusal(str(error)) from None
+        raise
     except OSError as error:
         what = _storable(str(error.filename or "it"))
-        raise SubmissionRefused(label, f"cannot read {what}: {error.strerror}.") from None
+        raise Refusal(f"cannot read {what}: {error.strerror}.") from None
 
 
 def _take(
@@ -154,14 +140,14 @@ def _parameters(variant: Variant, manifest: Manifest) -> str:
     """A Python bot's own constructor checks their names. For any other, bot.toml lists them."""
     if manifest.command:
         if variant.bot_class or manifest.bot_class:
-            raise ArenaError("only a Python bot has a class to pick. Write parameters as w=0.3.")
+            raise Refusal("only a Python bot has a class to pick. Write parameters as w=0.3.")
         known = manifest.parameters
         if wrong := [name for name in variant.parameters if known and name not in known]:
-            raise ArenaError(f"it has no parameter {wrong[0]}. Its {MANIFEST} has {some(known)}.")
+            raise Refusal(f"it has no parameter {wrong[0]}. Its {MANIFEST} has {some(known)}.")
     try:
         return as_json({**manifest.parameters, **variant.parameters})
     except ValueError as error:
-        raise ArenaError(f"its parameters cannot be used: {error}.") from None
+        raise Refusal(f"its parameters cannot be used: {error}.") from None
 
 
 def _locate(spec: str, notes: list[str]) -> tuple[Path, str, str]:
@@ -178,7 +164,7 @@ def _locate(spec: str, notes: list[str]) -> tuple[Path, str, str]:
         return known[example].resolve(), EXAMPLE + example, example
     path = Path(os.path.realpath(os.path.expanduser(spec)))
     if not path.exists():
-        raise ArenaError("it is a link to nothing. Name the bot's own file or folder.")
+        raise Refusal("it is a link to nothing. Name the bot's own file or folder.")
     if example in known:
         notes.append(f"Took ./{spec}. For the example of that name, write {EXAMPLE}{example}.")
     if given.is_symlink():
@@ -188,12 +174,12 @@ def _locate(spec: str, notes: list[str]) -> tuple[Path, str, str]:
     return path, _storable(str(path)), default_name(given)
 
 
-def _missing(spec: str) -> ArenaError:
+def _missing(spec: str) -> Refusal:
     folder, name = os.path.split(spec)
     known = [] if folder else examples()
     with suppress(OSError, ValueError):
         known += map(_storable, os.listdir(folder or "."))
-    return ArenaError(
+    return Refusal(
         f"there is no such file, folder or example.{did_you_mean(name, known)} "
         f"The examples are {', '.join(examples())}."
     )
@@ -204,14 +190,14 @@ def _list(path: Path, contents: Contents, snapshots: Path, opened: ExitStack) ->
         if path.is_dir():
             list_folder(path, contents, snapshots)
         elif not path.is_file():
-            raise ArenaError("it is not an ordinary file or folder. Save the bot as a .py file.")
+            raise Refusal("it is not an ordinary file or folder. Save the bot as a .py file.")
         elif _is_python(path) or notebooks.is_notebook(path.name):
             contents.add(python_name(disk_name(path.name)), disk_file(path))
         elif path.name.lower().endswith(PACKED):
             _list_archive(path.name, opened.enter_context(open_ordinary(path)), contents, opened)
         else:
             kinds = "a .py file, a notebook, a folder, a zip or a .tar.gz"
-            raise ArenaError(f"it is not {kinds}. {_advice([path.name])}")
+            raise Refusal(f"it is not {kinds}. {_advice([path.name])}")
     finally:  # a class's download may well be over the limits, which is not what to say of it
         whole_class.refuse_a_download(contents.files)
 
@@ -253,7 +239,7 @@ def _python_bot(
         sources, wanted = read_sources(files), wanted and notebooks.script_name(wanted)
     if not sources:
         held = f"it holds no Python file, only {some(files)}." if files else "it holds no files."
-        raise ArenaError(f"{held} {_advice(list(files))}")
+        raise Refusal(f"{held} {_advice(list(files))}")
     if wanted:
         entry = named_entry(unicodedata.normalize("NFC", wanted), sources)
     elif len(defining := [file for file in sources if bot_class in sources[file].classes]) == 1:
@@ -261,7 +247,7 @@ def _python_bot(
     else:
         entry = find_entry(sources, notes)
     if files[entry].size == 0:
-        raise ArenaError(f"{entry} is empty. Was it saved before it was handed in?")
+        raise Refusal(f"{entry} is empty. Was it saved before it was handed in?")
     if kept := layout.named_wrapping(wrapping, files, sources):
         files = {kept + name: file for name, file in files.items()}
         sources, entry = read_sources(files), kept + entry
@@ -283,7 +269,7 @@ def _command(
     )
     program = words[0]
     if "/" in program and not program.startswith("/") and posixpath.normpath(program) not in files:
-        raise ArenaError(
+        raise Refusal(
             f"{MANIFEST} runs {program[:200]}, which is not in the submission. "
             "Build the bot first, and hand in the result with it."
         )

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import IO, BinaryIO
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.intake.contents import CHUNK, Contents, File, relative_path
 from conquian_arena.intake.members import follow_links, kept, link_target
 from conquian_arena.intake.names import disk_name
@@ -30,7 +30,7 @@ def list_tar(stream: BinaryIO, contents: Contents, opened: ExitStack) -> None:
         members = []
         for number, member in enumerate(archive):
             if number >= _MAX_MEMBERS:
-                raise ArenaError("the archive lists far too many files. Pack only the bot's own.")
+                raise Refusal("the archive lists far too many files. Pack only the bot's own.")
             if not member.isdir():
                 members.append((disk_name(member.name), member))
     except _TAR_ERRORS:
@@ -59,7 +59,7 @@ def _unpacked(stream: BinaryIO, max_bytes: int, opened: ExitStack) -> IO[bytes]:
         while chunk := packed.read(CHUNK):
             copy.write(chunk)
             if copy.tell() > max_bytes + _ROOM_FOR_LEFT_OUT:
-                raise ArenaError(
+                raise Refusal(
                     f"it is far over the limit of {format_size(max_bytes)} unpacked. Pack only "
                     "what the bot needs, or raise max_bytes in league.toml."
                 )
@@ -77,8 +77,8 @@ def _chunks(archive: tarfile.TarFile, member: tarfile.TarInfo) -> Iterator[bytes
         raise _damaged() from None
 
 
-def _damaged() -> ArenaError:
-    return ArenaError(
+def _damaged() -> Refusal:
+    return Refusal(
         "the archive is damaged: it is cut short, or is no tar at all. "
         "Pack the bot again and hand that in."
     )

@@ -14,7 +14,7 @@ from time import monotonic
 from packaging.requirements import Requirement
 from packaging.utils import parse_wheel_filename
 
-from conquian_arena.errors import ArenaError, MachineFault
+from conquian_arena.errors import MachineFault, Refusal
 from conquian_arena.installing import how_to_install
 from conquian_arena.parsing.units import format_size
 
@@ -34,7 +34,7 @@ runpy.run_module("pip", run_name="__main__")
 """
 
 
-class Unavailable(ArenaError):
+class Unavailable(Refusal):
     """pip could not get them. The text is pip's own last words."""
 
 
@@ -85,7 +85,7 @@ class Installer:
                     if folder.name.endswith(".dist-info"):
                         needs = PathDistribution(folder).requires or []
                         if any(Requirement(need).url for need in needs):
-                            raise ArenaError(f"{wheel.name} depends on an address, not a name.")
+                            raise Refusal(f"{wheel.name} depends on an address, not a name.")
 
     def _run(self, *arguments: object) -> None:
         log = self._work / "output.txt"
@@ -113,7 +113,7 @@ class Installer:
                 process.wait(_POLL)
                 return
             if monotonic() > self._deadline:
-                raise ArenaError(
+                raise Refusal(
                     f"its packages took over {self._seconds:g} s to install. Ask for fewer, or "
                     "raise install_time in league.toml."
                 )
@@ -121,8 +121,8 @@ class Installer:
             if sum(map(_size, self._work.glob("*/*.*"))) > 2 * self._max_bytes:
                 raise self._too_large()
 
-    def _too_large(self) -> ArenaError:
-        return ArenaError(
+    def _too_large(self) -> Refusal:
+        return Refusal(
             f"its packages are over the limit of {format_size(self._max_bytes)} or "
             f"{_MOST_FILES:,} files. Ask for fewer, or raise max_package_bytes in league.toml."
         )

@@ -1,6 +1,6 @@
 """Notices that what was submitted as one bot is the work of a whole class."""
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.intake.contents import MANIFEST, Files, within
 from conquian_arena.intake.course_sites import UPLOAD_READERS, site_of
 from conquian_arena.intake.entry import bot_files, is_test_or_example
@@ -40,5 +40,5 @@ def refuse_a_folder_each(files: Files, sources: dict[str, Source]) -> None:
         raise _whole_class(f"the work of several entrants ({some(with_bots, 3)})")
 
 
-def _whole_class(what: str) -> ArenaError:
-    return ArenaError(f"it is {what}, not one bot. Take it in with `conquian collect`.")
+def _whole_class(what: str) -> Refusal:
+    return Refusal(f"it is {what}, not one bot. Take it in with `conquian collect`.")

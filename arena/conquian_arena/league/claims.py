@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from conquian_arena.errors import ArenaError, log
+from conquian_arena.errors import Refusal, log
 from conquian_arena.intake import Submission, examples, name_key
 from conquian_arena.intake.course_sites import GRADESCOPE_FOLDER, site_of
 from conquian_arena.intake.names import USUAL_STEMS, stem
@@ -18,14 +18,14 @@ def check_batch(paths: Sequence[str | Path], register: Register) -> None:
     if site_of(names, least=2) or sum(bool(GRADESCOPE_FOLDER.fullmatch(n)) for n in names) > 1:
         advice = "These come from a course site's download. Give its folder to `conquian collect`"
         if register.entrants():
-            raise ArenaError(f"{advice}, which knows whose they are. Nothing was entered.")
+            raise Refusal(f"{advice}, which knows whose they are. Nothing was entered.")
         log.info("%s, which keeps names private and knows people from week to week.", advice)
 
 
 def check_claim(
     path: str, new: Submission, current: BotVersion | None, batch: Iterable[str]
 ) -> None:
-    """Raise ArenaError if `new` may not have its name, even with --update.
+    """Raise Refusal if `new` may not have its name, even with --update.
 
     `current` has that name now, and `batch` is all that was submitted with it.
     """
@@ -54,5 +54,5 @@ def _path_names(path: str) -> set[str]:
     return {name_key(name), name_key(stem(name))}
 
 
-def _refusal(problem: str) -> ArenaError:
-    return ArenaError(f"{problem}. Submit it by itself, and say which bot it is with --name NAME.")
+def _refusal(problem: str) -> Refusal:
+    return Refusal(f"{problem}. Submit it by itself, and say which bot it is with --name NAME.")

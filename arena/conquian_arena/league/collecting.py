@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
 
-from conquian_arena.errors import ArenaError, log
-from conquian_arena.intake import Submission, SubmissionRefused
+from conquian_arena.errors import Refusal, log
+from conquian_arena.intake import Submission
 from conquian_arena.intake.download import HandIn, read_download
 from conquian_arena.intake.names import some
 from conquian_arena.league.attribution import Attributed, attribute, hand_ins_called
@@ -117,10 +117,9 @@ class _Collector:
         hand_in = sent[0].hand_in
         try:
             hand_in, new = self._choose(owner, [each.hand_in for each in sent], notes)
-        except ArenaError as error:
-            reason = error.reason if isinstance(error, SubmissionRefused) else str(error)
-            self._register.update(owner, refusal=reason)
-            return self._outcome(owner, "refused", hand_in, (reason, *notes))
+        except Refusal as error:
+            self._register.update(owner, refusal=str(error))
+            return self._outcome(owner, "refused", hand_in, (str(error), *notes))
         # A download is collected after the deadline, so only the site can say what was late.
         said_late = self._options.late or bool(hand_in.late)
         entry = self._submitter.enter_for(self._register, owner, hand_in.label, new, said_late)
@@ -152,9 +151,9 @@ class _Collector:
             try:
                 new = self._submitter.snapshot(hand_in.files, owner.alias)
                 taken.setdefault(new.program.digest, (hand_in, new))
-            except SubmissionRefused as refusal:
+            except Refusal as refusal:
                 refusals.append(refusal)
-                notes.append(f"Passed over {hand_in.label}: {refusal.reason}")
+                notes.append(f"Passed over {hand_in.label}: {refusal}")
         if not taken:
             raise refusals[0]
         known = [(pair, self._submitter.version_of(owner.bot, pair[1])) for pair in taken.values()]
@@ -165,7 +164,7 @@ class _Collector:
         )
         if len(choices) > 1:
             labels = some(hand_in.label for hand_in, _ in choices)
-            raise ArenaError(
+            raise Refusal(
                 f"it was handed in more than once, with different files: {labels}. "
                 "Leave out all but one with collect --skip NAME."
             )

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.parsing.moments import format_moment
 from conquian_arena.records.entrants import Entrant
@@ -28,7 +28,7 @@ def deadline_for(league: LeagueFolder, owner: Entrant | None) -> datetime | None
 
 
 def lateness(league: LeagueFolder, owner: Entrant | None, sent: datetime | bool) -> str | None:
-    """A note on a late entry, or None. Raises ArenaError if the league refuses it.
+    """A note on a late entry, or None. Raises Refusal if the league refuses it.
 
     `sent` is when it was handed in, or else whether a course site calls it late. A site does not
     say how late, so any extension covers that.
@@ -41,7 +41,7 @@ def lateness(league: LeagueFolder, owner: Entrant | None, sent: datetime | bool)
         return None
     passed = f"the deadline was {format_moment(deadline)}"
     if league.settings.late == "refuse":
-        raise ArenaError(
+        raise Refusal(
             f"it is late: {passed}. The organiser can give more time with `conquian entrants "
             'extend`, or set late = "mark" in league.toml.'
         )

@@ -13,7 +13,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Self
 
-from conquian_arena.errors import ArenaError, did_you_mean, log
+from conquian_arena.errors import ArenaError, Refusal, did_you_mean, log
 from conquian_arena.intake import name_key
 from conquian_arena.intake.snapshots import copy, is_intact, unused
 from conquian_arena.league import settings
@@ -155,10 +155,10 @@ class LeagueFolder:
         if register.meaning(name):
             owner = register.owner(entrant := register.find(name))
             if owner.bot is None:
-                raise ArenaError(f"{entrant.name} has no bot yet. `conquian entrants` says why.")
+                raise Refusal(f"{entrant.name} has no bot yet. `conquian entrants` says why.")
             return self.store.bots.versions(owner.bot)
         names |= {entrant.name for entrant in register.entrants()}
-        raise ArenaError(
+        raise Refusal(
             f"{self.folder} has no bot called {name!r}.{did_you_mean(name, names)} "
             "`conquian bots` lists them."
         )

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.register import Register
 from conquian_arena.records.entrants import Entrant
@@ -20,7 +20,7 @@ def invitees(league: LeagueFolder, register: Register, names: Sequence[str]) -> 
         people = (p for e in found for p in (register.members(e) if e.is_team else [e]))
         return list({person.id: person for person in people}.values())
     if not register.people():
-        raise ArenaError(
+        raise Refusal(
             "This league has no entrants to invite. Name them after `conquian entrants invite "
             "--add`, or use `conquian entrants import`."
         )
@@ -33,9 +33,9 @@ def join(league: LeagueFolder, name: str) -> str:
     with league.store.database.transaction(write=True):
         register = league.register()
         if len(register.entrants()) >= _MOST_ENTRANTS:
-            raise ArenaError("This league is full. Ask its organiser for a personal link.")
+            raise Refusal("This league is full. Ask its organiser for a personal link.")
         if register.meaning(name):  # `enrol` would say whose alias that is
-            raise ArenaError(
+            raise Refusal(
                 "That name is taken. If it is yours, ask the organiser for a new personal link."
             )
         return league.store.tokens.invite(register.enrol(name, {}).id)

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from conquian_arena.errors import ArenaError, MachineFault
-from conquian_arena.intake import Submission, SubmissionRefused, snapshots, take
+from conquian_arena.errors import Refusal
+from conquian_arena.intake import Submission, snapshots, take
 from conquian_arena.intake.limited import under_limits
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.players import Players
 from conquian_arena.league.submitting import Submitter
-from conquian_arena.league.uploads import check_disk, file_of, folder_of
+from conquian_arena.league.uploads import TooLarge, check_disk, file_of, folder_of
 from conquian_arena.records.uploads import Upload
 
 
@@ -28,10 +28,8 @@ def judge(league: LeagueFolder, players: Players, upload: Upload) -> None:
         new = submitter.add_packages(_unpacked(league, upload, work))
         size = _new_bytes(league, new, work)
         check_disk(league, owner, size - upload.size)
-    except MachineFault:
-        raise
-    except ArenaError as error:
-        refuse(league, upload, error.reason if isinstance(error, SubmissionRefused) else str(error))
+    except (Refusal, TooLarge) as error:
+        refuse(league, upload, str(error))
         return
     submitter.try_early(owner, new, sent)
     with league.submitting():

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.installing import platform
 from conquian_arena.intake import Submission, snapshots
 from conquian_arena.intake.installed import provided
@@ -47,7 +47,7 @@ def sort_wishes(lines: list[Line], settings: Settings) -> Wishes:
 def with_packages(
     new: Submission, folder: Path, settings: Settings, known: Sequence[Program]
 ) -> Submission:
-    """`folder` holds the snapshots, among them those of the `known` programs. Raises ArenaError."""
+    """`folder` holds the snapshots, among them those of the `known` programs. Raises Refusal."""
     file = requirements_file(folder / new.program.digest, new.program)
     if file is None:
         return new
@@ -69,7 +69,7 @@ def with_packages(
 
 
 def _not_installed(file: Path, settings: Settings) -> list[str]:
-    with suppress(ArenaError):  # a file that is not used may hold anything
+    with suppress(Refusal):  # a file that is not used may hold anything
         wishes = sort_wishes(read_requirements(file), settings)
         if not (wishes.unlisted or wishes.notes):
             return []
@@ -110,18 +110,18 @@ def _download(installer: Installer, wishes: Wishes) -> dict[str, Path]:
         try:
             installer.download([line.requirement], sdk)
         except Unavailable as error:
-            raise ArenaError(
+            raise Refusal(
                 f"{line.place}: the index has no wheels that meet this, for {platform()} and "
                 f"beside the arena's {' and '.join(sdk)}. Source builds are refused, since they "
                 f"would run code outside the sandbox. pip says:\n{error}"
             ) from None
-    raise ArenaError(f"its requirements cannot be met together. Pin fewer. pip says:\n{together}")
+    raise Refusal(f"its requirements cannot be met together. Pin fewer. pip says:\n{together}")
 
 
 def _refuse_unlisted(wishes: Wishes, needed: Sequence[str]) -> None:
     if refused := [line for line in wishes.unlisted if line.name not in needed]:
         others = f" Nor does it allow {some(x.name for x in refused[1:])}." * (len(refused) > 1)
-        raise ArenaError(
+        raise Refusal(
             f"{refused[0].place}: this league does not allow that package.{others} List only what "
             "the bot imports. `packages` in league.toml names those that are allowed."
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from conquian_arena.errors import ArenaError, UsageError, did_you_mean
+from conquian_arena.errors import Refusal, UsageError, did_you_mean
 from conquian_arena.intake import BadName, check_name, examples, name_key
 from conquian_arena.intake.names import person_name, plain_words, some
 from conquian_arena.league.aliases import new_alias
@@ -68,10 +68,10 @@ class Register:
     def find(self, typed: str) -> Entrant:
         found = self.meaning(typed)
         if len(found) > 1:
-            raise ArenaError(f"{typed} could be {described(found)}. Give the alias.")
+            raise Refusal(f"{typed} could be {described(found)}. Give the alias.")
         if not found:
             known = [name for e in self.entrants() for name in (e.name, e.alias)]
-            raise ArenaError(
+            raise Refusal(
                 f"This league has no entrant called {typed[:100]!r}.{did_you_mean(typed, known)} "
                 "`conquian entrants` lists them."
             )
@@ -96,7 +96,7 @@ class Register:
         name = _checked(name)
         for entrant in () if ids else self.entrants():
             if name_key(name) in map(name_key, (entrant.name, entrant.alias)):
-                raise ArenaError(
+                raise Refusal(
                     f"{described([entrant])} is an entrant already. "
                     "To add another person, give them an --id or an --email of their own."
                 )
@@ -106,7 +106,7 @@ class Register:
         for other in self.entrants():
             for kind, value in ids.items():
                 if other.id != entrant.id and name_key(other.ids.get(kind, "")) == name_key(value):
-                    raise ArenaError(f"{value} belongs to {described([other])} already.")
+                    raise Refusal(f"{value} belongs to {described([other])} already.")
         return self.update(entrant, ids={**entrant.ids, **ids})
 
     def rename(self, entrant: Entrant, name: str, *, listed: bool) -> Entrant:
@@ -121,18 +121,16 @@ class Register:
         others = [other for other in self._all.values() if other.id != entrant.id]
         taken = {name_key(text) for other in others for text in (other.alias, other.name)}
         if key in {*taken, *examples(), *(self._store.bots.keys() - {entrant.bot})}:
-            raise ArenaError(
-                f"{alias} is the name of another entrant or bot. Choose another alias."
-            )
+            raise Refusal(f"{alias} is the name of another entrant or bot. Choose another alias.")
         self._aliases.add(key)
         return self.update(entrant, alias=alias)
 
     def assign(self, entrant: Entrant, bot: BotVersion) -> Entrant:
         """Give a bot that was entered without an owner to an entrant who has none."""
         if bot.entrant is not None or bot.is_example:
-            raise ArenaError(f"{bot.name} is an example, or has an owner already.")
+            raise Refusal(f"{bot.name} is an example, or has an owner already.")
         if entrant.bot is not None:
-            raise ArenaError(
+            raise Refusal(
                 f"{entrant.name} has a bot already. `conquian retire` takes the other out."
             )
         return self.update(entrant, bot=name_key(bot.name))

@@ -1,6 +1,6 @@
 """Lifts whichever sanction keeps a bot or an entrant out."""
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.league.folder import LeagueFolder
 
 
@@ -14,7 +14,7 @@ def reinstate(league: LeagueFolder, name: str) -> tuple[str, bool]:
     league.store.bots.reinstate(bot)
     if bot.entrant is not None and league.current(name).retired:
         owner = register[bot.entrant]
-        raise ArenaError(
+        raise Refusal(
             f"{bot.name} is the bot of {owner.name}, and stays out while they are disqualified or "
             "removed, or while a team's bot plays for them. `conquian entrants` shows which."
         )

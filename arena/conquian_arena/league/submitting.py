@@ -11,8 +11,8 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from conquian_arena.errors import ArenaError, MachineFault
-from conquian_arena.intake import Submission, SubmissionRefused, fingerprint, name_key, take
+from conquian_arena.errors import MachineFault, Refusal
+from conquian_arena.intake import Submission, fingerprint, name_key, take
 from conquian_arena.intake.names import some
 from conquian_arena.intake.objects import AnyBot, BotObject, bot_object, example_object
 from conquian_arena.intake.submission import Bundle
@@ -62,7 +62,7 @@ class Submitter:
         self._taken: dict[str, str] = {}  # the source of each name in this command, by its key
         self._began = now()  # a long batch is judged by when it was given
         self._paths: list[str] = []  # all that this command was given
-        self._trials: dict[Program, str | ArenaError | None] = {}
+        self._trials: dict[Program, str | Refusal | None] = {}
         self._fingerprint = cache(_fingerprint)
 
     def submit_all(
@@ -89,24 +89,19 @@ class Submitter:
     def snapshot(
         self, spec: str | Bundle, name: str | None, entry: str | None = None
     ) -> Submission:
-        """Raises SubmissionRefused."""
+        """Raises Refusal."""
         limits = {"max_bytes": self._settings.max_bytes, "max_files": self._settings.max_files}
         return self.add_packages(take(spec, self._incoming, name=name, entry=entry, **limits))
 
     def add_packages(self, new: Submission) -> Submission:
-        """Raises SubmissionRefused."""
+        """Raises Refusal."""
         known = [bot.program for bot in self._bots.all()]
         for program in known if self._incoming != self._league.snapshots else ():
             if program.packages:  # a trial looks for them beside the bot
                 link = self._incoming / program.packages.digest
                 with suppress(FileExistsError):
                     link.symlink_to(self._league.snapshots.absolute() / link.name)
-        try:
-            return with_packages(new, self._incoming, self._settings, known)
-        except MachineFault:
-            raise
-        except ArenaError as error:
-            raise SubmissionRefused(new.source, str(error)) from None
+        return with_packages(new, self._incoming, self._settings, known)
 
     def version_of(self, key: str | None, new: Submission) -> BotVersion | None:
         """The version of the bot with this key that has the same content."""
@@ -114,7 +109,7 @@ class Submitter:
 
     def try_early(self, owner: Entrant, new: Submission, sent: datetime) -> None:
         """Hold the trial that `enter_for` needs, so that nobody need wait for it under the lock."""
-        with suppress(ArenaError):  # `enter_for` meets the same error, and reports it
+        with suppress(Refusal):  # `enter_for` meets the same error, and reports it
             lateness(self._league, owner, sent)
             if not owner.disqualified and self._is_new(new, owner.bot or "", pardon=False):
                 self._try_out(new, self._players.sandbox)
@@ -130,13 +125,11 @@ class Submitter:
         new = replace(new, name=owner.alias)
         try:
             if owner.disqualified:
-                raise ArenaError("its entrant is disqualified.")
+                raise Refusal("its entrant is disqualified.")
             is_new = self._is_new(new, key, pardon=False)
             late = lateness(self._league, owner, sent) if is_new else None
             trial = self._trial(new, key, sandbox, pardon=False)
-        except MachineFault:
-            raise
-        except ArenaError as error:
+        except Refusal as error:
             register.update(owner, refusal=str(error))
             return Entry(path, "refused", owner.alias, notes=(str(error),))
         with self._league.store.database.transaction(write=True):
@@ -152,14 +145,13 @@ class Submitter:
     ) -> Entry:
         try:
             new = self.snapshot(path, name, entry)
-        except SubmissionRefused as refusal:
-            return Entry(path, "refused", notes=(refusal.reason,))
+        except Refusal as refusal:
+            return Entry(path, "refused", notes=(str(refusal),))
         register = self._league.register()
         if name is not None and not self._is_unowned(name) and register.meaning(name):
             owner = register.recipient(register.find(name))
             return self.enter_for(register, owner, path, new, self._began)
         example = new.example if examples_here else None
-        # Outside the refusal below, since a machine with no sandbox is no fault of the bot's.
         sandbox = None if example else self._players.sandbox
         outcome = self._judge(path, new, sandbox, named=name is not None)
         if example:
@@ -199,9 +191,7 @@ class Submitter:
             new = replace(new, name=_numbered(new.name, self._taken))
         try:
             return self._enter(path, new, sandbox, named=named)
-        except MachineFault:
-            raise
-        except ArenaError as error:
+        except Refusal as error:
             return Entry(path, "refused", new.name, notes=(str(error),))
 
     def _enter(
@@ -210,12 +200,12 @@ class Submitter:
         key = name_key(new.name)
         current = self._current(key)
         if self._is_an_entrants(new):
-            raise ArenaError(
+            raise Refusal(
                 f"the name {new.name} is an entrant's. If it is their bot, add --name "
                 f"{shlex.quote(new.name)}, or use `conquian collect`."
             )
         if self._taken.get(key, new.source) != new.source:
-            raise ArenaError(
+            raise Refusal(
                 f"the name {new.name} was just taken by {self._taken[key]}. "
                 "Submit this one by itself, with --name NAME."
             )
@@ -226,7 +216,7 @@ class Submitter:
         # Naming one bot is a decision about it. A batch is only a delivery, and lifts no sanction.
         pardon = len(self._paths) == 1
         if current and moved and not may_move and self._is_new(new, key, pardon=pardon):
-            raise ArenaError(
+            raise Refusal(
                 f"the name {current.name} belongs to {current.source}. If this is a new version "
                 "of that bot, add --update. If it is another bot, add --name NAME."
             )
@@ -268,7 +258,7 @@ class Submitter:
     def _trial(
         self, new: Submission, key: str, sandbox: "Sandbox | None", *, pardon: bool
     ) -> list[str] | None:
-        """The notes on a bot that has passed, or None if it changes nothing. Raises ArenaError."""
+        """The notes on a bot that has passed, or None if it changes nothing. Raises Refusal."""
         if not self._is_new(new, key, pardon=pardon):
             return None
         faults = self._try_out(new, sandbox) if sandbox else None
@@ -305,9 +295,9 @@ class Submitter:
                     games=games,
                     for_entrant=self._for_entrant,
                 )
-            except ArenaError as error:
+            except Refusal as error:
                 self._trials[program] = error
-        if isinstance(result := self._trials[program], ArenaError):
+        if isinstance(result := self._trials[program], Refusal):
             raise result
         return result
 
@@ -368,7 +358,7 @@ def _numbered(name: str, taken: Container[str]) -> str:
 def _fingerprint(folder: Path) -> str:
     try:
         return fingerprint(folder)
-    except ArenaError:  # another bot's lost snapshot is for `verify` to report
+    except MachineFault:  # another bot's lost snapshot is for `verify` to report
         return str(folder)
 
 

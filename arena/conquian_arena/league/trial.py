@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 
 from conquian import Bot, Move, Rules, View
 from conquian._arena import generators_restored
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.hosting.starting import start_bot
 from conquian_arena.league.settings import Settings
 from conquian_arena.records.bots import Program
@@ -38,7 +38,7 @@ def try_out(
     games: bool,
     for_entrant: bool = False,
 ) -> str | None:
-    """Raise ArenaError if the bot is to be refused. Return a warning if it has faults."""
+    """Raise Refusal if the bot is to be refused. Return a warning if it has faults."""
     sandbox.admit(program)
     rules = replace(settings.rules, max_rounds=min(settings.rules.max_rounds, _MOST_ROUNDS))
     limits = settings.limits
@@ -59,7 +59,7 @@ def try_out(
             why = str(error)
             if for_entrant and isinstance(error, MissingPackage):
                 why = f"{error.cause}. {_advice_to_entrant(error.package, settings)}"
-            raise ArenaError(f"it cannot start. {why}") from None
+            raise Refusal(f"it cannot start. {why}") from None
     return _judge(played, rules)
 
 
@@ -82,5 +82,5 @@ def _judge(played: list[PackedGame], rules: Rules) -> str | None:
     game, forfeit = lost[0]
     why = f"({forfeit.kind}{f' at {game.place}' if game.place else ''}): {forfeit.message}"
     if len(lost) == len(tested):
-        raise ArenaError(f"it forfeited every trial game {why}")
+        raise Refusal(f"it forfeited every trial game {why}")
     return f"It forfeited {len(lost)} of {len(tested)} trial games {why}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
-from conquian_arena.errors import ArenaError, MachineFault, log
+from conquian_arena.errors import ArenaError, log
 from conquian_arena.league.folder import RUN_LOCK, RUN_WANTED, SETTINGS, LeagueFolder
 from conquian_arena.league.players import Players
 from conquian_arena.league.run import Run
@@ -97,8 +97,6 @@ class Unattended:
                 raise ArenaError("It is a Python object.")
             league.check_snapshot(bot)
             self.players.sandbox.admit(bot.program)
-        except MachineFault:
-            raise
         except ArenaError as error:
             log.info("%s is left out of the games. %s", bot.name, error)
             return False

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.sandbox.readable_paths import ReadablePaths, inside, outermost
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
@@ -24,7 +24,7 @@ def resolve(words: Sequence[str], paths: ReadablePaths) -> Command:
     """How to run `words`. They are untrusted, so only a program on PATH is made readable."""
     name, *arguments = words
     if any("\0" in word for word in words):
-        raise ArenaError("The bot's command holds a NUL character. Correct it in bot.toml.")
+        raise Refusal("The bot's command holds a NUL character. Correct it in bot.toml.")
     if "/" in name and not os.path.isabs(name):
         return Command(tuple(words))  # one of the bot's own files
 
@@ -37,7 +37,7 @@ def resolve(words: Sequence[str], paths: ReadablePaths) -> Command:
         path = {"PYTHONPATH": os.pathsep.join([*roots, *paths.site_packages])}
         return Command((paths.interpreter, *arguments), listable=roots, environment=path)
     if not found:
-        raise ArenaError(
+        raise Refusal(
             f"The bot's command starts with {quoted}, and no such program is on PATH. Install it, "
             f"or, if it is a file of the bot, write ./{os.path.basename(name)[:200]} in bot.toml."
         )
@@ -45,7 +45,7 @@ def resolve(words: Sequence[str], paths: ReadablePaths) -> Command:
         # Keep the unresolved name if bots can read it: some programs depend on argv[0].
         return Command((found if inside(found, paths.readable) else real, *arguments))
     if Path(found).parent not in map(Path, folders):
-        raise ArenaError(
+        raise Refusal(
             f"The bot's command starts with {quoted}, which is neither a system program nor on "
             "PATH, so bots may not read it. Add its folder to PATH, or name another in bot.toml."
         )

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from conquian_arena.errors import ArenaError, MachineFault
+from conquian_arena.errors import MachineFault, Refusal
 from conquian_arena.installing import platform
 from conquian_arena.records.bots import Program
 from conquian_arena.sandbox import bubblewrap, landlock
@@ -63,10 +63,10 @@ class Sandbox:
     sized: bool = False  # whether bwrap can cap the scratch folder's bytes
 
     def admit(self, program: Program) -> None:
-        """Raise ArenaError, with the ways forward, if `program` cannot be run and contained."""
+        """Raise Refusal, with the ways forward, if `program` cannot be run and contained."""
         self._command(program)
         if program.packages and program.packages.platform != platform():
-            raise ArenaError(
+            raise Refusal(
                 f"Its packages were installed for {program.packages.platform}, and this is "
                 f"{platform()}. Use that Python, or submit the bot again."
             )
@@ -76,7 +76,7 @@ class Sandbox:
         return bubblewrap.FOLDER if self.name == "bubblewrap" else str(folder.resolve())
 
     def launch(self, program: Program, folder: Path, socket: Path, memory: int) -> Child:
-        """Start the bot in `folder`, to connect to `socket`. ArenaError is never the bot's fault.
+        """Start the bot in `folder`, to connect to `socket`. Raises MachineFault.
 
         Call it from a thread that outlives the bot: the parent-death signal is sent when the
         calling thread ends.
@@ -158,7 +158,7 @@ class Sandbox:
         if not program.command:
             return Command()
         if self.name == "landlock" and self.abi < landlock.SOCKETS_ABI:
-            raise ArenaError(
+            raise Refusal(
                 "A bot that runs a command cannot be contained here: this kernel's Landlock (ABI "
                 f"{self.abi}) would let it reach your other Unix sockets. Ways forward:\n"
                 f"  - {INSTALL_BUBBLEWRAP} and pass --sandbox bubblewrap\n"

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from conquian_arena.errors import Refusal
 from conquian_arena.intake import examples, take
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.records.bots import Program
@@ -94,11 +95,14 @@ def _supplied(league: LeagueFolder, starters: Sequence[str], work: Path) -> dict
         **{f"the example {name}": f"example:{name}" for name in examples()},
     }
     limits = {"max_bytes": league.settings.max_bytes, "max_files": league.settings.max_files}
-    taken = {
-        name: take(spec, work / "bots", name="starter", entry=None, **limits)
-        for name, spec in specs.items()
-    }
-    return {name: _Bot(s.program, work / "bots" / s.program.digest) for name, s in taken.items()}
+    supplied = {}
+    for name, spec in specs.items():
+        try:
+            program = take(spec, work / "bots", name="starter", entry=None, **limits).program
+        except Refusal as refusal:
+            raise Refusal(f"{spec}: {refusal}") from None
+        supplied[name] = _Bot(program, work / "bots" / program.digest)
+    return supplied
 
 
 def _starters_in_other_languages(work: Path) -> dict[str, dict[str, list[Token]]]:
