@@ -2,6 +2,7 @@
 
 import random
 import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -14,7 +15,7 @@ from conquian_arena.league.settings import Settings
 from conquian_arena.records.totals import seated
 from conquian_arena.reports.standings import standings
 from conquian_arena.scheduling.missing_games import MissingGames
-from conquian_arena.store import Selection, results, schema
+from conquian_arena.store import Selection, database, results, schema
 
 
 @pytest.fixture(scope="module")
@@ -105,3 +106,33 @@ def test_resuming_a_deep_league_lists_only_the_next_deals(played, tmp_path):
         visit = next(MissingGames(league.store, league.settings.rules, 10_000_000).visits(set()))
     assert [list(deals[:2]) for deals in visit.deals] == [[played[0][1].deal, 40], [40, 41]]
     assert max(map(len, visit.deals)) <= 10_000
+
+
+def test_the_log_is_checkpointed_only_while_no_other_writer_can_commit(tmp_path, monkeypatch):
+    """A commit at the start of a checkpoint is what SQLite's WAL-reset bug needs."""
+    path, connect, rivals = tmp_path / "league.db", sqlite3.connect, []
+
+    def try_to_write(statement):
+        if "wal_checkpoint" in statement:
+            with closing(connect(path, timeout=0)) as rival:
+                try:
+                    rival.execute("BEGIN IMMEDIATE")
+                    rivals.append("let in")
+                except sqlite3.OperationalError as error:
+                    rivals.append(error.sqlite_errorname)
+
+    def watched(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.set_trace_callback(try_to_write)
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", watched)
+    monkeypatch.setattr(database, "_LONGEST_LOG", 500_000)
+    with closing(database.Database(path, create=True)) as stored:
+        assert stored.rows("PRAGMA wal_autocheckpoint") == [(0,)]
+        for number in range(100):
+            with stored.transaction(write=True):
+                stored.set_fact(str(number), "x" * 20_000)
+            assert (tmp_path / "league.db-wal").stat().st_size < 600_000
+        assert 4 <= len(rivals) <= 10 and set(rivals) == {"SQLITE_BUSY"}
+        assert stored.rows("PRAGMA integrity_check") == [("ok",)]

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,15 @@ from conquian_arena.errors import ArenaError, MachineFault
 from conquian_arena.store import schema
 
 _BUSY_TIMEOUT = 60  # seconds to wait for another writer
+_LONGEST_LOG = 32 << 20  # bytes in the write-ahead log, beyond which a writer checkpoints it
 
 
 class Database:
     def __init__(self, path: Path, *, create: bool = False) -> None:
-        self._path = path
+        self._path, self._file = path, path.resolve()
+        self._log = Path(f"{self._file}-wal")
         mode = "mode=rwc" if create else "mode=rw"
-        if not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
+        if not os.access(path.parent, os.W_OK) and not self._log.exists():
             mode = "immutable=1"  # an archived league, where WAL could not make its side files
         self._read_only = not (create or all(os.access(p, os.W_OK) for p in (path, path.parent)))
         with self._errors():
@@ -78,6 +80,8 @@ class Database:
         finally:
             if self._sql.in_transaction:
                 self.rows("ROLLBACK")
+        if write:
+            self._checkpoint_if_due()
 
     @contextmanager
     def rehearsal(self, *tables: str) -> Iterator[None]:
@@ -127,7 +131,23 @@ class Database:
         """Whether this connection has changed a row since it was opened."""
         return self._sql.total_changes > self._changes_at_opening
 
+    def _checkpoint_if_due(self) -> None:
+        """Copy a long log into the database, while no other connection can commit.
+
+        Before 3.51.3, SQLite can lose a commit that is made just as a checkpoint starts: see
+        sqlite.org/wal.html#walresetbug. Its automatic checkpoints take no write lock, and the
+        other kinds go on without one that is busy. So this connection holds the lock, and a
+        second one does the work. After a failure, the next writer tries again.
+        """
+        with suppress(OSError, sqlite3.DatabaseError):
+            if self._log.stat().st_size <= _LONGEST_LOG:
+                return
+            self._sql.execute("BEGIN IMMEDIATE")
+            with self._sql, closing(sqlite3.connect(self._file)) as second:
+                second.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
     def _prepare(self, create: bool) -> None:
+        self.rows("PRAGMA wal_autocheckpoint = 0")  # see _checkpoint_if_due
         if create:
             self.rows("PRAGMA journal_mode = WAL")
             self.rows(f"PRAGMA application_id = {schema.APPLICATION_ID}")
@@ -138,8 +158,8 @@ class Database:
         # In WAL a power cut can then lose the last commits, which are replayed, but spoil nothing.
         self.rows("PRAGMA synchronous = NORMAL")
         self.rows("PRAGMA cache_size = -32000")
-        self.rows("PRAGMA wal_autocheckpoint = 8000")
-        self.rows(f"PRAGMA journal_size_limit = {64 << 20}")
+        # The log's file is cut back to this when it is reused, so its size tells when it is long.
+        self.rows(f"PRAGMA journal_size_limit = {_LONGEST_LOG}")
 
     def _upgrade(self) -> None:
         """A league that cannot be written to is read through an upgraded temporary copy."""
