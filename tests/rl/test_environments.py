@@ -1,5 +1,7 @@
 """The two environments, under their libraries' own checks."""
 
+import copy
+import pickle
 import random
 import subprocess
 import sys
@@ -10,6 +12,7 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
 from conquian import Bot, ConquianError, IllegalMove, Rules, rl
+from conquian_bots.champion import Champion
 from conquian_bots.greedy import Greedy
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # they advise against dictionaries
@@ -46,6 +49,44 @@ def test_a_whole_game_rewards_its_winner_and_shows_each_seat_only_its_view(rules
     assert sum(rewards.values()) == pytest.approx(0)
     winners = [f"won by seat {agent[-1]}" for agent, reward in rewards.items() if reward == 1]
     assert env.render().splitlines()[0].endswith(winners[0] if winners else "drawn")
+
+
+class Erratic(Bot):
+    def choose(self, view):
+        return self.rng.choice(view.moves)
+
+
+def step_and_show(env, rng):
+    """Take one random action, or begin the next game. Return all that can then be seen."""
+    if hasattr(env, "action_masks"):
+        shown, reward, over, _, _ = env.step(rng.choice(np.flatnonzero(env.action_masks())))
+        seen = shown.tobytes(), reward, env.render()
+    else:
+        shown, reward, over, _, _ = env.last()
+        env.step(None if over else rng.choice(np.flatnonzero(shown["action_mask"])))
+        seen, over = (shown["observation"].tobytes(), reward, env.render()), not env.agents
+    if over:
+        env.reset()
+    return seen
+
+
+@every_game
+@pytest.mark.parametrize("opponent", [None, Erratic, Champion])
+def test_a_copy_or_a_pickle_plays_on_as_the_original_does(rules, opponent):
+    def seen(env, between):
+        env.reset(seed=1)
+        rng = random.Random(1)
+        return [step_and_show(env := between(env, step), rng) for step in range(120)]
+
+    def copied(env, step):
+        if step % 7:
+            return env
+        twin = copy.deepcopy(env) if step % 2 else pickle.loads(pickle.dumps(env))
+        step_and_show(env, random.Random(step))  # which must not disturb its twin
+        return twin
+
+    env = rl.gym_env(opponent, rules) if opponent else rl.env(rules)
+    assert seen(env, lambda env, _: env) == seen(env, copied)
 
 
 def test_opponents_are_called_as_in_a_game_and_leave_the_trainers_generators_alone():

@@ -1,10 +1,11 @@
 """One game, played an action at a time. Both environments are thin layers over it."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from itertools import chain
 from random import Random
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 from conquian._engine.bits import CARDS
 from conquian._engine.game import CHOOSE, ROUND_OVER, Game
@@ -25,15 +26,32 @@ def reward_for(seat: int, winner: int | None, players: int) -> float:
     return 1.0 if seat == winner else -1 / (players - 1)
 
 
+def _packs(rng: Random) -> Iterator[list[int]]:
+    while True:
+        yield rng.sample(CARDS, 40)
+
+
 class Episode:
     """`bots` play their own seats. The game waits wherever another seat has a choice."""
 
     def __init__(self, rules: Rules, rng: Random, bots: Mapping[int, type[Bot] | Bot]) -> None:
         self.result: Result | None = None
         self._players = {seat: Player(bot, rng.getrandbits(48)) for seat, bot in bots.items()}
-        self._game = Game(rules, iter(lambda: rng.sample(CARDS, 40), None))
-        self._turns = self._game.turns()
+        self._rng = rng
+        self._game = Game(rules, _packs(rng))
         self._play_on()
+
+    def __getstate__(self) -> tuple[State, dict[str, Any]]:
+        """A game cannot be pickled, since it draws on a generator. Its position stands in."""
+        rest = {name: value for name, value in vars(self).items() if name != "_game"}
+        return State(self._game.round.copy()), rest
+
+    def __setstate__(self, stored: tuple[State, dict[str, Any]]) -> None:
+        position, rest = stored
+        vars(self).update(rest)
+        # A new game deals at once. That round is replaced, so its pack must not use up `_rng`.
+        self._game = Game(position.rules, chain([list(CARDS)], _packs(self._rng)))
+        self._game.round = position._round.copy()
 
     @classmethod
     def start(cls, rules: Rules, rng: Random, bots: Mapping[int, type[Bot] | Bot]) -> "Episode":
@@ -69,7 +87,7 @@ class Episode:
     def _play_on(self) -> None:
         with ExitStack() as afterwards:
             saved = False
-            for seat, topic in self._turns:
+            for seat, topic in self._game.turns():
                 round, player = self._game.round, self._players.get(seat)
                 if player is None:
                     if topic is CHOOSE:
