@@ -61,7 +61,7 @@ def build(folder: Path, bots: int) -> None:
             store_deals(league, [versions[a], versions[b]], deals, rng)
         for _ in range(RUNS):
             ranked = enumerate(rng.sample(versions, bots), start=1)
-            league.store.history.note_places((bot.id, rank, rng.random()) for rank, bot in ranked)
+            league.store.history.note_places({bot.id: rank for rank, bot in ranked})
 
 
 def measure_site(folder: Path) -> bool:

@@ -7,10 +7,11 @@ from threading import Event
 
 from conquian._arena import rule_set
 from conquian_arena.api.options import ProgressOption, watching
-from conquian_arena.league.finals import final_stages, read_final, save_final
+from conquian_arena.league.finals import apply_sanctions, final_stages, read_final, save_final
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.players import Players
 from conquian_arena.league.run import Run
+from conquian_arena.records.runs import RunSummary
 from conquian_arena.reports.final import Final, final_result
 from conquian_arena.scheduling.staged import Staged, Wanted
 from conquian_arena.workers.cluster import ClusterAddress
@@ -35,13 +36,20 @@ def play_final(
 ) -> Final:
     with final.running():
         store, record, rules = final.store, read_final(final), final.settings.rules
+        asked = games or (_NO_LIMIT if seconds < inf else 0)
+        # Only a larger budget reopens a final, and it goes on with the same cards.
+        if record.finished and asked <= record.budget:
+            return replace(final_result(league, final), run=RunSummary())
+        apply_sanctions(league, final, record)
         bots = store.bots.all()
         if record.knockout:
-            record.budget, games = deals, 4 * deals * len(bots)
+            record.budget = record.budget or deals
+            games = 4 * record.budget * len(bots)
         else:
             pairings = max(comb(len(bots), 2), _LEAST_PAIRINGS)
             usual = _USUAL_DEPTH * max(deals, rule_set(rules).default_deals) * pairings * 2
-            record.budget = games = games or (usual if seconds == inf else _NO_LIMIT)
+            stored = 0 if record.budget == _NO_LIMIT else record.budget
+            record.budget = games = max(asked, stored) or usual
 
         def saving() -> Iterator[Wanted]:
             record.finished = False

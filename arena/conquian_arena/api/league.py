@@ -170,6 +170,7 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
         *bots: str,
         top: int = 8,
         knockout: bool = False,
+        again: bool = False,
         no_examples: bool = False,
         deals: int | None = None,
         games: int | None = None,
@@ -183,7 +184,10 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
         progress: ProgressOption = False,
         stop: Event | None = None,
     ) -> Final:
-        """Settle the winner among the `top` bots, or among those that are named, on fresh deals."""
+        """Settle the winner among the `top` bots, or among those that are named, on fresh deals.
+
+        Finalists who have had a final of this kind get that one back, unless `again` is set.
+        """
         cluster = checked_cluster(scheduler, tls_ca_file, tls_cert, tls_key)
         top, seconds = checked_number("--top", top, 2, _MOST_FINALISTS), checked_time("--for", time)
         if (games is not None or time is not None) if knockout else deals is not None:
@@ -200,7 +204,7 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
             deals = checked_deals(league.settings.deals if deals is None else deals)
             players = self._players(sandbox)
             with open_final(
-                league, top, bots, knockout=knockout, examples=not no_examples, deals=deals
+                league, top, bots, knockout=knockout, examples=not no_examples, again=again
             ) as final:
                 return play_final(
                     league,

@@ -14,7 +14,7 @@ from conquian_arena.api.options import (
 from conquian_arena.errors import log
 from conquian_arena.intake.objects import AnyBot
 from conquian_arena.league import recent
-from conquian_arena.league.folder import LeagueFolder, erase
+from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.players import Players
 from conquian_arena.league.run import Run
 from conquian_arena.league.settings import Settings
@@ -40,25 +40,19 @@ def new_league(
     """
     players = Players(sandbox, recent.runs_folder() if out is None else Path(out))
     folder = recent.new_run_folder() if out is None else Path(out)
-    existed = out is not None and folder.exists()
-    with LeagueFolder.create(folder, settings, seed_text(seed)) as league:
-        try:
-            submitter = Submitter(league, players, one_off=True)
-            submitted = Submissions(tuple(submitter.submit_all(bots)))
-            submitted.raise_if_refused()
-            versions = [league.current(entry.name) for entry in submitted.entries]
-            for variant in versions[1:variants]:
-                league.store.bots.deal_as(variant, versions[0])
-        except BaseException:
-            league.close()
-            erase(folder, keep_folder=existed)
-            raise
-        for entry in submitted.entries:
-            for note in entry.notes:
-                log.info("%s: %s", entry.name, note)
-        with league.running():
-            recent.prune()
-            yield league, players, [version.id for version in versions]
+    with LeagueFolder.drafting(folder, settings, seed_text(seed)) as draft:
+        submitter = Submitter(draft, players, one_off=True)
+        submitted = Submissions(tuple(submitter.submit_all(bots)))
+        submitted.raise_if_refused()
+        versions = [draft.current(entry.name) for entry in submitted.entries]
+        for variant in versions[1:variants]:
+            draft.store.bots.deal_as(variant, versions[0])
+    for entry in submitted.entries:
+        for note in entry.notes:
+            log.info("%s: %s", entry.name, note)
+    with LeagueFolder(folder) as league, league.running():
+        recent.prune()
+        yield league, players, [version.id for version in versions]
 
 
 def play(

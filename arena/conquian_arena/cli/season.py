@@ -15,6 +15,7 @@ from conquian_arena.cli.messages import league_flag, stoppable_run, sum_up
 @o.number("--top", "How many of the leaders play, unless you name the finalists.", default=8)
 @click.option("--no-examples", is_flag=True, help="Leave out the example bots.")
 @click.option("--knockout", is_flag=True, help="Play a seeded bracket, for an audience.")
+@click.option("--again", is_flag=True, help="Deal anew for finalists who have had a final.")
 @o.number("--deals", "Deals for each tie of a knockout. [default: the league's]")
 @o.number("--games", "The most games to play. [default: five times a round robin of them]")
 @click.option("--for", "time", metavar="TIME", help="The most time to play for, such as 10m.")
@@ -29,12 +30,15 @@ def final(bots: tuple[str, ...], league: Path, format: str, **options: Any) -> N
     Each plays the others until it is clearly out, or one has clearly won. The league's table stays
     as it is. The same command goes on with a final that was stopped, or shows a finished one.
     """
+    from conquian_arena.terminal.console import note
     from conquian_arena.terminal.results import show_result
 
     opened = api.League.open(league)
     with stoppable_run() as (progress, stop):
         result = opened.final(*bots, progress=progress, stop=stop, **options)
     sum_up(result.run, league, own_bots=False, to_go_on="repeat the command")
+    if result.run and not result.run.games:
+        note(f"These finalists have played final {result.number}. To deal them another: --again")
     show_result(result, format)
 
 

@@ -1,8 +1,7 @@
 """A league's finals: who qualifies, and where each is kept."""
 
 import math
-import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -37,6 +36,20 @@ def save_final(final: LeagueFolder, record: FinalRecord) -> None:
     final.store.database.set_fact(_FACT, asdict(record))
 
 
+def stored_finals(league: LeagueFolder) -> dict[Path, FinalRecord]:
+    """By folder, the oldest first."""
+    records = {}
+    for folder in league.finals():
+        with LeagueFolder(folder) as final:
+            records[folder] = read_final(final)
+    return records
+
+
+def first_dealt(finals: Mapping[Path, FinalRecord], folder: Path) -> Path:
+    """The final that the one in `folder` is a replay of, or else `folder`."""
+    return next(each for each, record in finals.items() if record.has_same_field(finals[folder]))
+
+
 def open_final(
     league: LeagueFolder,
     top: int,
@@ -44,30 +57,55 @@ def open_final(
     *,
     knockout: bool,
     examples: bool,
-    deals: int,
+    again: bool,
 ) -> LeagueFolder:
-    """The newest final, if it is the one that is asked for; or else a new one.
+    """Open the stored final that is asked for, or else deal a new one.
 
-    The same finalists never get a second draw of the cards.
+    The same finalists get a second draw of the cards only with `again`.
     """
     request: dict[str, object] = {"top": top, "named": list(named), "examples": examples}
-    request |= {"deals": deals} if knockout else {}
     with league.submitting():
+        finals = stored_finals(league)
+
+        def was_stopped(folder: Path) -> bool:
+            """With `again`, only a replay counts, so that repeating that command resumes it."""
+            is_replay = first_dealt(finals, folder) != folder
+            return not finals[folder].finished and (is_replay or not again)
+
+        # A stopped final goes on with its own finalists, even if the table has changed since.
+        asked = [
+            folder
+            for folder, record in finals.items()
+            if record.knockout == knockout and request.items() <= record.request.items()
+        ]
+        if asked and was_stopped(asked[-1]):
+            return LeagueFolder(asked[-1])
         finalists, close_call = _qualifiers(league, top, named, examples)
         ids = [bot.id for bot in finalists]
-        for folder in league.finals()[-1:]:
-            with LeagueFolder(folder) as last:
-                record = read_final(last)
-            resumed = record.request == request and not record.finished
-            same = record.finalists == ids and record.request.get("deals") == request.get("deals")
-            if record.knockout == knockout and (resumed or same):
-                return LeagueFolder(folder)
-        record = FinalRecord(ids, request, knockout, now().isoformat(), close_call)
-        return LeagueFolder(_create(league, finalists, record))
+        new = FinalRecord(ids, request, knockout, now().isoformat(), close_call)
+        same = [folder for folder, record in finals.items() if record.has_same_field(new)]
+        if same and (not again or was_stopped(same[-1])):
+            return LeagueFolder(same[-1])
+        return LeagueFolder(_create(league, finalists, new))
+
+
+def apply_sanctions(league: LeagueFolder, final: LeagueFolder, record: FinalRecord) -> None:
+    """Suspend the finalists that are out of the league, and bring back those reinstated there."""
+    finalists = finalists_of(league, record)
+    out = [seed for seed, bot in enumerate(finalists) if bot.retired or bot.suspension]
+    with final.store.database.transaction(write=True):
+        for seed, copy in enumerate(sorted(final.store.bots.all(), key=lambda bot: bot.id)):
+            if seed in out and not copy.suspension:
+                final.store.bots.suspend(copy, "It is out of the league.")
+                record.withdrawn.append(seed)
+            elif seed not in out and seed in record.withdrawn:
+                final.store.bots.reinstate(copy)
+                record.withdrawn.remove(seed)
+        save_final(final, record)
 
 
 def final_stages(final: LeagueFolder, record: FinalRecord, seconds: float) -> Iterator[Wanted]:
-    """From the start, filling in `record`. Those that are stored cost nothing."""
+    """Yield the stages in order, and update `record`. Stored games are not played again."""
     store, ids = final.store, tuple(sorted(bot.id for bot in final.store.bots.all()))
     record.winner, record.clear = None, False
     if record.knockout:
@@ -133,6 +171,8 @@ def _qualifiers(
             )
         top = len(bots)
     else:
+        # Among entrants, the examples are only a yardstick.
+        examples = examples and not league.register().entrants()
         bots = [bot for bot in totals.versions if bot.playing and (examples or not bot.is_example)]
         if len(bots) > top and (unrated := [bot.name for bot in bots if bot.id not in ratings]):
             raise ArenaError(
@@ -141,7 +181,10 @@ def _qualifiers(
             )
     bots.sort(key=lambda bot: ratings[bot.id].rank if bot.id in ratings else math.inf)
     if len(bots[:top]) < seats:
-        raise UsageError(f"A final needs at least {seats} bots, and this has {len(bots[:top])}.")
+        advice = "" if named or examples else " An example plays only if you name the finalists."
+        raise UsageError(
+            f"A final needs at least {seats} bots, and this has {len(bots[:top])}.{advice}"
+        )
     if len(bots) <= top:
         return bots, None
     last, first_out = ratings[bots[top - 1].id], ratings[bots[top].id]
@@ -150,14 +193,13 @@ def _qualifiers(
 
 
 def _create(league: LeagueFolder, finalists: list[BotVersion], record: FinalRecord) -> Path:
-    """It appears whole or not at all. Its cards are as secret as the league's own."""
-    home = league.folder / FINALS
+    """Make the next final's folder. Its cards are as secret as the league's own."""
     number = 1 + max((int(folder.name) for folder in league.finals()), default=0)
-    shutil.rmtree(draft := home / "draft", ignore_errors=True)
+    folder = league.folder / FINALS / str(number)
     seed = f"final {number} {league.secret.hex()}"
-    with LeagueFolder.create(draft, league.settings, seed) as final:
+    with LeagueFolder.drafting(folder, league.settings, seed) as final:
         final.store.database.set_fact("predictable", league.store.database.fact("predictable"))
         for bot in finalists:
             final.take_copy(bot, league.snapshots, bot.name, bot.source)
         save_final(final, record)
-    return draft.rename(home / str(number))
+    return folder

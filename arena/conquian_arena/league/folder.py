@@ -13,10 +13,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Self
 
-from conquian_arena.errors import ArenaError, Refusal, did_you_mean, log
+from conquian_arena.errors import ArenaError, MachineFault, Refusal, did_you_mean, log
 from conquian_arena.intake import name_key
 from conquian_arena.intake.snapshots import copy, is_intact, unused
 from conquian_arena.league import settings
+from conquian_arena.league.drafts import drafted
 from conquian_arena.league.naming import bot_name
 from conquian_arena.league.register import Register
 from conquian_arena.league.settings import Settings
@@ -25,7 +26,7 @@ from conquian_arena.records.entrants import Audience
 from conquian_arena.store import Store
 from conquian_arena.store.damage import damage
 from conquian_arena.store.lock import is_locked, locked
-from conquian_arena.store.one_host import MARKS, on_this_host_only
+from conquian_arena.store.one_host import on_this_host_only
 
 SETTINGS, DATABASE, SECRET, SNAPSHOTS = "league.toml", "league.db", "secret", "bots"
 FINALS, UPLOADS = "finals", "uploads"
@@ -52,25 +53,29 @@ class LeagueFolder:
     @classmethod
     def create(cls, folder: Path, chosen: Settings, seed: str | None = None) -> Self:
         """Make a league in a new or empty folder. A `seed` replaces the random secret."""
+        with cls.drafting(folder, chosen, seed):
+            pass
+        return cls(folder)
+
+    @classmethod
+    @contextmanager
+    def drafting(cls, folder: Path, chosen: Settings, seed: str | None = None) -> Iterator[Self]:
+        """Yield a new league to fill. It appears in `folder` only if the block succeeds."""
         if is_league(folder):
             raise ArenaError(
                 f"{folder} is a league already, and was left as it is. Its settings are in "
                 f"{folder / SETTINGS}. For a new league, name another folder."
             )
-        existed = folder.exists()
-        if existed and (not folder.is_dir() or any(folder.iterdir())):
-            raise ArenaError(f"{folder} is in use. A new league needs a new or empty folder.")
         secret = secrets.token_bytes(32)
         if seed is not None:
             secret = sha256(b"seed " + os.fsencode(seed)).digest()
         try:
-            _lay_out(folder, chosen, secret, predictable=seed is not None)
-        except BaseException as error:
-            erase(folder, keep_folder=existed)
-            if isinstance(error, OSError):
-                raise ArenaError(f"Cannot make a league in {folder}: {error.strerror}.") from None
-            raise
-        return cls(folder)
+            with drafted(folder, "A new league", last=DATABASE) as draft:
+                _lay_out(draft, chosen, secret, predictable=seed is not None)
+                with cls(draft) as league:
+                    yield league
+        except OSError as error:
+            raise MachineFault(f"Cannot make a league in {folder}: {error.strerror}.") from None
 
     def __enter__(self) -> Self:
         return self
@@ -219,21 +224,7 @@ def is_league(folder: Path) -> bool:
     return os.path.isfile(folder / DATABASE)
 
 
-def erase(folder: Path, *, keep_folder: bool) -> None:
-    """Undo `LeagueFolder.create`."""
-    for name in (SNAPSHOTS, MARKS):
-        shutil.rmtree(folder / name, ignore_errors=True)
-    database = DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm"
-    with suppress(OSError):
-        for name in (SETTINGS, SECRET, RUN_LOCK, SUBMIT_LOCK, *database):
-            (folder / name).unlink(missing_ok=True)
-        if not keep_folder:
-            folder.rmdir()
-
-
 def _lay_out(folder: Path, chosen: Settings, secret: bytes, *, predictable: bool) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    folder.chmod(0o700)  # it holds the secret, and other people's code and logs
     (folder / SNAPSHOTS).mkdir()
     with open(folder / SECRET, "x", opener=lambda path, how: os.open(path, how, 0o600)) as file:
         print(secret.hex(), file=file, flush=True)

@@ -1,8 +1,8 @@
 """One-off runs, which are ordinary leagues in the user's cache folder."""
 
 import os
+import secrets
 import shutil
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -27,11 +27,11 @@ def recent_runs() -> list[Path]:
 
 
 def new_run_folder() -> Path:
-    """An empty folder for a one-off run."""
+    """A name for a one-off run's folder, which is not yet made."""
     try:
         runs_folder().mkdir(parents=True, exist_ok=True)
         stamp = datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f-")
-        return Path(tempfile.mkdtemp(prefix=stamp, dir=runs_folder()))
+        return runs_folder() / f"{stamp}{secrets.token_hex(4)}"
     except OSError as error:
         raise ArenaError(
             f"Cannot write to {runs_folder()}: {error.strerror}. Name a folder with --out DIR."

@@ -6,21 +6,15 @@ from pathlib import Path
 from conquian_arena.errors import log
 from conquian_arena.intake import name_key
 from conquian_arena.league import settings
-from conquian_arena.league.folder import SETTINGS, LeagueFolder, erase
+from conquian_arena.league.folder import SETTINGS, LeagueFolder
 from conquian_arena.league.importing import HAS_CLASS_LIST
 
 
 def start_season(old: LeagueFolder, folder: Path) -> None:
-    existed = folder.exists()
-    with LeagueFolder.create(folder, old.settings) as new:
-        try:
-            settings.copy_without_deadline(old.folder / SETTINGS, folder / SETTINGS)
-            with new.store.database.transaction(write=True):
-                _copy(old, new)
-        except BaseException:
-            new.close()
-            erase(folder, keep_folder=existed)
-            raise
+    with LeagueFolder.drafting(folder, old.settings) as new:
+        settings.copy_without_deadline(old.folder / SETTINGS, new.folder / SETTINGS)
+        with new.store.database.transaction(write=True):
+            _copy(old, new)
     if old.settings.deadline:
         log.info("The old deadline was left out. Set the new one in %s.", folder / SETTINGS)
 

@@ -58,6 +58,11 @@ class FinalRecord:
     stages: list[Stage] = field(default_factory=list)  # of a round robin
     rounds: list[Round] = field(default_factory=list)  # of a knockout
     suspended: list[int] = field(default_factory=list)
+    withdrawn: list[int] = field(default_factory=list)  # out of the league while it was played
+
+    def has_same_field(self, other: "FinalRecord") -> bool:
+        """Whether both are of one kind and between the same versions, however those are seeded."""
+        return self.knockout == other.knockout and set(self.finalists) == set(other.finalists)
 
 
 def final_from(fields: dict[str, object]) -> FinalRecord:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from conquian import Rules
-from conquian_arena.league.finals import read_final
+from conquian_arena.league.finals import first_dealt, read_final, stored_finals
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.records.finals import FinalRecord, Place, Tie
 from conquian_arena.records.runs import RunSummary
@@ -25,6 +25,7 @@ from conquian_arena.scheduling.knockout import THIRD_PLACE, is_clear
 TIE_BREAK = (
     "A level tie plays as many deals again, and if it is still level the better seed goes through."
 )
+_REPLAY = "This is a replay of final {}: the same finalists, on new cards."
 _CLOSE_CALL = "The table could not tell the last qualifier, {}, from the first one out, {}."
 
 
@@ -66,7 +67,7 @@ class TieRow:
 
 @dataclass(frozen=True, repr=False)
 class Final(Tabular):
-    winner: str | None  # None until it has finished
+    winner: str | None  # None until it has finished, or if that bot is disqualified
     clear: bool
     games: int
     verdict: str
@@ -78,6 +79,8 @@ class Final(Tabular):
     ties: list[TieRow]  # of a knockout
     close_call: str | None  # says that the last qualifier cannot be told from the first one out
     began: str  # ISO 8601, UTC
+    number: int  # among the league's finals, from 1
+    replay_of: int | None  # the number of the first final of this kind between these versions
     rules: Rules
     sandboxes: dict[str, int]
     unsandboxed_games: int
@@ -96,31 +99,42 @@ class Final(Tabular):
     def _display(self) -> Display:
         notes: list[Cell] = [Styled(self.verdict, "bold")]
         notes += [f"{self.third} is third."] if self.third else []
+        notes += [Styled(_REPLAY.format(self.replay_of), "yellow")] if self.replay_of else []
         notes += [Styled(self.close_call, "yellow")] if self.close_call else []
         notes += [Styled(TIE_BREAK, "dim")] if self.knockout else []
         notes += cells.fairness_notes(self.unsandboxed_games, self.predictable)
         grid = _bracket(self) if self.knockout else _table(self.places)
         details = [self.rules, count(len(self.finalists), "bot"), count(self.games, "game")]
-        return Display("Knockout" if self.knockout else "Final", details, grids=[grid], notes=notes)
+        title = "Knockout" if self.knockout else "Final"
+        return Display(title, details, grids=[grid], notes=notes)
 
 
 def final_result(league: LeagueFolder, final: LeagueFolder) -> Final:
     record, versions = read_final(final), {bot.id: bot for bot in league.store.bots.all()}
     bots = [versions[id] for id in record.finalists]
     names, totals = [bot.name for bot in bots], final.store.tallies.totals()
+    register = league.register()
+    # By name, the word for each finalist that cannot win.
+    out = {names[seed]: "withdrawn" for seed in record.withdrawn}
+    for bot in bots:
+        if bot.entrant is not None and register.is_disqualified(register[bot.entrant]):
+            out[bot.name] = "disqualified"
     stages = [
-        (stage.games, [_place(each, stage.places, names, record) for each in stage.places])
+        (stage.games, [_place(each, stage.places, names, record, out) for each in stage.places])
         for stage in record.stages
     ]
-    ties = [_tie(each.name, tie, names) for each in record.rounds for tie in each.ties]
+    ties = [_tie(each.name, tie, names, out) for each in record.rounds for tie in each.ties]
     close = [versions[id].name for id in record.close_call or ()]
-    winner = names[record.winner] if record.finished and record.winner is not None else None
+    first = names[record.winner] if record.finished and record.winner is not None else None
+    third = next((tie.winner for tie in ties if tie.round == THIRD_PLACE), None)
+    winner = None if first in out else first
+    original = first_dealt(stored_finals(league), final.folder)
     return Final(
         winner=winner,
-        clear=record.finished and record.clear,
+        clear=winner is not None and record.clear,
         games=totals.games.total(),
-        verdict=_verdict(record, winner, names),
-        third=next((tie.winner for tie in ties if tie.round == THIRD_PLACE), None),
+        verdict=_verdict(record, first, names, out),
+        third=None if third in out else third,
         knockout=record.knockout,
         finished=record.finished,
         finalists=[Finalist(bot.name, bot.version, seed) for seed, bot in enumerate(bots, 1)],
@@ -128,6 +142,8 @@ def final_result(league: LeagueFolder, final: LeagueFolder) -> Final:
         ties=ties,
         close_call=_CLOSE_CALL.format(*close) if close else None,
         began=record.began,
+        number=int(final.folder.name),
+        replay_of=None if original == final.folder else int(original.name),
         rules=totals.rules,
         **fairness_fields(totals),
         _stages=stages,
@@ -142,6 +158,15 @@ def latest_final(league: LeagueFolder) -> Final | None:
     return None
 
 
+def all_finals(league: LeagueFolder) -> list[Final]:
+    """The oldest first."""
+    finals = []
+    for folder in league.finals():
+        with LeagueFolder(folder) as final, final.store.database.transaction(write=False):
+            finals.append(final_result(league, final))
+    return finals
+
+
 def replays_of(final: Final) -> set[str]:
     """The ids of the games that its pages link to."""
     places = [place for _, stage in final._stages for place in stage]
@@ -152,19 +177,23 @@ def _shares(score: tuple[float, float, float] | None) -> list[float | None]:
     return [round(share, 6) for share in score] if score else [None] * 3
 
 
-def _place(place: Place, all: list[Place], names: list[str], record: FinalRecord) -> PlaceRow:
+def _place(
+    place: Place, all: list[Place], names: list[str], record: FinalRecord, out: dict[str, str]
+) -> PlaceRow:
     status = "leads" if place is all[0] else "still in" if place.still_in else "well behind"
-    if place.bot in record.suspended and place.beaten_by_leader:
+    name = names[place.bot]
+    if name in out:
+        status = out[name]
+    elif place.bot in record.suspended and place.beaten_by_leader:
         status = "suspended"
     elif place.beaten_by_leader:
         status = "clearly beaten"
     score, low, high = _shares(place.against_leader)
-    return PlaceRow(
-        names[place.bot], place.still_in, place.deals, score, low, high, status, place.replay
-    )
+    still_in = place.still_in and name not in out
+    return PlaceRow(name, still_in, place.deals, score, low, high, status, place.replay)
 
 
-def _tie(round: str, tie: Tie, names: list[str]) -> TieRow:
+def _tie(round: str, tie: Tie, names: list[str], out: dict[str, str]) -> TieRow:
     first, second, winner = (
         None if s is None else names[s] for s in (tie.first, tie.second, tie.winner)
     )
@@ -178,6 +207,7 @@ def _tie(round: str, tie: Tie, names: list[str]) -> TieRow:
     }
     score, low, high = _shares(tie.score)
     how, clear = tie.settled_by, is_clear(tie)
+    sanctions = [f"{name} is {out[name]}" for name in (first, second) if name in out]
     return TieRow(
         round,
         first,
@@ -189,17 +219,19 @@ def _tie(round: str, tie: Tie, names: list[str]) -> TieRow:
         high,
         clear,
         how,
-        verdicts[how],
+        "; ".join([verdicts[how], *sanctions]),
         tie.replay,
         tie.games,
     )
 
 
-def _verdict(record: FinalRecord, winner: str | None, names: list[str]) -> str:
+def _verdict(record: FinalRecord, winner: str | None, names: list[str], out: dict[str, str]) -> str:
     if not record.finished:
         return "This final is not finished."
     if winner is None:
         return "No deal was completed, so there is no winner."
+    if winner in out:
+        return f"This final has no winner: {winner} came first, but is {out[winner]}."
     if record.knockout:
         how = "each of its ties clearly" if record.clear else "though luck may have settled a tie"
         return f"{winner} wins{', and won' if record.clear else ','} {how}."

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime
+from statistics import fmean
 from typing import NamedTuple
 
 from conquian_arena.ranking.eligibility import Eligibility
@@ -9,6 +10,7 @@ from conquian_arena.ranking.pairings import pairing_results
 from conquian_arena.ranking.ratings import rate
 from conquian_arena.records.totals import Totals
 from conquian_arena.store import Store
+from conquian_arena.store.history import PastPlace
 
 _MOST_MOMENTS = 40
 _MOST_POINTS = 2_400  # of all the bots together
@@ -18,27 +20,14 @@ class Point(NamedTuple):
     time: datetime
     version: int
     rank: int
-    score: float | None  # against the examples
+    score: float | None  # the version's mean against `examples`
+    examples: list[str]  # those that every version of the bot has played
     new_version: bool
 
 
-def places_now(totals: Totals) -> list[tuple[int, int, float | None]]:
-    """Each rated version's id, its rank, and its mean score against the other examples.
-
-    Ratings are relative to a field that changes every week. The examples stay as they are.
-    """
-    eligible = Eligibility(totals)
-    examples = {bot.id for bot in eligible.listed if bot.is_example}
-    games = eligible.games.where(eligible.games.seats_held(examples) > 0)
-    deals = eligible.deals.where(eligible.deals.seats_held(examples) > 0)
-    scores: defaultdict[int, list[float]] = defaultdict(list)
-    for (bot, other), result in pairing_results(games, deals).items():
-        if other in examples and result.score:
-            scores[bot].append(result.score.value)
-    return [
-        (bot, rating.rank, sum(scores[bot]) / len(scores[bot]) if scores[bot] else None)
-        for bot, rating in rate(eligible).by_bot.items()
-    ]
+def places_now(totals: Totals) -> dict[int, int]:
+    """Each rated version's rank, by its id."""
+    return {id: rating.rank for id, rating in rate(Eligibility(totals)).by_bot.items()}
 
 
 def points_by_bot(store: Store) -> dict[str, list[Point]]:
@@ -46,7 +35,8 @@ def points_by_bot(store: Store) -> dict[str, list[Point]]:
 
     A large league keeps only some of those, evenly spread.
     """
-    places, versions = store.history.places(), {bot.id: bot for bot in store.bots.all()}
+    totals = store.tallies.totals()
+    places, versions = _places(store, totals), {bot.id: bot for bot in totals.versions}
     moments = {
         time: datetime.fromtimestamp(time).astimezone() for time in sorted({p.time for p in places})
     }
@@ -58,10 +48,50 @@ def points_by_bot(store: Store) -> dict[str, list[Point]]:
     if len(times := sorted(moments)) > most:
         kept = (times[index * (len(times) - 1) // (most - 1)] for index in range(most))
         moments = {time: moments[time] for time in kept}
+    lines: defaultdict[str, list[PastPlace]] = defaultdict(list)
+    for place in places:
+        if place.time in moments:
+            lines[versions[place.version].name].append(place)
+    scores = _scores_against_examples(totals)
     points: defaultdict[str, list[Point]] = defaultdict(list)
-    for time, id, rank, score in places:
-        if time in moments:
-            bot, line = versions[id], points[versions[id].name]
-            is_new = bool(line) and line[-1].version != bot.version
-            line.append(Point(moments[time], bot.version, rank, score, is_new))
+    for name, line in lines.items():
+        # One yardstick for the whole line, or a new example would move a bot that has not changed.
+        met = [set(scores[place.version]) for place in line if scores[place.version]]
+        common = set.intersection(*met) if met else set()
+        examples = sorted({versions[id].name for id in common})
+        previous = line[0].version
+        for time, id, rank in line:
+            score = fmean(scores[id][each] for each in common) if common and scores[id] else None
+            version = versions[id].version
+            points[name].append(
+                Point(moments[time], version, rank, score, examples, new_version=id != previous)
+            )
+            previous = id
     return dict(points)
+
+
+def _places(store: Store, totals: Totals) -> list[PastPlace]:
+    """The places after each run, and then today's if they differ.
+
+    Going back to an earlier version, or retiring a bot, changes the table with no run.
+    """
+    places = store.history.places()
+    if not places:
+        return []
+    noted, now = places[-1].time, places_now(totals)
+    if now != {place.version: place.rank for place in places if place.time == noted}:
+        time = max(store.history.last_change(), noted + 1)
+        places += [PastPlace(time, id, rank) for id, rank in now.items()]
+    return places
+
+
+def _scores_against_examples(totals: Totals) -> defaultdict[int, dict[int, float]]:
+    """By a version's id, and then the example's. Every game counts, whenever it was played."""
+    examples = {bot.id for bot in totals.versions if bot.is_example}
+    games = totals.games.where(totals.games.seats_held(examples) > 0)
+    deals = totals.deals.where(totals.deals.seats_held(examples) > 0)
+    scores: defaultdict[int, dict[int, float]] = defaultdict(dict)
+    for (bot, other), result in pairing_results(games, deals).items():
+        if other in examples and result.score:
+            scores[bot][other] = result.score.value
+    return scores

@@ -1,7 +1,7 @@
 """When games were stored and bots changed, so that an earlier table can be made again."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -29,7 +29,6 @@ class PastPlace(NamedTuple):
     time: float
     version: int  # its id
     rank: int
-    score: float | None  # against the examples
 
 
 class History:
@@ -52,13 +51,23 @@ class History:
             changes = [(now, id, *state) for id, state in states.items() if known.get(id) != state]
             self._db.each("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", changes)
 
-    def note_places(self, places: Iterable[tuple[int, int, float | None]]) -> None:
+    def note_places(self, ranks: Mapping[int, int]) -> None:
+        """Record each version's rank, by its id."""
         now = time.time()
+        rows = [(now, id, rank) for id, rank in ranks.items()]
         with self._db.transaction(write=True):
-            self._db.each("INSERT INTO places VALUES (?, ?, ?, ?)", [(now, *p) for p in places])
+            self._db.each("INSERT INTO places (time, version, rank) VALUES (?, ?, ?)", rows)
 
     def places(self) -> list[PastPlace]:
-        return list(map(PastPlace._make, self._db.rows("SELECT * FROM places ORDER BY rowid")))
+        query = "SELECT time, version, rank FROM places ORDER BY rowid"
+        return list(map(PastPlace._make, self._db.rows(query)))
+
+    def last_change(self) -> float:
+        """When a game was last stored, or a bot last changed."""
+        query = (
+            "SELECT max(time) FROM (SELECT time FROM moments UNION ALL SELECT time FROM changes)"
+        )
+        return self._db.rows(query)[0][0] or 0.0
 
     def last_noted(self) -> float | None:
         """When places were last recorded."""

@@ -12,7 +12,7 @@ from conquian_arena.errors import ArenaError
 MARKER = ".conquian-site"
 _DRAFT = ".conquian-draft"
 _PAGES = {"bots": r"\d+\.html", "pairings": r"\d+-\d+\.html", "games": r"[0-9a-f]{16}\.html"}
-_PAGES["."] = r"(final|projector|history|head-to-head-\d+)\.html"  # a league may have none of these
+_PAGES["."] = r"(final|projector|history|head-to-head)(-\d+)?\.html"  # a league may lack these
 
 
 @contextmanager

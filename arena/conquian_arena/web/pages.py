@@ -45,10 +45,11 @@ class Pages:
     has_history: bool = False
     hosted: bool = False  # entrants can sign in
 
-    def final(self, final: Final, *, projector: bool = False) -> str:
+    def final(self, final: Final, finals: Sequence[Final] = (), *, projector: bool = False) -> str:
+        """The page of one final, with links to all the league's `finals`."""
         rounds = [(name, list(ties)) for name, ties in groupby(final.ties, lambda tie: tie.round)]
         page = "projector" if projector else "final"
-        return self._render(page, final=final, rounds=rounds, tie_break=TIE_BREAK)
+        return self._render(page, final=final, finals=finals, rounds=rounds, tie_break=TIE_BREAK)
 
     def history(self, points: Mapping[str, list[Point]]) -> str:
         return self._render("history", points=points, timeline=charts.Timeline(points.values()))

@@ -12,7 +12,7 @@ from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.ranking.pairings import Pair
 from conquian_arena.records.runs import Progress, counter
 from conquian_arena.referee.replay import BadRecord
-from conquian_arena.reports.final import latest_final, replays_of
+from conquian_arena.reports.final import all_finals, replays_of
 from conquian_arena.reports.forfeit_examples import forfeit_examples
 from conquian_arena.reports.game_list import GameRow, game_row, result_for
 from conquian_arena.reports.history import points_by_bot
@@ -63,7 +63,7 @@ class _Site:
         quoted = [row.id for kind in kinds for row, _ in kind.messages]
         self.sample = Sample(self._store, overview, self.size, [*self._reviewed, *quoted])
         self._addresses = Addresses(overview, self.sample.pairs)
-        self._league, self._final = league, latest_final(league)
+        self._league, self._finals = league, all_finals(league)
         self._history = points_by_bot(self._store)
         self._pages = Pages(
             title,
@@ -72,7 +72,7 @@ class _Site:
             league.settings,
             completion(self._store, league.settings),
             sample=self.size,
-            has_final=self._final is not None,
+            has_final=bool(self._finals),
             has_history=bool(self._history),
         )
         self._deals_of: defaultdict[Pair, list[list[GameRow]]] = defaultdict(list)
@@ -109,14 +109,18 @@ class _Site:
     def _season(self) -> Iterator[tuple[str, str]]:
         if self._history:
             yield "history.html", self._pages.history(self._history)
-        if (final := self._final) and final.folder:
+        for final in self._finals:
+            assert final.folder is not None
             for id in replays_of(final):
                 games = final_games(self._league, final.folder, id)
                 yield from (
                     (f"games/{g.id}.html", self._pages.replay(g, games, None)) for g in games
                 )
-            yield "final.html", self._pages.final(final)
-            yield "projector.html", self._pages.final(final, projector=True)
+            for name in ("final", "projector"):
+                page = self._pages.final(final, self._finals, projector=name == "projector")
+                yield f"{name}-{final.number}.html", page
+                if final is self._finals[-1]:
+                    yield f"{name}.html", page
 
     def _pairings(self) -> Iterator[tuple[str, str]]:
         for pair in self.overview.pairings:
