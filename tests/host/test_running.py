@@ -115,7 +115,7 @@ def test_it_serves_https_itself(league, certificate):
     with hosting(league, https_cert=certificate[0], https_key=certificate[1]) as address:
         browser = Visitor(address, verify=ssl.create_default_context(cafile=certificate[0]))
         signed_in = browser.post("sign-in", data={"token": tokens(league, "Ann")[0]})
-        assert address.startswith("https:") and "secure" in signed_in.headers["set-cookie"]
+        assert address.startswith("https:") and "Secure" in signed_in.headers["set-cookie"]
 
 
 @contextmanager
@@ -159,9 +159,18 @@ def test_it_works_behind_nginx_under_a_path(league, certificate, tmp_path):
         page = browser.post("sign-in", data={"token": invitation.link})
         assert page.url == f"{address}me.html"
         [cookie] = browser.cookies.jar
-        assert (cookie.path, cookie.secure) == ("/league/", True)
+        assert (cookie.path, cookie.secure) == ("/league", True)
         assert browser.enter(bot() + b"#" * 2_000_000)["status"] == "accepted"
         assert browser.post("me/alias", data={"alias": "Heron"}).url == page.url
         for link in Parsed(browser.get("me.html").text).links:
             assert browser.get(link).status_code == 200, link
+        for path in ("index.html", "static/site.css", "static/tables.js", "api/openapi.json"):
+            assert browser.get(path).headers["content-encoding"] == "gzip", path
+        for path in ("rules.html/", "me.html/", "api/table/"):
+            missing = browser.get(path)
+            assert (missing.status_code, missing.url) == (404, address + path)
+        assert browser.get(address.rstrip("/")).url == address
+        browser.post("sign-out")
+        assert not browser.cookies.jar
+        assert Visitor(backend).sign_in(invitation.token).get("me.html").status_code == 200
     assert invitation.token not in (tmp_path / "access.log").read_text()

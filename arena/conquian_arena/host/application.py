@@ -1,14 +1,11 @@
 """The routes, the guards and the public site, put together; and how a refusal is shown."""
 
 import errno
-from hashlib import sha256
-from urllib.parse import urlsplit
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
-from starlette.middleware.sessions import SessionMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Mount
@@ -16,7 +13,6 @@ from starlette.routing import Mount
 from conquian_arena.errors import ArenaError, log
 from conquian_arena.host.context import Host, host_of, page, root_of
 from conquian_arena.host.guards import Doorway
-from conquian_arena.host.public import SESSION_SECONDS
 from conquian_arena.host.routes import ROUTES
 from conquian_arena.league.uploads import Barred, TooLarge, TooOften
 from conquian_arena.web import pages
@@ -27,24 +23,12 @@ _STATUSES = {Barred: 403, Missing: 404, TooLarge: 413, TooOften: 429, ClientDisc
 _HEADINGS = {403: "You cannot do that", 404: "There is no such page", 429: "Not so fast"}
 
 
-def application(host: Host, cookie_key: str, *, private: bool, https: bool) -> Starlette:
-    address = host.site.pages.settings.address
-    sessions = Middleware(
-        SessionMiddleware,
-        secret_key=cookie_key,
-        # A browser sends a cookie to every port, so each league's has a name of its own.
-        session_cookie=f"conquian-{sha256(cookie_key.encode()).hexdigest()[:8]}",
-        max_age=SESSION_SECONDS,
-        path=urlsplit(address or "/").path,
-        same_site="lax",
-        https_only=https or (address or "").startswith("https:"),
-    )
-    middleware = [Middleware(Doorway, address, private=private), sessions]
+def application(host: Host, *, private: bool) -> Starlette:
     squeezing = [] if private else [Middleware(GZipMiddleware, compresslevel=1)]
     site = site_application(host.site, squeezing, lambda error: log.info("Error: %s", error))
     app = Starlette(
         routes=[*(endpoint.route() for endpoint in ROUTES), Mount("", site)],
-        middleware=middleware,
+        middleware=[Middleware(Doorway, host.site.pages.settings.address, private=private)],
         exception_handlers=dict.fromkeys(
             (HTTPException, ArenaError, OSError, *_STATUSES), _refusal
         ),

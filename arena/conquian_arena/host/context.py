@@ -18,6 +18,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from conquian_arena.errors import ArenaError, MachineFault
 from conquian_arena.host.supervisor import Supervisor
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.tools.play.game_room import GameRoom
 from conquian_arena.web.live import LiveSite
@@ -30,6 +31,7 @@ class Host:
     site: LiveSite
     supervisor: Supervisor
     sandbox: str
+    cookie: str  # the name of the one that holds a session's token
     room: GameRoom | None = None  # opened for the first entrant who plays in a browser
     sending: list[int] = field(default_factory=list)  # the senders of the uploads in progress
     reports: Semaphore = field(default_factory=lambda: Semaphore(2))  # being made at once
@@ -57,6 +59,11 @@ def entrant_of(request: Request) -> Entrant:
     return entrant
 
 
+def session_of(request: Request) -> str:
+    """The token in the browser's cookie, or nothing."""
+    return request.cookies.get(host_of(request).cookie, "")
+
+
 def field_of(request: Request, name: str) -> str:
     """A field of the form that was posted."""
     return str(request.state.form.get(name, "")).strip()
@@ -65,14 +72,14 @@ def field_of(request: Request, name: str) -> str:
 @contextmanager
 def reading(request: Request) -> Iterator[LeagueFolder]:
     folder = host_of(request).folder
-    with LeagueFolder(folder) as league, league.store.database.transaction(write=False):
+    with HostedFolder(folder) as league, league.store.database.transaction(write=False):
         yield league
 
 
 @contextmanager
 def changing(request: Request) -> Iterator[LeagueFolder]:
     """All or nothing. What the league refuses is told to the visitor; its own faults are not."""
-    with LeagueFolder(host_of(request).folder) as league:
+    with HostedFolder(host_of(request).folder) as league:
         _ = league.settings, league.secret  # their errors name files
         try:
             with league.store.database.transaction(write=True):

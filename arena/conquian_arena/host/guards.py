@@ -18,7 +18,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from conquian_arena.host.context import host_of, reading
+from conquian_arena.host.context import host_of, reading, session_of
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.web.server import host_name, is_loopback
 
@@ -109,7 +109,7 @@ def _identify(request: Request, access: Access) -> None:
     bearer = _bearer(request)
     entrant: Entrant | None = None
     with reading(request) as league:
-        holder = league.store.tokens.holder(bearer or request.session.get("token", ""))
+        holder = league.store.tokens.holder(bearer or session_of(request))
         if holder and holder.entrant is not None:
             entrant = league.store.entrants.get(holder.entrant)
     if holder is None or (entrant and entrant.removed):

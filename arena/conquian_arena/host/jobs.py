@@ -12,6 +12,7 @@ from typing import Any
 
 from conquian_arena.errors import ArenaError, log
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.league.players import Players
 from conquian_arena.reports.words import plain
 
@@ -46,7 +47,7 @@ def _judge(folder: Path, sandbox: str, upload: str) -> None:
     os.nice(5)
     from conquian_arena.league.judging import judge
 
-    with LeagueFolder(folder) as league:
+    with HostedFolder(folder) as league:
         if (found := league.store.uploads.get(upload)) and found.status == "waiting":
             judge(league, Players(sandbox, folder), found)
 
@@ -56,7 +57,7 @@ def _habits(folder: Path, entrant: int) -> None:
     from conquian_arena.tools.feedback import FeedbackMaker
     from conquian_arena.web.feedback import feedback_page
 
-    with LeagueFolder(folder) as league, league.store.database.transaction(write=False):
+    with HostedFolder(folder) as league, league.store.database.transaction(write=False):
         # The job is given an id, since an alias could pass to someone else while it waits.
         alias, maker = league.store.entrants.get(entrant).alias, FeedbackMaker(league)
         grade = next(grade for grade in maker.grades if grade.alias == alias)
@@ -68,7 +69,7 @@ def _export(folder: Path, version: int) -> None:
     from conquian_arena.league.own_games import own_games
     from conquian_arena.records.export import export_line
 
-    with LeagueFolder(folder) as league, league.store.database.transaction(write=False):
+    with HostedFolder(folder) as league, league.store.database.transaction(write=False):
         bot = next(bot for bot in league.store.bots.all() if bot.id == version)
         for game in own_games(league, bot):
             print(export_line(game))

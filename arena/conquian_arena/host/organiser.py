@@ -36,6 +36,7 @@ def home(request: Request) -> Response:
             free=shutil.disk_usage(league.folder).free,
             paused=store.database.fact(PAUSED),
             troubles=sorted(host_of(request).supervisor.troubles),
+            settings_error=host_of(request).supervisor.settings_error,
         )
 
 

@@ -7,14 +7,22 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from conquian_arena.host.context import changing, field_of, host_of, page, reading, redirect
+from conquian_arena.host.context import (
+    changing,
+    field_of,
+    host_of,
+    page,
+    reading,
+    redirect,
+    session_of,
+)
 from conquian_arena.host.guards import client_of, wrong_token
 from conquian_arena.league import invitations
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.own_games import is_withheld
 from conquian_arena.tools.new.starter import python_starter
 
-SESSION_SECONDS = 30 * 86_400
+_SESSION_SECONDS = 30 * 86_400
 _WRONG_CODES = RateLimitItemPerMinute(10, 10)  # from one address, in ten minutes
 _JOINS = RateLimitItemPerHour(300)  # from one address, which a whole class may share
 
@@ -35,9 +43,8 @@ def sign_in_page(request: Request) -> Response:
 
 def sign_in(request: Request) -> Response:
     with changing(request) as league:
-        if not _begin_session(request, league, field_of(request, "token").rpartition("#")[2]):
-            raise wrong_token(request)
-    return redirect(request, "me.html")
+        invitation = field_of(request, "token").rpartition("#")[2]
+        return _signed_in(request, league, invitation, redirect(request, "me.html"))
 
 
 def join(request: Request) -> Response:
@@ -49,15 +56,17 @@ def join(request: Request) -> Response:
             raise HTTPException(403, "That is not this league's code. Ask its organiser.")
         host.limit(_JOINS, "new entrants", client)
         token = invitations.join(league, field_of(request, "name"))
-        _begin_session(request, league, token)
         link = invitations.personal_link(address_of(request, league), token)
-    return page(request, "link", name=None, link=link, token=token)
+        welcome = page(request, "link", name=None, link=link, token=token)
+        return _signed_in(request, league, token, welcome)
 
 
 def sign_out(request: Request) -> Response:
     with changing(request) as league:
-        league.store.tokens.revoke(request.session.pop("token", ""))
-    return redirect(request, "index.html")
+        league.store.tokens.revoke(session_of(request))
+    response = redirect(request, "index.html")
+    _set_cookie(request, response, "", seconds=0)
+    return response
 
 
 def table(request: Request) -> Response:
@@ -84,11 +93,27 @@ def address_of(request: Request, league: LeagueFolder) -> str:
     return league.settings.address or str(request.base_url)
 
 
-def _begin_session(request: Request, league: LeagueFolder, invitation: str) -> bool:
-    if token := league.store.tokens.begin_session(invitation, SESSION_SECONDS):
-        league.store.tokens.revoke(request.session.get("token", ""))
-        request.session["token"] = token
-    return token is not None
+def _signed_in(
+    request: Request, league: LeagueFolder, invitation: str, response: Response
+) -> Response:
+    """Begin a session in place of the browser's last one, and add its cookie to `response`."""
+    token = league.store.tokens.begin_session(invitation, _SESSION_SECONDS)
+    if token is None:
+        raise wrong_token(request)
+    league.store.tokens.revoke(session_of(request))
+    _set_cookie(request, response, token, _SESSION_SECONDS)
+    return response
+
+
+def _set_cookie(request: Request, response: Response, token: str, seconds: int) -> None:
+    """Fit the cookie to the address that the browser used, with a proxy or without.
+
+    Given no path, a browser takes the folder of the request, which is the league's root.
+    """
+    origin = request.headers.get("origin", "")
+    is_https = request.url.scheme == "https" or origin.startswith("https:")
+    name = host_of(request).cookie
+    response.set_cookie(name, token, seconds, path=None, secure=is_https, httponly=True)
 
 
 def _starter() -> str:

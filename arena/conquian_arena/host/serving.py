@@ -14,12 +14,13 @@ from conquian_arena.host.application import application
 from conquian_arena.host.context import Host
 from conquian_arena.host.supervisor import Supervisor
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.hosted import keep_settings
 from conquian_arena.league.invitations import LAST_ADDRESS
 from conquian_arena.league.uploads import remove_leftovers
 from conquian_arena.web import server
 from conquian_arena.web.live import LiveSite
 
-_COOKIE_KEY = "cookie_key"  # a fact; a signed cookie still needs a token that is not stored
+_COOKIE = "cookie"  # a fact; a browser sends a cookie to every port, so each league names its own
 _MOST_CONNECTIONS = 900  # under the usual limit of open files
 
 
@@ -38,10 +39,11 @@ def host_league(
     address, private = server.address_of(listener), server.is_private(listener)
     address = address.replace("http:", "https:") if https else address
     with LeagueFolder(folder) as league, league.hosting():
+        keep_settings(folder)
         remove_leftovers(league)
         supervisor = Supervisor(folder, sandbox, play, stop)
-        host = Host(folder, site, supervisor, sandbox)
-        app = application(host, _remembered(league, address), private=private, https=bool(https))
+        host = Host(folder, site, supervisor, sandbox, _remembered(league, address))
+        app = application(host, private=private)
         certificate, key = https or (None, None)
         config = server.configured(
             app, ssl_certfile=certificate, ssl_keyfile=key, limit_concurrency=_MOST_CONNECTIONS
@@ -62,13 +64,13 @@ def host_league(
 
 
 def _remembered(league: LeagueFolder, address: str) -> str:
-    """Note the address, for invitations. Returns the key that signs cookies."""
+    """Note the address, for invitations. Returns the name of the league's cookie."""
     database = league.store.database
-    key: str = database.fact(_COOKIE_KEY) or secrets.token_hex()
-    for fact, value in ((_COOKIE_KEY, key), (LAST_ADDRESS, address)):
+    cookie: str = database.fact(_COOKIE) or f"conquian-{secrets.token_hex(4)}"
+    for fact, value in ((_COOKIE, cookie), (LAST_ADDRESS, address)):
         if database.fact(fact) != value:  # so that it can start on a full disk
             database.set_fact(fact, value)
-    return key
+    return cookie
 
 
 def _advise(league: LeagueFolder, *, is_exposed: bool) -> None:

@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse, Response
 from conquian_arena.host.context import entrant_of, host_of, reading, redirect
 from conquian_arena.host.guards import limited
 from conquian_arena.league import uploads
-from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.records.uploads import Upload
 
 _RATE = RateLimitItemPerMinute(10)
@@ -75,6 +75,6 @@ def _largest_file(request: Request) -> int:
 
 
 def _store(request: Request, file: UploadFile, entry: str, variant: str) -> Upload:
-    with LeagueFolder(host_of(request).folder) as league:
+    with HostedFolder(host_of(request).folder) as league:
         name = file.filename or ""
         return uploads.receive(league, entrant_of(request), file.file, name, entry, variant)

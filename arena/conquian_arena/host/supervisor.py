@@ -8,15 +8,17 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
 
-from conquian_arena.errors import ArenaError, log
+from conquian_arena.errors import ArenaError, MachineFault, log
 from conquian_arena.host import jobs
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.hosted import keep_settings
 from conquian_arena.league.judging import refuse
 from conquian_arena.league.unattended import PAUSED
 from conquian_arena.records.uploads import Upload
 from conquian_arena.workers.local import cores
 
 _LOOK_EVERY = 0.1  # seconds
+_READ_SETTINGS_EVERY = 1.0  # seconds
 _RETRY_AFTER = 5.0  # seconds
 _MOST_CRASHES = 4  # of the judges of one upload
 _RECENTLY = 3600  # seconds in which an entrant's uploads move their next one back in the queue
@@ -44,6 +46,8 @@ class Supervisor(Thread):
         self._judges: dict[Upload, Process] = {}
         self._crashes: Counter[str] = Counter()  # by upload
         self._not_before: dict[str, float] = {}  # by upload, or "" for the player
+        self._settings_due = 0.0
+        self.settings_error = ""  # why league.toml cannot be used just now
         self.troubles: set[str] = set()  # "games" or "uploads", while they are held up
 
     def run(self) -> None:
@@ -53,6 +57,7 @@ class Supervisor(Thread):
                     # While one connection stays open, requests need not rebuild SQLite's index.
                     with LeagueFolder(self._folder) as league:
                         while not self._quit.wait(_LOOK_EVERY):
+                            self._keep_settings()
                             self._keep_playing()
                             self._keep_judging(league)
                 except (ArenaError, OSError) as error:
@@ -64,6 +69,21 @@ class Supervisor(Thread):
                 process.terminate()
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(10)
+
+    def _keep_settings(self) -> None:
+        if time.monotonic() < self._settings_due:
+            return
+        self._settings_due = time.monotonic() + _READ_SETTINGS_EVERY
+        try:
+            keep_settings(self._folder)
+        except MachineFault:
+            raise
+        except ArenaError as error:
+            if str(error) != self.settings_error:
+                log.info("Error: %s\nThe host goes on with the last good settings.", error)
+            self.settings_error = str(error)
+        else:
+            self.settings_error = ""
 
     def _keep_playing(self) -> None:
         if self._player and self._player.poll() is not None:

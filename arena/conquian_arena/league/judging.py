@@ -12,7 +12,13 @@ from conquian_arena.intake.limited import under_limits
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.players import Players
 from conquian_arena.league.submitting import Submitter
-from conquian_arena.league.uploads import TooLarge, check_disk, file_of, folder_of
+from conquian_arena.league.uploads import (
+    TooLarge,
+    check_disk,
+    file_of,
+    folder_of,
+    keep_later_choice,
+)
 from conquian_arena.records.uploads import Upload
 
 
@@ -70,7 +76,11 @@ def _new_bytes(league: LeagueFolder, new: Submission, work: Path) -> int:
 def _settle(league: LeagueFolder, upload: Upload) -> None:
     """Hold `league.submitting()`, so that a backup gets either the file or its verdict."""
     notes = tuple(_without_paths(league, upload, note) for note in upload.notes)
-    league.store.uploads.settle(upload._replace(notes=notes))
+    with league.store.database.transaction(write=True):
+        chosen = keep_later_choice(league, upload)
+        if chosen and upload.status == "accepted" and chosen != upload.version:
+            notes += (f"You went back to version {chosen} after sending this, so that one plays.",)
+        league.store.uploads.settle(upload._replace(notes=notes))
     shutil.rmtree(folder_of(league, upload), ignore_errors=True)
 
 

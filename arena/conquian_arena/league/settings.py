@@ -26,6 +26,8 @@ from conquian_arena.records.bots import Limits
 __all__ = [
     "MAX_DEALS",
     "Settings",
+    "load",
+    "parse",
     "parse_duration",
     "parse_size",
     "read",
@@ -69,8 +71,12 @@ class Settings:
 
 
 def read(path: Path) -> Settings:
-    """The settings in `path`. A key that is left out has its default."""
-    file = TomlFile(str(path), _load(path), _SCHEMAS)
+    return parse(str(path), load(path))
+
+
+def parse(label: str, data: bytes) -> Settings:
+    """The settings in a file's bytes. A key that is left out has its default."""
+    file = TomlFile(label, data, _SCHEMAS)
 
     def given(*keys: str) -> dict[str, Any]:
         return {key: file.values[key] for key in keys if key in file.values}
@@ -156,7 +162,7 @@ def write_deals(path: Path, deals: int) -> None:
 
     if not 1 <= deals <= MAX_DEALS:
         raise ArenaError(f"deals must be from 1 to {MAX_DEALS:,}, not {deals}.")
-    data = _load(path)
+    data = load(path)
     key = TomlFile(str(path), data, _SCHEMAS).spelling.get("deals")
     original = toml_file.decode(data)
     text = toml_file.tidy(original)
@@ -174,7 +180,7 @@ def write_deals(path: Path, deals: int) -> None:
 def copy_without_deadline(path: Path, target: Path) -> None:
     import tomlkit
 
-    data = _load(path)
+    data = load(path)
     document = tomlkit.parse(toml_file.tidy(toml_file.decode(data)))
     if key := TomlFile(str(path), data, _SCHEMAS).spelling.get("deadline"):
         del document[key]
@@ -199,7 +205,7 @@ def _line(key: str, value: object, *, default: object) -> str:
     return f"# {line}" if value == default else line
 
 
-def _load(path: Path) -> bytes:
+def load(path: Path) -> bytes:
     try:
         if path.exists() and not path.is_file():
             raise ArenaError(f"Cannot read {path}: it is not an ordinary file.")

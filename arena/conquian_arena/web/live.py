@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from conquian_arena.league.finals import final_games
 from conquian_arena.league.folder import DATABASE, FINALS, SETTINGS, LeagueFolder
+from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.ranking.results import GameCounts
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.entrants import Audience
@@ -155,8 +156,9 @@ class LiveSite:
 
     @contextmanager
     def _league(self) -> Iterator[LeagueFolder]:
+        open_league = HostedFolder if self.hosted else LeagueFolder
         with (
-            LeagueFolder(self._folder, self._audience) as league,
+            open_league(self._folder, self._audience) as league,
             league.store.database.transaction(write=False),
         ):
             yield league

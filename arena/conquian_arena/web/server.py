@@ -139,7 +139,9 @@ def site_application(
         Route("/static/{name}", asset),
     ]
     handlers = dict.fromkeys((404, Missing, ArenaError, OSError), problem)
-    return Starlette(routes=routes, middleware=middleware, exception_handlers=handlers)
+    app = Starlette(routes=routes, middleware=middleware, exception_handlers=handlers)
+    app.router.redirect_slashes = False  # its redirects would lead out of a proxy's sub-path
+    return app
 
 
 def _query(request: Request) -> dict[str, object]:

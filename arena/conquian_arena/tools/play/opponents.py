@@ -11,6 +11,7 @@ from conquian import Rules
 from conquian_arena.errors import ArenaError
 from conquian_arena.intake.objects import example_object
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.league.players import Players
 from conquian_arena.records.bots import BotVersion, Limits
 from conquian_arena.referee.faults import CannotStart
@@ -57,11 +58,11 @@ class LeagueOpponents:
         self._players = Players(sandbox, private=folder)
 
     def names(self) -> list[str]:
-        with LeagueFolder(self._folder, "public") as league:
+        with HostedFolder(self._folder, "public") as league:
             return sorted(_playing(league), key=str.casefold)
 
     def open(self, name: str) -> Opponent:
-        with LeagueFolder(self._folder, "public") as league:
+        with HostedFolder(self._folder, "public") as league:
             if (bot := _playing(league).get(name)) is None:
                 raise ArenaError(f"{name} no longer plays in this league.")
             league.check_snapshot(bot)

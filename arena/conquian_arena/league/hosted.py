@@ -1,0 +1,34 @@
+"""A league as its host opens it: a mistake in league.toml must not turn entrants away."""
+
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from conquian_arena.errors import ArenaError, MachineFault
+from conquian_arena.league import settings
+from conquian_arena.league.folder import SETTINGS, LeagueFolder
+from conquian_arena.league.settings import Settings
+
+_LAST_GOOD = "last_good_settings"  # a fact: the bytes of league.toml, in hex
+
+
+class HostedFolder(LeagueFolder):
+    @cached_property
+    def settings(self) -> Settings:
+        """league.toml or, while that cannot be used, what `keep_settings` last kept."""
+        try:
+            return super().settings
+        except ArenaError:
+            if (kept := self.store.database.fact(_LAST_GOOD)) is None:
+                raise
+            return settings.parse(SETTINGS, bytes.fromhex(kept))
+
+
+def keep_settings(folder: Path) -> None:
+    """Keep league.toml for all of a host's processes to fall back on. Raise if it is wrong."""
+    with LeagueFolder(folder) as league:
+        data, database = settings.load(folder / SETTINGS), league.store.database
+        is_unedited = league.settings == settings.parse(str(folder / SETTINGS), data)
+        if is_unedited and database.fact(_LAST_GOOD) != data.hex():
+            with suppress(MachineFault):  # a host must start on a full disk
+                database.set_fact(_LAST_GOOD, data.hex())
