@@ -28,7 +28,7 @@ RESULTS = {
     "standings": standings,
     "cross": head_to_head,
     "card": lambda totals: bot_card(totals, totals.versions[0].name),
-    "match": lambda totals: match_result(totals, 1, 2, Sprt()),
+    "match": lambda totals: match_result(totals, (1, 2), Sprt()),
     "sequential": lambda totals: sequential(
         totals, [(tally.seats, tally.verdict) for tally in totals.games]
     ),
@@ -100,7 +100,7 @@ def test_to_dict_is_the_json_and_rows_are_flat(show, kind):
 
 
 def test_the_folder_of_a_result_is_not_in_its_json_or_its_rows():
-    for result in (standings(AWKWARD), match_result(AWKWARD, 1, 2)):
+    for result in (standings(AWKWARD), match_result(AWKWARD, (1, 2))):
         kept = replace(result, folder=Path("kept"))
         assert (kept.to_dict(), kept.rows()) == (result.to_dict(), result.rows())
 

@@ -139,5 +139,5 @@ def test_the_sequential_test_decides_with_more_seats_and_every_game_is_counted(p
     for bots, decision in (((Greedy, shy), "H1"), ((shy, Greedy), "H0")):
         result = match(*bots, elo1=100, **options)
         assert result.sprt.decision == decision
-        assert result.games + result.other_games == result.run.games == players * result.sprt.deals
-        assert f"{result.run.games}, of which a third bot settled" in repr(result)
+        assert result.games == result.run.games == players * result.sprt.deals
+        assert f"a third bot won or forfeited {result.other_games} of them" in repr(result)

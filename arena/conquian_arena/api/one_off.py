@@ -1,6 +1,6 @@
 """`match` and `tournament`. Each is a small league, kept in the cache folder or in `out`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -16,6 +16,7 @@ from conquian_arena.api.options import (
 )
 from conquian_arena.errors import UsageError, log
 from conquian_arena.intake.objects import AnyBot
+from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.stored_bots import with_stored_bots
 from conquian_arena.ranking.sprt import Sprt
 from conquian_arena.reports.match import MatchResult, match_result
@@ -50,6 +51,7 @@ def match(
     A bot is a path, an example's name, or the name of one in `league`, as `ann` or `ann@2`. It may
     also be a `Bot` subclass, a factory of bots, or a function from a view to a move: those play in
     this process, unsandboxed. With three or four players, `others` or else `greedy` take the rest.
+    Copies of the opponent count as the opponent.
     """
     bots, usual = with_stored_bots([bot, opponent, *others], Path(league) if league else None)
     settings = settings_from(options, _SPRT_CAP if sprt and deals is None else deals, usual)
@@ -65,10 +67,23 @@ def match(
         bots += [_FILLER] * spare
     with new_league(bots, settings, seed, out, sandbox) as (home, players, ids):
         plan = home.store, rules, settings.deals
-        schedule = SequentialTest(*plan, test, (ids[0], ids[1])) if test else RoundRobin(*plan)
+        sides = ids[0], *_copies_of_first(ids[1:], bots[1:], home)
+        schedule = SequentialTest(*plan, test, sides) if test else RoundRobin(*plan)
         run = play(home, schedule, players, jobs, progress, stop)
-        result = match_result(home.store.tallies.totals(), ids[0], ids[1], test)
+        result = match_result(home.store.tallies.totals(), sides, test)
         return replace(result, folder=home.folder, run=run)
+
+
+def _copies_of_first(
+    ids: Sequence[int], given: Sequence[object], league: LeagueFolder
+) -> Iterator[int]:
+    """Yield the first of these versions, and each that runs the same code and parameters."""
+    versions = {bot.id: bot for bot in league.store.bots.all()}
+    first = versions[ids[0]]
+    for id, bot in zip(ids, given, strict=True):
+        # An object's program holds only its name, which different objects may share.
+        if versions[id].program == first.program and (not first.in_process or bot == given[0]):
+            yield id
 
 
 def tournament(

@@ -1,9 +1,10 @@
 """What a game's verdict means for each seat, and for each pair of seats."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+from math import fsum
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +51,16 @@ def shares(verdict: Verdict, seats: int) -> tuple[float, ...]:
         return tuple(float(seat == verdict.winner) for seat in range(seats))
     sharing = seats - (verdict.forfeiter is not None)
     return tuple((seat != verdict.forfeiter) / sharing for seat in range(seats))
+
+
+def deal_shares(verdicts: Sequence[Verdict], places: Iterable[int]) -> float:
+    """The points that these places in a lineup took from a deal's verdicts, given by rotation."""
+    seats = len(verdicts)
+    return fsum(
+        shares(verdict, seats)[place - rotation]
+        for place in places
+        for rotation, verdict in enumerate(verdicts)
+    )
 
 
 @dataclass

@@ -1,10 +1,13 @@
 """One bot's share of the points against another, with an interval that takes deals as its unit."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 Z95 = 1.959964
+
+_Stake = TypeVar("_Stake", bound=float)
 
 # The scatter of a sample is trusted once this many deals differ from its commonest outcome.
 _VARIED_DEALS = 50
@@ -26,9 +29,11 @@ class Score:
         return not self.low <= 0.5 <= self.high
 
 
-def score(outcomes: Mapping[tuple[float, int], int]) -> Score | None:
+def score(outcomes: Mapping[tuple[float, _Stake], int]) -> Score | None:
     """The score over deals, which are counted by (points won, points at stake)."""
-    rows = sorted((won, stake, deals) for (won, stake), deals in outcomes.items() if deals)
+    rows = sorted(
+        (won, stake, deals) for (won, stake), deals in outcomes.items() if deals and stake
+    )
     if not rows:
         return None
     value, error = _share(rows)
@@ -42,7 +47,7 @@ def score(outcomes: Mapping[tuple[float, int], int]) -> Score | None:
     return Score(value, min(low, value), max(high, value))
 
 
-def _share(rows: list[tuple[float, int, int]]) -> tuple[float, float]:
+def _share(rows: Sequence[tuple[float, float, int]]) -> tuple[float, float]:
     """The share of points won, and its standard error."""
     at_stake = sum(stake * deals for _, stake, deals in rows)
     share = sum(won * deals for won, _, deals in rows) / at_stake
@@ -50,12 +55,15 @@ def _share(rows: list[tuple[float, int, int]]) -> tuple[float, float]:
     return share, math.sqrt(scatter) / at_stake
 
 
-def elo(share: float) -> float:
-    """The Elo difference that a score implies: infinite for all of the points or none."""
+def elo(share: float, copies: int = 1) -> float:
+    """The Elo difference that a score implies: infinite for all of the points or none.
+
+    The rest of the points went to so many `copies` of one opponent.
+    """
     if not 0 < share < 1:
         return math.copysign(math.inf, share - 0.5)
-    return 400 * math.log10(share / (1 - share))
+    return 400 * math.log10(copies * share / (1 - share))
 
 
-def expected_score(elo_difference: float) -> float:
-    return 1 / (1 + math.pow(10, -elo_difference / 400))
+def expected_score(elo_difference: float, copies: int = 1) -> float:
+    return 1 / (1 + copies * math.pow(10, -elo_difference / 400))

@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from conquian_arena.errors import UsageError
-from conquian_arena.ranking.pairings import Pair, deal_points
+from conquian_arena.ranking.results import deal_shares
 from conquian_arena.ranking.score import expected_score
 from conquian_arena.records.totals import Verdict
 
 _EMPTY_CELL = 1e-3  # keeps an outcome that has not come up yet possible
 _MOST_ELO = 1000
 
-Outcome = tuple[float, int]  # of a deal: the points won, and those at stake between the two bots
+Outcome = tuple[float, float]  # of a deal: the points won, and those of both sides together
 
 
 class Sprt:
@@ -32,11 +32,9 @@ class Sprt:
             )
         self.elo0, self.elo1, self.error_rate = elo0, elo1, error_rate
         self.bound = math.log((1 - error_rate) / error_rate)
-        self.counts = [0] * (2 * seats + 1)  # deals by the bot's points: 0, ½, 1 and so on
+        self.counts = [0] * (2 * seats + 1)  # deals by the bot's points, to the nearest ½
         self.llr = 0.0
-        # A game that a third bot wins puts no point at stake.
-        stakes = range(1, seats + 1) if seats > 2 else [seats]
-        self._outcomes = Counter({(h / 2, s): 0 for s in stakes for h in range(2 * s + 1)})
+        self._outcomes = Counter({(half / 2, float(seats)): 0 for half in range(2 * seats + 1)})
 
     @property
     def deals(self) -> int:
@@ -49,23 +47,26 @@ class Sprt:
             return None
         return "H1" if self.llr > 0 else "H0"
 
-    def add(self, verdicts: Sequence[Verdict], places: Pair = (0, 1)) -> bool:
+    def add(self, verdicts: Sequence[Verdict], places: Sequence[int] = (0, 1)) -> bool:
         """Count one deal's verdicts, by rotation, and say whether the test has decided.
 
-        `places` are those of the two bots in the lineup. A decision is final: deals that were
-        still in flight are ignored.
+        `places` are the bot's in the lineup, and then those of each copy of its opponent. A
+        decision is final: deals that were still in flight are ignored.
         """
         if self.decision is None:
-            outcome = deal_points(tuple(verdicts)).get(places, (0.0, 0))
-            self.counts[int(2 * outcome[0])] += 1
-            self._outcomes[outcome] += 1
-            self.llr = log_likelihood_ratio(self._outcomes, self.elo0, self.elo1)
+            won = deal_shares(verdicts, places[:1])
+            self.counts[round(2 * won)] += 1
+            self._outcomes[won, deal_shares(verdicts, places)] += 1
+            self.llr = log_likelihood_ratio(self._outcomes, self.elo0, self.elo1, len(places) - 1)
         return self.decision is not None
 
 
-def log_likelihood_ratio(outcomes: Mapping[Outcome, int], elo0: float, elo1: float) -> float:
+def log_likelihood_ratio(
+    outcomes: Mapping[Outcome, int], elo0: float, elo1: float, copies: int = 1
+) -> float:
     """The exact ratio. The usual shortcut, from mean and variance, fails on one-sided results."""
-    return _best_fit(outcomes, expected_score(elo1)) - _best_fit(outcomes, expected_score(elo0))
+    share0, share1 = expected_score(elo0, copies), expected_score(elo1, copies)
+    return _best_fit(outcomes, share1) - _best_fit(outcomes, share0)
 
 
 def _best_fit(outcomes: Mapping[Outcome, int], share: float) -> float:

@@ -1,18 +1,18 @@
 """What a match between two bots shows."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from conquian import Rules
-from conquian_arena.ranking.pairings import PairingResult, pairing_results
-from conquian_arena.ranking.results import GameCounts
-from conquian_arena.ranking.score import Score, elo
+from conquian_arena.ranking.results import counts_by_bot, deal_shares
+from conquian_arena.ranking.score import Score, elo, score
 from conquian_arena.ranking.sprt import Sprt
 from conquian_arena.records.runs import RunSummary
-from conquian_arena.records.totals import Totals
+from conquian_arena.records.totals import BotIds, Totals
 from conquian_arena.reports import cells
 from conquian_arena.reports.base import (
     NOT_IN_JSON,
@@ -23,9 +23,22 @@ from conquian_arena.reports.base import (
     json_names,
 )
 from conquian_arena.reports.display import Cell, Display, Styled
+from conquian_arena.reports.forfeit_caveats import verdict_on
 from conquian_arena.reports.words import count, percent
 
 Side = Literal["first", "second"]
+
+
+class EloGap(NamedTuple):
+    """The first bot's lead and its 95% interval, any of which may be infinite."""
+
+    value: float
+    low: float
+    high: float
+
+    @property
+    def clear(self) -> bool:
+        return not self.low <= 0 <= self.high
 
 
 @dataclass(frozen=True)
@@ -36,12 +49,12 @@ class SprtResult:
     elo0: float
     elo1: float
     deals: int
-    counts: list[int]  # deals by the first bot's points: 0, ½, 1 and so on
+    counts: list[int]  # deals by the first bot's points, to the nearest ½
 
 
 @dataclass(frozen=True, repr=False)
 class MatchResult(Tabular):
-    """All from the first bot's side."""
+    """All from the first bot's side. Copies of the opponent count as the opponent."""
 
     games: int
     wins: int
@@ -50,10 +63,10 @@ class MatchResult(Tabular):
     forfeits: int
     opponent_forfeits: int
     deals: int
-    score: float | None  # from 0 to 1, a draw counting half; None until a deal is complete
+    score: float | None  # the share of games won, a draw being split; None until a deal is complete
     score_low: float | None  # of its 95% interval
     score_high: float | None
-    clear: bool  # the interval leaves out an even score
+    clear: bool  # the gap between the two is more than luck would explain
     elo: float | None  # None also where it is infinite
     elo_low: float | None
     elo_high: float | None
@@ -66,7 +79,9 @@ class MatchResult(Tabular):
     sandboxes: dict[str, int]
     unsandboxed_games: int
     predictable: bool
-    other_games: int  # won or forfeited by a third bot; they are not among `games`
+    other_games: int  # those of `games` that a third bot won or forfeited
+    even: float  # the score of a bot that is level with the opponent
+    _elo: EloGap | None  # as `elo`, but infinite where that is None
     folder: Path | None = field(default=None, metadata=NOT_IN_JSON, compare=False)
     run: RunSummary | None = field(default=None, metadata=NOT_IN_JSON, compare=False)
 
@@ -88,38 +103,63 @@ class MatchResult(Tabular):
         return Display(" against ".join(self.bots), details, list(_facts(self)), notes=notes)
 
 
-def match_result(totals: Totals, first: int, second: int, sprt: Sprt | None = None) -> MatchResult:
-    """Sum up the games between two versions, given by id. A suspended bot's games count too."""
+def match_result(totals: Totals, sides: BotIds, sprt: Sprt | None = None) -> MatchResult:
+    """Sum up every game, a suspended bot's too.
+
+    `sides` are the ids of the first bot's version, and then of each copy of its opponent.
+    """
     versions = {bot.id: bot for bot in totals.versions}
-    a, b = versions[first], versions[second]
-    results = pairing_results(totals.games, totals.deals)
-    unplayed = PairingResult(GameCounts(), 0, None)
-    ours, theirs = results.get((first, second), unplayed), results.get((second, first), unplayed)
-    score = ours.score
+    a, b, copies = versions[sides[0]], versions[sides[1]], len(sides) - 1
+    counts = counts_by_bot(totals.games, versions)
+    third_bots = [counts[id] for id in versions if id not in sides]
+    own = _share(totals, sides[:1], tuple(versions))
+    together = _share(totals, sides, tuple(versions))
+    gap = _elo_gap(_share(totals, sides[:1], sides), copies)
     return MatchResult(
-        **count_fields(ours.counts),
-        opponent_forfeits=theirs.counts.forfeits,
-        deals=ours.deals,
-        score=round(score.value, 6) if score else None,
-        score_low=round(score.low, 6) if score else None,
-        score_high=round(score.high, 6) if score else None,
-        clear=score is not None and score.clear,
-        elo=_finite_elo(score.value) if score else None,
-        elo_low=_finite_elo(score.low) if score else None,
-        elo_high=_finite_elo(score.high) if score else None,
-        stronger=_stronger(score, sprt),
-        verdict=_verdict(a.name, b.name, score, sprt),
+        **count_fields(counts[a.id]),
+        opponent_forfeits=sum(counts[id].forfeits for id in sides[1:]),
+        deals=totals.deals.total(),
+        score=round(own.value, 6) if own else None,
+        score_low=round(own.low, 6) if own else None,
+        score_high=round(own.high, 6) if own else None,
+        clear=gap is not None and gap.clear,
+        elo=_finite(gap.value) if gap else None,
+        elo_low=_finite(gap.low) if gap else None,
+        elo_high=_finite(gap.high) if gap else None,
+        stronger=_stronger(gap, sprt),
+        verdict=verdict_on(totals, versions, *_finding(a.name, b.name, gap, sprt)),
         bots=[a.name, b.name],
         suspensions=[a.suspension, b.suspension],
         sprt=_sprt_result(sprt) if sprt else None,
         rules=totals.rules,
         **fairness_fields(totals),
-        other_games=totals.games.total() - ours.counts.games,
+        other_games=sum(third.wins + third.forfeits for third in third_bots),
+        even=round(together.value / len(sides) if together else 1 / totals.rules.players, 6),
+        _elo=gap,
     )
 
 
-def _finite_elo(share: float) -> float | None:
-    return round(elo(share), 2) if math.isfinite(elo(share)) else None
+def _share(totals: Totals, bots: BotIds, among: BotIds) -> Score | None:
+    """The share that `bots` took of the points of those `among`, over the whole deals."""
+    outcomes = Counter[tuple[float, float]]()
+    for lineup, verdicts, deals in totals.deals:
+        won, at_stake = (
+            deal_shares(verdicts, [place for place, bot in enumerate(lineup) if bot in group])
+            for group in (bots, among)
+        )
+        outcomes[won, at_stake] += deals
+    return score(outcomes)
+
+
+def _elo_gap(share: Score | None, copies: int) -> EloGap | None:
+    if share is None:
+        return None
+    # Thirds of a point add up inexactly, which must not put one of two level bots ahead.
+    return EloGap(*(round(elo(each, copies), 9) for each in astuple(share)))
+
+
+def _finite(gap: float) -> float | None:
+    return round(gap, 2) if math.isfinite(gap) else None
 
 
 def _sprt_result(test: Sprt) -> SprtResult:
@@ -134,52 +174,55 @@ def _sprt_result(test: Sprt) -> SprtResult:
     )
 
 
-def _stronger(score: Score | None, test: Sprt | None) -> Side | None:
+def _stronger(gap: EloGap | None, test: Sprt | None) -> Side | None:
     """Who is shown to be stronger. A sequential test alone judges the match that it stops."""
     if test is not None:
         return "first" if test.decision == "H1" and test.elo0 >= 0 else None
-    if score is None or not score.clear:
+    if gap is None or not gap.clear:
         return None
-    return "first" if score.value > 0.5 else "second"
+    return "first" if gap.value > 0 else "second"
 
 
-def _verdict(a: str, b: str, score: Score | None, test: Sprt | None) -> str:
-    if score is None:
-        return "No deal was completed, so there is nothing to judge."
+def _finding(a: str, b: str, gap: EloGap | None, test: Sprt | None) -> tuple[str, str]:
+    """What the match shows, and any advice."""
+    if gap is None:
+        return (
+            "No complete deal has a result for these two, so there is nothing to judge.",
+            "",
+        )
     if test is not None:
-        return _test_verdict(a, b, test)
-    if score.value == 0.5:
-        return f"{a} and {b} are level: this match shows no difference between them."
-    ahead, behind = (a, b) if score.value > 0.5 else (b, a)
-    if score.clear:
-        return f"{ahead} is stronger than {behind}: the gap is more than luck would explain."
-    return f"Too close to call: {ahead} is ahead, but luck could explain it. Play more deals."
+        return _test_finding(a, b, test)
+    if gap.value == 0:
+        return f"{a} and {b} are level: this match shows no difference between them.", ""
+    ahead, behind = (a, b) if gap.value > 0 else (b, a)
+    if gap.clear:
+        return f"{ahead} is stronger than {behind}: the gap is more than luck would explain.", ""
+    return f"Too close to call: {ahead} is ahead, but luck could explain it.", "Play more deals."
 
 
-def _test_verdict(a: str, b: str, test: Sprt) -> str:
+def _test_finding(a: str, b: str, test: Sprt) -> tuple[str, str]:
     if test.decision is None:
-        return f"Undecided: the test reached its cap first. Allow more deals to judge {a}."
+        return "Undecided: the test reached its cap first.", f"Allow more deals to judge {a}."
     if test.decision == "H0":
-        return f"{a} fails the test: it does not gain {test.elo1:+g} Elo on {b}."
+        return f"{a} fails the test: it does not gain {test.elo1:+g} Elo on {b}.", ""
     if test.elo0 >= 0:
-        return f"{a} passes the test: it is stronger than {b}."
-    return f"{a} passes the test: it is less than {-test.elo0:g} Elo behind {b}, if at all."
+        return f"{a} passes the test: it is stronger than {b}.", ""
+    return f"{a} passes the test: it is less than {-test.elo0:g} Elo behind {b}, if at all.", ""
 
 
 def _facts(match: MatchResult) -> Iterator[tuple[str, Cell]]:
-    games = cells.count_words(match)
-    if others := match.other_games:
-        yield (
-            "Played",
-            f"{match.games + others:,}, of which a third bot settled {others:,}",
-        )
-    yield "Games", games + " between these two" * bool(others)
+    yield "Games", cells.count_words(match)
+    if match.other_games:
+        yield "Others", f"a third bot won or forfeited {match.other_games:,} of them"
     by_bot = zip(match.bots, (match.forfeits, match.opponent_forfeits), strict=True)
     if forfeits := ", ".join(f"{games:,} by {name}" for name, games in by_bot if games):
         yield "Forfeits", forfeits
     if shares := [x for x in (match.score, match.score_low, match.score_high) if x is not None]:
         yield "Score", _estimate(*map(percent, shares))
-        yield "Elo", _estimate(*(f"{elo(share):+z.0f}" for share in shares))
+    if match.rules.players > 2:
+        yield "Even", f"{percent(match.even)} would be level with {match.bots[1]}"
+    if match._elo:
+        yield "Elo", _estimate(*(f"{gap:+z.0f}" for gap in match._elo))
     if test := match.sprt:
         progress = f"LLR {test.llr:+.2f} of ±{test.bound:.2f} after {count(test.deals, 'deal')}"
         yield "Test", f"{progress}, for {test.elo0:g} against {test.elo1:g} Elo"

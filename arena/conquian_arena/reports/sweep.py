@@ -16,7 +16,8 @@ from conquian_arena.records.totals import Totals
 from conquian_arena.reports import cells
 from conquian_arena.reports.base import NOT_IN_JSON, Row, Tabular, fairness_fields, json_fields
 from conquian_arena.reports.display import Cell, Display, Grid, Name, Styled
-from conquian_arena.reports.words import count
+from conquian_arena.reports.forfeit_caveats import verdict_on
+from conquian_arena.reports.words import count, percent
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,8 @@ def sweep_result(
     ]
     fresh = score(Counter((float(points), 1) for points in race.fresh[0]))
     clear = race.clear and rows[0].suspension is None
+    beaten = {variants[index][0] for index in race.order[2:]}
+    compared = [bot for bot in bots if bot not in beaten]
     return SweepResult(
         best=rows[0].parameters,
         score=round(fresh.value, 6) if fresh else None,
@@ -91,7 +94,7 @@ def sweep_result(
         score_high=round(fresh.high, 6) if fresh else None,
         fresh_deals=race.fresh.shape[1],
         clear=clear,
-        verdict=_verdict(rows[0], rows[1], clear),
+        verdict=verdict_on(totals, compared, _finding(rows[0], rows[1], clear)),
         games=totals.games.total(),
         variants=rows,
         against=[bots[bot].name for bot in opponents],
@@ -113,7 +116,7 @@ def _row(race: Race, place: int, bot: BotVersion, parameters: Parameters) -> Var
     )
 
 
-def _verdict(best: VariantRow, second: VariantRow, clear: bool) -> str:
+def _finding(best: VariantRow, second: VariantRow, clear: bool) -> str:
     first, other = parameters_text(best.parameters), parameters_text(second.parameters)
     if not best.deals:
         return "No deal was completed by every variant, so there is nothing to judge."
@@ -129,6 +132,8 @@ def _facts(sweep: SweepResult) -> Iterator[tuple[str, Cell]]:
         interval = f"95% interval {sweep.score_low:.1%} to {sweep.score_high:.1%}"
         rest = f" on {count(sweep.fresh_deals, 'fresh deal')} ({interval})"
         yield "Score", Styled(f"{sweep.score:.1%}", "bold", rest)
+    if sweep.rules.players > 2:
+        yield "Even", f"{percent(1 / sweep.rules.players)} would be level with an opponent"
 
 
 def _cells(row: VariantRow) -> list[Cell]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from conquian import Rules
 from conquian_arena.ranking.sprt import Sprt
 from conquian_arena.records.runs import Progress
+from conquian_arena.records.totals import BotIds
 from conquian_arena.scheduling.round_robin import RoundRobin
 from conquian_arena.scheduling.schedule import Finished
 from conquian_arena.store import Lineup, Store
@@ -18,9 +19,9 @@ class SequentialTest(RoundRobin):
     """
 
     def __init__(
-        self, store: Store, rules: Rules, most_deals: int, test: Sprt, bots: tuple[int, int]
+        self, store: Store, rules: Rules, most_deals: int, test: Sprt, bots: BotIds
     ) -> None:
-        """`bots` are the ids of the one that is being tested, and of its opponent."""
+        """`bots` are the ids of the one that is being tested, and of its opponent's copies."""
         super().__init__(store, rules, most_deals)
         self._test = test
         self._tested = bots
@@ -40,7 +41,7 @@ class SequentialTest(RoundRobin):
         admitted: dict[tuple[int, int, str], Finished] = {}
         while not self.decided and (whole := self._take_next_deal()):
             lineup = [bot.id for bot in whole[0].block.bots]
-            places = lineup.index(self._tested[0]), lineup.index(self._tested[1])
+            places = [lineup.index(bot) for bot in self._tested]
             self._test.add([one.games[0].verdict for one in whole], places)
             for one in whole:
                 key = one.block.lineup, one.block.rotation, one.sandbox

@@ -7,7 +7,7 @@ from time import monotonic
 import numpy as np
 
 from conquian_arena.ranking.race import FRESH_SHARE, Race, Scores
-from conquian_arena.ranking.results import shares
+from conquian_arena.ranking.results import deal_shares
 from conquian_arena.records.totals import BotIds
 from conquian_arena.scheduling.staged import Wanted
 from conquian_arena.store import Store
@@ -33,13 +33,11 @@ def _scores(store: Store, lineups: list[BotIds], deals: range) -> Scores:
     """Of each lineup's first bot. A suspended one scores 0, and an unplayed deal is NaN."""
     suspended = {bot.id for bot in store.bots.all() if bot.suspension}
     seats = len(lineups[0])
-    points = np.full((len(lineups), len(deals), seats), np.nan)
+    points = np.full((len(lineups), len(deals)), np.nan)
     for index, bots in enumerate(lineups):
         if bots[0] in suspended:
             points[index] = 0
             continue
         for deal, verdicts in store.games.whole_deals(bots, deals).items():
-            own = [shares(verdict, seats)[-rotation] for rotation, verdict in enumerate(verdicts)]
-            points[index, deal - deals.start] = own
-    scores: Scores = points.mean(axis=2)
-    return scores
+            points[index, deal - deals.start] = deal_shares(verdicts, [0]) / seats
+    return points
