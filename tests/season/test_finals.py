@@ -2,11 +2,14 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from threading import Event
 
 import pytest
 
 from command import COMMAND, as_json, conquian
 from conquian_arena import ArenaError, League
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.reports.final import all_finals
 from real_cluster import Cluster, stored, until
 
 
@@ -50,6 +53,77 @@ def test_the_leaders_qualify_and_a_close_cut_is_said(league):
     assert league.table().bots[2].name in final.close_call
     final = league.final(no_examples=True, games=40, jobs=1)
     assert ([bot.name for bot in final.finalists], final.close_call) == (["twin", "passer"], None)
+
+
+def stopped():
+    stop = Event()
+    stop.set()
+    return stop
+
+
+def test_the_same_versions_get_one_final_of_each_kind_until_it_is_dealt_again(league, tmp_path):
+    names = [row.name for row in league.table().bots[:2]]
+    first = league.final(top=2, games=20, jobs=1)
+    knockout = league.final(top=2, knockout=True, deals=2, jobs=1)
+    assert (knockout.number, knockout.replay_of) == (2, None)
+    for found in (league.final(top=2), league.final(*names[::-1], games=4)):
+        assert (found.to_dict(), found.run.games) == (first.to_dict(), 0)
+    assert league.final(top=2, knockout=True, deals=3).to_dict() == knockout.to_dict()
+
+    assert not league.final(top=2, games=20, again=True, stop=stopped()).finished
+    replay = league.final(*names, games=20, again=True, jobs=1)
+    assert (replay.number, replay.replay_of, replay.finished) == (3, 1, True)
+    old, new = ({game["deal"] for game in League(f.folder).export()} for f in (first, replay))
+    assert old.isdisjoint(new)
+    shown = conquian("final", "--top", 2, cwd=tmp_path)
+    assert "a replay of final 1" in shown.stdout and "--again" in shown.stderr
+
+
+def test_a_swap_of_seeds_deals_no_new_final(empty):
+    empty.submit("random", "counter")
+    first = empty.final("random", "counter", knockout=True, jobs=1)
+    empty.run(deals=20, jobs=1)
+    assert first.finalists[0].name != empty.table().bots[0].name
+    assert empty.final(knockout=True).to_dict() == first.to_dict()
+
+
+def test_a_larger_budget_goes_on_with_the_same_final(league):
+    short = league.final("greedy", "twin", games=20, jobs=1)
+    longer = league.final("greedy", "twin", games=40, jobs=1)
+    assert (longer.number, longer.games, longer.run.games) == (short.number, 40, 20)
+
+
+@pytest.fixture
+def course(league):
+    """Ann's bot is far stronger than Bob's."""
+    league.add_entrants("Ann", "Bob")
+    league.edit_entrant("Ann", bot="twin", alias="strong")
+    league.edit_entrant("Bob", bot="passer", alias="weak")
+    return league
+
+
+@pytest.mark.parametrize("kind", [{"games": 40}, {"knockout": True, "deals": 10}], ids=str)
+def test_a_disqualified_entrant_wins_no_final(course, kind):
+    course.final(**kind, stop=stopped())
+    course.disqualify("Ann")
+    course.final(**kind, stop=stopped())
+    course.reinstate("Ann")
+    assert course.final(**kind, jobs=1).winner == "strong"
+
+    course.final(**kind, again=True, stop=stopped())
+    course.disqualify("Ann")
+    assert course.final(**kind, jobs=1).winner == "weak"
+    with LeagueFolder(course.folder, "public") as folder:
+        voided = all_finals(folder)[0]
+    assert (voided.winner, voided.clear) == (None, False)
+    assert voided.verdict == "This final has no winner: strong came first, but is disqualified."
+    assert not course.verify().problems
+
+
+def test_among_entrants_an_example_qualifies_only_when_named(course):
+    unnamed, named = course.final(stop=stopped()), course.final("Ann", "counter", stop=stopped())
+    assert [bot.name for bot in unnamed.finalists] == ["strong", "weak"]
+    assert [bot.name for bot in named.finalists] == ["counter", "strong"]
 
 
 @pytest.mark.slow

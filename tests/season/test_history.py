@@ -5,6 +5,8 @@ import pytest
 
 from command import as_json, conquian, write_bot
 from conquian_arena import ArenaError, match
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.reports.history import points_by_bot
 
 
 def test_the_table_as_of_a_moment_is_the_one_that_stood_then(league, tmp_path):
@@ -26,6 +28,31 @@ def test_a_resubmitted_bot_shows_its_last_standing_as_old(league, tmp_path):
     [row] = [row for row in league.table().bots if row.name == "twin"]
     assert (row.rank, row.old.rank, row.old.version) == (None, before.rank, 1)
     assert "old" in conquian("table", cwd=tmp_path).stdout
+
+
+def history(league):
+    with LeagueFolder(league.folder) as folder:
+        return points_by_bot(folder.store)
+
+
+def test_the_history_moves_only_with_the_bot_and_ends_at_todays_table(empty, tmp_path):
+    mine = write_bot(tmp_path / "mine.py")
+    empty.submit(mine, "counter")
+    empty.run(deals=10, jobs=1)
+    empty.submit("random")
+    empty.run(jobs=1)
+    before, after = history(empty)["mine"]
+    assert before.score == after.score and 0 < after.score < 1
+
+    passer = write_bot(tmp_path / "weak.py", "if Move.PASS in view.moves: return Move.PASS")
+    empty.submit(passer, name="mine")
+    empty.run(jobs=1)
+    empty.submit(mine, update=True)
+    lines = history(empty)
+    assert [point.version for point in lines["mine"]] == [1, 1, 2, 1]
+    assert lines["mine"][2].score < lines["mine"][3].score == after.score
+    ranks = {row.name: row.rank for row in empty.table().bots}
+    assert {name: line[-1].rank for name, line in lines.items()} == ranks
 
 
 def test_a_match_can_name_a_leagues_versions(league, tmp_path):
