@@ -110,7 +110,7 @@ def test_importing_again_updates_and_never_merges_namesakes(league):
     before = league.entrants()
     with pytest.raises(ArenaError, match=r"line 3: Wei Li could be .* Nothing was imported"):
         imported(league, "Name\nDee\nWei Li")
-    with pytest.raises(ArenaError, match="Give the alias"):
+    with pytest.raises(ArenaError, match="Say which by the alias"):
         league.disqualify("Cy", "Wei Li")
     assert league.entrants() == before
 
@@ -131,7 +131,7 @@ def test_the_commands(league, tmp_path):
     assert "an entrant already" in run("add", "ana pérez", status=1).stderr
     run("rename", "ana perez", "Ana Ruiz")
     run("edit", "Ana Ruiz", "--alias", "Ace", "--email", "a@x.org")
-    for alias in ("ace", "greedy", "ana ruiz"):
+    for alias in ("ace", "greedy"):
         assert "Choose another" in run("edit", BO, "--alias", alias, status=1).stderr
     run("team", "Reds", "ace", BO)
     run("--league", "league", "leave", BO)

@@ -142,7 +142,8 @@ def test_guessing_is_slowed_and_locks_nobody_out(club):
     assert "sign-in.html#" in joined.text
     assert browser.get("api/me").json()["name"] == "Di Park"
     again = browser.post("join", data={"name": "ann lee", "code": "Blue Heron"})
-    assert again.status_code == 400 and "That name is taken" in again.text
+    assert "sign-in.html#" in again.text  # a refusal would tell that she has entered
+    club.league.remove_entrants(f"public:{browser.get('api/me').json()['alias']}")
     codes = ["wrong"] * 10 + ["Blue Heron"]
     statuses = [browser.post("join", data={"name": "E", "code": c}).status_code for c in codes]
     assert statuses == [403] * 10 + [429]

@@ -84,18 +84,20 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
 
     @classmethod
     def open(cls, folder: AnyPath | None = None, *, bot: str | None = None) -> Self:
-        """With no folder: ./league, or else the newest match or tournament; one with `bot`."""
-        return cls(find_league(None if folder is None else Path(folder), bot))
+        """With no folder: ./league, or else, only to read, the newest run; one with `bot`."""
+        league = cls(find_league(None if folder is None else Path(folder), bot))
+        league._was_named = folder is not None
+        return league
 
     @property
     def rules(self) -> Rules:
-        with self._open() as league:
+        with self._reading() as league:
             return league.settings.rules
 
     @property
     def deals(self) -> int:
         """For each pairing."""
-        with self._open() as league:
+        with self._reading() as league:
             return league.settings.deals
 
     def __repr__(self) -> str:
@@ -309,7 +311,7 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
         """The current bots that share code or moves, leaving out what any `starter` supplied."""
         paths = [starter] if isinstance(starter, str | os.PathLike) else starter
         starters = [os.fspath(path) for path in paths]
-        with self._open() as league, watching(progress, "Comparing", "bots") as watch:
+        with self._open_to_read() as league, watching(progress, "Comparing", "bots") as watch:
             box = self._players(sandbox).sandbox
             from conquian_arena.tools.similar.compare import compare  # it needs POSIX and gRPC
 

@@ -77,6 +77,8 @@ class EntrantMethods(LeagueAccess):
     def join_team(self, team: str, *names: str) -> EntrantList:
         """Put people in a team, which is made if it is new. Any member's hand-in is the team's."""
         with self._changing_entrants() as register:
+            if register.with_alias(team):
+                team = register.find(team).name
             return entrant_list(register, [register.join(team, list(map(register.find, names)))])
 
     def leave_team(self, *names: str) -> EntrantList:

@@ -27,8 +27,8 @@ class HostingMethods(LeagueAccess):
         with self._open() as league, league.store.database.transaction(write=True):
             register, address = league.register(), league_address(league)
             for name in names if add else ():
-                if not register.meaning(name):
-                    register.enrol(name, {})
+                if not register.with_name_or_id(name):
+                    register.enrol(name, {})  # refused if someone has it as their alias
             people = invitees(league, register, names) if names or not organiser else []
             wanted = [(p.id, p.name, p.ids.get("email")) for p in people]
             made = []
@@ -95,5 +95,5 @@ class HostingMethods(LeagueAccess):
 
     def backup(self, out: AnyPath) -> None:
         """Copy the league to the new folder `out`, as it is at one moment, even while in use."""
-        with self._open() as league:
+        with self._open_to_read() as league:
             back_up(league, Path(out))

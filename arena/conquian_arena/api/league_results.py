@@ -130,7 +130,7 @@ class ResultMethods(LeagueAccess):
 
     def verify(self, *, progress: ProgressOption = False) -> Verification:
         """Referee every stored game again, and check the cards, the snapshots and the totals."""
-        with self._open() as league, watching(progress, "Checking") as watch:
+        with self._open_to_read() as league, watching(progress, "Checking") as watch:
             return verify(league, watch)
 
     def site(
@@ -148,7 +148,7 @@ class ResultMethods(LeagueAccess):
         if sample is not None:
             checked_number("--sample", sample, 0, settings.MAX_DEALS)
         audience: Audience = "named" if real_names else "public"
-        with self._open(audience) as league, watching(progress, "Writing") as watch:
+        with self._open_to_read(audience) as league, watching(progress, "Writing") as watch:
             return write_site(
                 league,
                 Path(out),

@@ -11,7 +11,6 @@ from conquian_arena.host.public import address_of
 from conquian_arena.league import invitations
 from conquian_arena.league.folder import DATABASE
 from conquian_arena.league.register import Register
-from conquian_arena.league.reinstating import reinstate
 from conquian_arena.league.unattended import PAUSED
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.reports.entrants import entrant_row
@@ -45,6 +44,8 @@ def invite(request: Request) -> Response:
     with changing(request) as league:
         register, name = league.register(), field_of(request, "name")
         person = register.enrol(name, {}) if name else _chosen(request, register)
+        if person.is_team:
+            raise ArenaError("A team has no link of its own. Invite its members.")
         token = league.store.tokens.invite(person.id)
         link = invitations.personal_link(address_of(request, league), token)
     return page(request, "link", name=person.name, link=link, token=token)
@@ -57,9 +58,18 @@ def disqualify(request: Request) -> Response:
     return redirect(request, "organiser.html")
 
 
-def let_back(request: Request) -> Response:
+def lift_disqualification(request: Request) -> Response:
     with changing(request) as league:
-        reinstate(league, field_of(request, "name"))
+        register = league.register()
+        register.update(_chosen(request, register), disqualified=False)
+    return redirect(request, "organiser.html")
+
+
+def lift_suspension(request: Request) -> Response:
+    with changing(request) as league:
+        for bot in league.store.bots.all():
+            if str(bot.id) == field_of(request, "version"):
+                league.store.bots.lift_suspension(bot)
     return redirect(request, "organiser.html")
 
 
@@ -71,7 +81,7 @@ def pause(request: Request) -> Response:
 
 def _chosen(request: Request, register: Register) -> Entrant:
     """By id, since an entrant could take another's old alias while the page is open."""
-    for person in register.people():
-        if str(person.id) == field_of(request, "entrant"):
-            return person
+    for entrant in register.entrants():
+        if str(entrant.id) == field_of(request, "entrant"):
+            return entrant
     raise ArenaError("There is no such entrant.")

@@ -27,6 +27,7 @@ ROUTES = [
     Endpoint("GET", "/organiser.html", "organiser", organiser.home),
     Endpoint("POST", "/organiser/invite", "organiser", organiser.invite),
     Endpoint("POST", "/organiser/disqualify", "organiser", organiser.disqualify),
-    Endpoint("POST", "/organiser/reinstate", "organiser", organiser.let_back),
+    Endpoint("POST", "/organiser/reinstate", "organiser", organiser.lift_disqualification),
+    Endpoint("POST", "/organiser/lift-suspension", "organiser", organiser.lift_suspension),
     Endpoint("POST", "/organiser/pause", "organiser", organiser.pause),
 ]

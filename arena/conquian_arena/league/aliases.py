@@ -1,8 +1,13 @@
-"""The public names that entrants are given."""
+"""Entrants' public names: making one, and telling whether one could pass for another."""
 
 import hmac
-from collections.abc import Container
+import re
+import unicodedata
+from collections.abc import Container, Iterable
+from functools import lru_cache
 from itertools import count
+
+from conquian_arena.intake.names import name_key
 
 # None is also a common given name, which would look like a clue.
 _ADJECTIVES = """
@@ -20,6 +25,11 @@ _ANIMALS = """
     tapir toucan turtle vicuna walrus wombat zebra
 """
 _PLAIN_TRIES = 20  # before a number is added
+# Joiners, fillers, variation selectors and blank Braille: a name may hold them, and none is drawn.
+_UNSEEN = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200c-\u200e\u2800\u3164\ufe00-\ufe0f\uffa0"
+    r"\U000e0100-\U000e01ef]"
+)
 
 
 def new_alias(secret: bytes, entrant: int, taken: Container[str]) -> str:
@@ -33,3 +43,28 @@ def new_alias(secret: bytes, entrant: int, taken: Container[str]) -> str:
         if (alias := f"{adjectives[adjective]}-{animals[animal]}{number}") not in taken:
             break
     return alias
+
+
+def passes_for(alias: str, names: Iterable[str]) -> bool:
+    """Whether a reader could take `alias` for one of `names`, in any letter case."""
+    shapes = _shapes(alias)
+    return any(shapes & _shapes(name) for name in names)
+
+
+@lru_cache(maxsize=1 << 12)
+def _shapes(name: str) -> set[str]:
+    """How a name looks as written and in lower case. A Greek N and n look like N and v."""
+    shapes = (_skeleton(name_key(_skeleton(text))) for text in (name, name_key(name)))
+    return {shape.replace("i", "l") for shape in shapes}  # a capital I has become an l
+
+
+def _skeleton(text: str) -> str:
+    """Replace each character with the one that stands for all that look like it (UTS 39)."""
+    from confusable_homoglyphs.confusables import confusables_data as alike  # slow to load
+
+    def prototype(char: str) -> str:
+        # The table links each character with its prototype, in both directions.
+        linked = [char, *(other["c"] for other in alike.get(char, ()))]
+        return max(linked, key=lambda each: (len(alike.get(each, ())), each))
+
+    return _UNSEEN.sub("", "".join(map(prototype, unicodedata.normalize("NFKD", text))))

@@ -1,15 +1,21 @@
-"""Keeps a submission from choosing, by its own contents, which bot it replaces."""
+"""Which names a bot with no entrant may take: not another bot's, and not a private one."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from conquian_arena.errors import Refusal, log
 from conquian_arena.intake import Submission, examples, name_key
 from conquian_arena.intake.course_sites import GRADESCOPE_FOLDER, site_of
-from conquian_arena.intake.names import USUAL_STEMS, stem
-from conquian_arena.league.register import Register
+from conquian_arena.intake.names import USUAL_STEMS, plain_words, stem
+from conquian_arena.league.register import Register, described, lasting_ids, public_name
 from conquian_arena.records.bots import BotVersion
+from conquian_arena.records.entrants import Entrant
+
+# Words of teams' and anonymous senders' names that identify nobody.
+_COMMON_WORDS = {"and", "bot", "bots", "group", "participant", "student", "team", "the"}
 
 
 def check_batch(paths: Sequence[str | Path], register: Register) -> None:
@@ -20,6 +26,49 @@ def check_batch(paths: Sequence[str | Path], register: Register) -> None:
         if register.entrants():
             raise Refusal(f"{advice}, which knows whose they are. Nothing was entered.")
         log.info("%s, which keeps names private and knows people from week to week.", advice)
+
+
+def check_not_private(new: Submission, register: Register) -> None:
+    """Raise a Refusal if a new bot's name, which is public, would show who an entrant is."""
+    entrants = register.entrants()
+    if new.example or not entrants:
+        return
+    alike = register.meaning(new.name) or [e for e in entrants if _resembles(new.name, e)]
+    if alike:
+        raise Refusal(
+            f"the name {new.name} would be public, and is like that of the entrant "
+            f"{described(alike)}. If it is their bot, submit it with --name "
+            f"{public_name(alike[0].alias)}. If it is nobody's, choose a --name unlike theirs."
+        )
+    file = os.path.basename(new.source)
+    if name_key(new.name) in _path_names(new.source) and site_of([file]):
+        raise Refusal(
+            f"the name {new.name} would be public, and comes from a course site's download. "
+            "Say whose bot it is with --name ENTRANT."
+        )
+
+
+def _resembles(name: str, entrant: Entrant) -> bool:
+    """Whether `name` holds a word of the entrant's name or an id, or is a misspelling of one."""
+    words = _telling_words(name)
+    real_names = [_telling_words(each) for each in (entrant.name, *entrant.other_names)]
+    parts = {word for real in real_names for word in real if len(word) > 2 or not word.isascii()}
+    if parts.intersection(words):
+        return True
+    wholes = ["".join(order) for real in real_names for order in (real, real[::-1])]
+    wholes += ["".join(plain_words(id.partition("@")[0])) for id in lasting_ids(entrant)]
+    joined = "".join(plain_words(name))
+    if any(len(whole) > 4 and whole in joined for whole in wholes):
+        return True
+    wholes.append("".join(plain_words(entrant.alias)))
+    spellings = [joined, "".join(words), *words]
+    return any(get_close_matches(text, wholes, cutoff=0.8) for text in spellings if text)
+
+
+def _telling_words(name: str) -> list[str]:
+    """The words of a name, apart from digits that are stuck to them."""
+    words = re.findall(r"\d+|[^\d ]+", " ".join(plain_words(name)))
+    return [word for word in words if word not in _COMMON_WORDS]
 
 
 def check_claim(

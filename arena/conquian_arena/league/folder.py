@@ -19,7 +19,7 @@ from conquian_arena.intake.snapshots import copy, is_intact, unused
 from conquian_arena.league import settings
 from conquian_arena.league.drafts import drafted
 from conquian_arena.league.naming import bot_name
-from conquian_arena.league.register import Register
+from conquian_arena.league.register import PUBLIC, Register, described, public_name
 from conquian_arena.league.settings import Settings
 from conquian_arena.records.bots import BotVersion, Program
 from conquian_arena.records.entrants import Audience
@@ -153,10 +153,16 @@ class LeagueFolder:
         """Every version of the bot that `name` means: see `bot_name`. It may name an entrant."""
         bots = self.store.bots.all()
         names = {bot.name for bot in bots}
-        meant = bot_name(name, names, {bot.source: bot.name for bot in bots})
-        if found := [bot for bot in bots if bot.name == meant]:
-            return found
+        sources = {bot.source: bot.name for bot in bots}
+        meant = bot_name(name.removeprefix(PUBLIC), names, sources)
         register = self.register()
+        if found := [bot for bot in bots if bot.name == meant]:
+            if others := register.rivals_for(name, found[0]):
+                raise ArenaError(
+                    f"{name} could be the bot {meant} or the entrant {described(others)}. "
+                    f"Say which, as in {public_name(meant)} or {public_name(others[0].alias)}."
+                )
+            return found
         if register.meaning(name):
             owner = register.owner(entrant := register.find(name))
             if owner.bot is None:

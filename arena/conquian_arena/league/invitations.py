@@ -34,11 +34,7 @@ def join(league: LeagueFolder, name: str) -> str:
         register = league.register()
         if len(register.entrants()) >= _MOST_ENTRANTS:
             raise Refusal("This league is full. Ask its organiser for a personal link.")
-        if register.meaning(name):  # `enrol` would say whose alias that is
-            raise Refusal(
-                "That name is taken. If it is yours, ask the organiser for a new personal link."
-            )
-        return league.store.tokens.invite(register.enrol(name, {}).id)
+        return league.store.tokens.invite(register.admit(name).id)
 
 
 def is_join_code(league: LeagueFolder, typed: str) -> bool:

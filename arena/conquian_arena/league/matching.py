@@ -38,13 +38,20 @@ class Matcher:
             found = self._fitting(sender, _number_marks(sender))
             return [entrant for entrant in found if trusts_numbers or is_called(entrant, sender)]
 
+        def by_exact_name(sender: Sender) -> list[Entrant]:
+            marks = list(_exact_marks(sender))
+            # Entrants choose their aliases, so one must not win over another's name in any form.
+            if self._with(mark for mark in marks if mark[0] == "alias"):
+                marks += _loose_marks(sender)
+            return self._fitting(sender, marks)
+
         certain: list[Callable[[Sender], list[Entrant]]] = [
             lambda sender: self._with([("key", name_key(sender.key))]),
             lambda sender: self._with(_id_marks(sender)),
         ]
         likely: list[Callable[[Sender], list[Entrant]]] = [
             by_number,
-            lambda sender: self._fitting(sender, _exact_marks(sender)),
+            by_exact_name,
             lambda sender: self._fitting(sender, _loose_marks(sender)),
         ]
         matches = [Match()] * len(senders)

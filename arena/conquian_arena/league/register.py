@@ -1,16 +1,19 @@
 """A league's entrants: finding one, and each change that can be made to them."""
 
+import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from conquian_arena.errors import Refusal, UsageError, did_you_mean
 from conquian_arena.intake import BadName, check_name, examples, name_key
-from conquian_arena.intake.names import person_name, plain_words, some
-from conquian_arena.league.aliases import new_alias
+from conquian_arena.intake.names import id_key, person_name, plain_words, some
+from conquian_arena.league.aliases import new_alias, passes_for
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.entrants import LASTING_IDS, Entrant
 from conquian_arena.store import Store
+
+PUBLIC = "public:"  # typed before an alias or a bot's name, it rules out real names and ids
 
 
 class Register:
@@ -56,19 +59,42 @@ class Register:
         return entrant.disqualified or self.team_or_self(entrant).disqualified
 
     def meaning(self, typed: str) -> list[Entrant]:
-        """The entrants with this alias; or else this name; or else this id or address."""
-        key, words, entrants = name_key(typed), sorted(plain_words(typed)), self.entrants()
-        return (
-            [e for e in entrants if name_key(e.alias) == key]
-            or [e for e in entrants if name_key(e.name) == key]
-            or [e for e in entrants if any(name_key(e.ids.get(k, "?")) == key for k in LASTING_IDS)]
-            or [e for e in entrants if words and sorted(plain_words(e.name)) == words]
-        )
+        """Everyone whom `typed` could mean. No kind of name wins, since entrants choose some."""
+        found = self.with_alias(typed) + self.with_name_or_id(typed)
+        return list({entrant.id: entrant for entrant in found}.values())
+
+    def with_alias(self, typed: str) -> list[Entrant]:
+        key = name_key(typed.removeprefix(PUBLIC))
+        return [entrant for entrant in self.entrants() if name_key(entrant.alias) == key]
+
+    def with_name_or_id(self, typed: str) -> list[Entrant]:
+        """A name's words may come in any order, and without their accents."""
+        if typed.startswith(PUBLIC):
+            return []
+        key, words = id_key(typed), sorted(plain_words(typed))
+        return [
+            entrant
+            for entrant in self.entrants()
+            if key in map(id_key, (entrant.name, *lasting_ids(entrant)))
+            or (words and sorted(plain_words(entrant.name)) == words)
+        ]
+
+    def rivals_for(self, typed: str, bot: BotVersion) -> list[Entrant]:
+        """The entrants whose own bot `typed` could mean instead. An example's name is its own."""
+        if bot.is_example:
+            return []
+        entrants = self.with_name_or_id(typed)
+        if bot.entrant is None:  # it may be about to be given to an entrant who has none
+            return [entrant for entrant in entrants if self.owner(entrant).bot]
+        return [e for e in entrants if bot.entrant not in (e.id, self.owner(e).id)]
 
     def find(self, typed: str) -> Entrant:
         found = self.meaning(typed)
         if len(found) > 1:
-            raise Refusal(f"{typed} could be {described(found)}. Give the alias.")
+            raise Refusal(
+                f"{typed} could be {described(found)}. Say which by the alias, as in "
+                f"{public_name(found[0].alias)}."
+            )
         if not found:
             known = [name for e in self.entrants() for name in (e.name, e.alias)]
             raise Refusal(
@@ -102,6 +128,10 @@ class Register:
                 )
         return self.set_ids(self.add(name, listed=True), ids)
 
+    def admit(self, name: str) -> Entrant:
+        """Add a person who gave their own name. Refusing a namesake would tell who has entered."""
+        return self.add(_checked(name), listed=True)
+
     def set_ids(self, entrant: Entrant, ids: Mapping[str, str]) -> Entrant:
         for other in self.entrants():
             for kind, value in ids.items():
@@ -117,12 +147,15 @@ class Register:
         return self.update(entrant, name=name, other_names=others, listed=listed)
 
     def set_alias(self, entrant: Entrant, alias: str) -> Entrant:
-        key = name_key(alias := _checked(alias))
-        others = [other for other in self._all.values() if other.id != entrant.id]
-        taken = {name_key(text) for other in others for text in (other.alias, other.name)}
-        if key in {*taken, *examples(), *(self._store.bots.keys() - {entrant.bot})}:
-            raise Refusal(f"{alias} is the name of another entrant or bot. Choose another alias.")
-        self._aliases.add(key)
+        """Only public names are in the way, so a refusal tells nothing of who has entered."""
+        alias = _checked(alias)
+        taken = [other.alias for other in self._all.values() if other.id != entrant.id]
+        taken += [bot.name for bot in self._store.bots.all() if bot.entrant is None]
+        if alias != entrant.alias and passes_for(alias, [*taken, *examples()]):
+            raise Refusal(
+                f"{alias} is another bot's public name, or looks like one. Choose another alias."
+            )
+        self._aliases.add(name_key(alias))
         return self.update(entrant, alias=alias)
 
     def assign(self, entrant: Entrant, bot: BotVersion) -> Entrant:
@@ -140,9 +173,12 @@ class Register:
         if teams := [member.name for member in members if member.is_team]:
             raise UsageError(f"{some(teams)} is a team, and only people can be members.")
         key = name_key(name) if listed else None
-        named = [e for e in self.entrants() if key in (name_key(e.name), name_key(e.alias))]
+        named = [entrant for entrant in self.entrants() if name_key(entrant.name) == key]
         # A download that gave only a team's name made it an entrant with no ids.
-        team = next((e for e in named if e.is_team), None) or next(iter(named), None)
+        named = [entrant for entrant in named if entrant.is_team] or named
+        if len(named) > 1:
+            raise Refusal(f"The team {name} could be {described(named)}. Rename one of them.")
+        team = next(iter(named), None)
         if team is None:
             team = self.add(_checked(name), is_team=True, listed=listed)
         elif not team.is_team:
@@ -159,18 +195,26 @@ class Register:
         self.update(entrant, removed=True, team=None)
 
 
+def lasting_ids(entrant: Entrant) -> list[str]:
+    return [entrant.ids[kind] for kind in LASTING_IDS if kind in entrant.ids]
+
+
+def public_name(alias: str) -> str:
+    """What to type in a command for the one entrant or bot that has this public name."""
+    return shlex.quote(PUBLIC + alias)
+
+
 def described(entrants: Iterable[Entrant]) -> str:
     """Names, each with what tells it from another that is the same."""
-
-    def one(entrant: Entrant) -> str:
-        marks = [entrant.ids[kind] for kind in LASTING_IDS if kind in entrant.ids][:1]
-        return f"{entrant.name} ({', '.join([entrant.alias, *marks])})"
-
-    names = list(map(one, entrants))
-    return " or ".join(names[:4]) + f" or {len(names) - 4} more" * (len(names) > 4)
+    names = [f"{e.name} ({', '.join([e.alias, *lasting_ids(e)[:1]])})" for e in entrants]
+    if len(names) > 4:
+        names[4:] = [f"{len(names) - 4} more"]
+    return " or ".join(names)
 
 
 def _checked(name: str) -> str:
+    if name_key(name).startswith(PUBLIC):
+        raise UsageError(f"A name cannot start with {PUBLIC!r}. Choose another.")
     try:
         return check_name(name)
     except BadName as error:

@@ -1,4 +1,4 @@
-"""Lifts whichever sanction keeps a bot or an entrant out."""
+"""Lifts every sanction that keeps a bot or an entrant out."""
 
 from conquian_arena.errors import Refusal
 from conquian_arena.league.folder import LeagueFolder
@@ -9,6 +9,9 @@ def reinstate(league: LeagueFolder, name: str) -> tuple[str, bool]:
     register = league.register()
     if register.meaning(name) and (entrant := register.find(name)).disqualified:
         register.update(entrant, disqualified=False)
+        for version in league.store.bots.versions(entrant.bot or ""):
+            if version.current:
+                league.store.bots.reinstate(version)
         return entrant.name, True
     bot = league.current(name)
     league.store.bots.reinstate(bot)

@@ -1,7 +1,6 @@
 """Submitting: from a snapshot to a version in the league, or to a refusal."""
 
 import os
-import shlex
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,12 +15,12 @@ from conquian_arena.intake import Submission, fingerprint, name_key, take
 from conquian_arena.intake.names import some
 from conquian_arena.intake.objects import AnyBot, BotObject, bot_object, example_object
 from conquian_arena.intake.submission import Bundle
-from conquian_arena.league.claims import check_claim
+from conquian_arena.league.claims import check_claim, check_not_private
 from conquian_arena.league.deadlines import lateness
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.packages import with_packages
 from conquian_arena.league.players import Players
-from conquian_arena.league.register import Register
+from conquian_arena.league.register import PUBLIC, Register, public_name
 from conquian_arena.league.stored_bots import StoredBot
 from conquian_arena.league.submissions import Entry
 from conquian_arena.parsing.moments import now
@@ -121,8 +120,9 @@ class Submitter:
 
         `sent` is as for `lateness`.
         """
-        sandbox, key = self._players.sandbox, owner.bot or name_key(owner.alias)
-        new = replace(new, name=owner.alias)
+        # Their alias may be the name that another entrant's bot is still stored under.
+        new = replace(new, name=_numbered(owner.alias, self._bots.keys() - {owner.bot}))
+        sandbox, key = self._players.sandbox, owner.bot or name_key(new.name)
         try:
             if owner.disqualified:
                 raise Refusal("its entrant is disqualified.")
@@ -133,7 +133,7 @@ class Submitter:
             register.update(owner, refusal=str(error))
             return Entry(path, "refused", owner.alias, notes=(str(error),))
         with self._league.store.database.transaction(write=True):
-            entry = self._store(path, new, key, trial, pardon=False)
+            entry = self._store(path, new, key, trial, pardon=False)._replace(name=owner.alias)
             register.update(owner, bot=key, refusal=None)
             if is_new:
                 unjudged = sent is True and self._settings.deadline is None
@@ -148,7 +148,7 @@ class Submitter:
         except Refusal as refusal:
             return Entry(path, "refused", notes=(str(refusal),))
         register = self._league.register()
-        if name is not None and not self._is_unowned(name) and register.meaning(name):
+        if name is not None and self._means_an_entrant(name, register):
             owner = register.recipient(register.find(name))
             return self.enter_for(register, owner, path, new, self._began)
         example = new.example if examples_here else None
@@ -175,9 +175,14 @@ class Submitter:
         if current and current.id in objects and objects[current.id].given is bot.given:
             return Entry(bot.name, "unchanged", current.name, current.version)
         replaces = current and not (current.in_process or self._update or name)
-        if key in self._taken or replaces or self._is_an_entrants(new):
+        if key in self._taken or replaces or (current and current.entrant is not None):
             taken = f"the name {new.name} belongs to another bot. Submit this one with name=NAME."
             return Entry(bot.name, "refused", new.name, notes=(taken,))
+        if current is None:
+            try:
+                check_not_private(new, self._league.register())
+            except Refusal as refusal:
+                return Entry(bot.name, "refused", new.name, notes=(str(refusal),))
         version = self._add(new, bot.file_name, key)
         self._bots.reinstate(version)
         objects[version.id] = bot
@@ -199,10 +204,12 @@ class Submitter:
     ) -> Entry:
         key = name_key(new.name)
         current = self._current(key)
-        if self._is_an_entrants(new):
+        if current is None:
+            check_not_private(new, self._league.register())
+        elif current.entrant is not None:
             raise Refusal(
                 f"the name {new.name} is an entrant's. If it is their bot, add --name "
-                f"{shlex.quote(new.name)}, or use `conquian collect`."
+                f"{public_name(current.name)}, or use `conquian collect`."
             )
         if self._taken.get(key, new.source) != new.source:
             raise Refusal(
@@ -241,14 +248,11 @@ class Submitter:
     def _current(self, key: str) -> BotVersion | None:
         return next((version for version in self._bots.versions(key) if version.current), None)
 
-    def _is_unowned(self, name: str) -> bool:
+    def _means_an_entrant(self, name: str, register: Register) -> bool:
         current = self._current(name_key(name))
-        return current is not None and current.entrant is None
-
-    def _is_an_entrants(self, new: Submission) -> bool:
-        if self._current(name_key(new.name)):
-            return not self._is_unowned(new.name)
-        return new.example is None and bool(self._league.register().meaning(new.name))
+        if current and current.entrant is None:
+            return False
+        return name.startswith(PUBLIC) or bool(register.meaning(name))
 
     def _is_new(self, new: Submission, key: str, *, pardon: bool) -> bool:
         """Whether it would change what plays."""

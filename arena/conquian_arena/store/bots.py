@@ -74,11 +74,14 @@ class Bots:
         """Undo the bot's retirement, and lift this version's suspension."""
         with self._db.transaction(write=True):
             self._set_bot(bot, "retired", False)
-            self._db.rows(
-                """UPDATE versions SET suspension = NULL, games = 0, strikes = 0
-                   WHERE id = ? AND suspension IS NOT NULL""",
-                bot.id,
-            )
+            self.lift_suspension(bot)
+
+    def lift_suspension(self, bot: BotVersion) -> None:
+        self._db.rows(
+            """UPDATE versions SET suspension = NULL, games = 0, strikes = 0
+               WHERE id = ? AND suspension IS NOT NULL""",
+            bot.id,
+        )
 
     def set_source(self, bot: BotVersion, source: str) -> None:
         self._db.rows("UPDATE versions SET source = ? WHERE id = ?", source, bot.id)
