@@ -3,15 +3,26 @@
 import os
 import tarfile
 import zipfile
+from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.metadata import version
+from threading import Event, Thread
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 from command import as_json, write_bot
-from conquian_arena import ArenaError, League, Refused
+from conquian_arena import League, Refused
+from conquian_arena.errors import MachineFault, Refusal
 from conquian_arena.intake.installed import provided
 from conquian_arena.intake.requirements import read_requirements
 from conquian_arena.league.packages import sort_wishes
 from conquian_arena.league.settings import ANY, Settings
+from downloads import BOT, as_zip
+from hosted_leagues import Visitor, hosting, tokens
+from real_cluster import until
 
 pytestmark = pytest.mark.slow
 
@@ -52,6 +63,34 @@ def index(tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_INDEX_URL", index.as_uri())
     monkeypatch.chdir(tmp_path)
     return index
+
+
+@pytest.fixture
+def server(index, monkeypatch):
+    """The index over HTTP. `server.trouble` is a status, "hangs", "hangs up" or "loses wheels"."""
+    over = Event()
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if server.trouble == "hangs":
+                over.wait(30)
+            elif server.trouble == "loses wheels" and self.path.endswith(".whl"):
+                self.send_error(404)
+            elif isinstance(server.trouble, int):
+                self.send_error(server.trouble)
+            elif server.trouble != "hangs up":
+                super().do_GET()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=index)) as server:
+        server.trouble = None
+        monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("PIP_RETRIES", "0")
+        monkeypatch.setenv("PIP_NO_CACHE_DIR", "1")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        Thread(target=server.serve_forever).start()
+        yield server
+        over.set()
+        server.shutdown()
 
 
 def league_with(settings):
@@ -165,11 +204,12 @@ Scikit_Learn >= 1.4  # for the model
         ("odds.zip[all]", "paths are refused"),
         ("pip install odds", "not a requirement"),
         ("odds=1.0", "not a requirement"),
+        pytest.param("numpy==" + "1" * 5000, "too long", id="huge version"),
     ],
 )
 def test_anything_but_a_name_is_refused_with_its_reason(tmp_path, line, words):
     (tmp_path / "requirements.txt").write_text(f"\n{line}")
-    with pytest.raises(ArenaError, match=f"requirements.txt, line 2 .*{words}"):
+    with pytest.raises(Refusal, match=f"requirements.txt, line 2 .*{words}"):
         read_requirements(tmp_path / "requirements.txt")
 
 
@@ -177,3 +217,126 @@ def test_pyproject_gives_its_dependencies(tmp_path):
     file = tmp_path / "pyproject.toml"
     file.write_text('[project]\ndependencies = ["conquian-arena", "odds>=1"]\n[tool.ruff]\na.b = 1')
     assert [str(line.requirement) for line in read_requirements(file)] == ["odds>=1"]
+
+
+@pytest.mark.parametrize("trouble", [503, 401, 429, "hangs up", "loses wheels"])
+def test_an_index_that_is_down_refuses_nobody(server, trouble):
+    league = league_with('packages = ["odds"]')
+    league.add_entrants("Ann")
+    bot = bot_needing("hers", "odds", "import odds")
+    server.trouble = trouble
+    with pytest.raises(MachineFault, match="no bot is blamed"):
+        league.submit(bot, name="Ann")
+    assert league.entrants().entrants[0].status == "missing"
+    server.trouble = None
+    assert league.submit(bot, name="Ann").entries[0].status == "accepted"
+
+
+def test_time_spent_waiting_for_the_index_refuses_nobody(server):
+    server.trouble = "hangs"
+    with pytest.raises(MachineFault, match="still waiting"):
+        league_with('packages = ["odds"]\ninstall_time = "5s"').submit(bot_needing("ann", "odds"))
+
+
+def test_a_local_index_that_is_gone_refuses_nobody(index):
+    index.rename("elsewhere")
+    with pytest.raises(MachineFault, match="no bot is blamed"):
+        league_with('packages = ["odds"]').submit(bot_needing("ann", "odds"))
+
+
+def test_a_refusal_has_pips_reason_and_no_notice_or_path(index, server, tmp_path):
+    build_wheel(index, "pip", "999.0")
+    build_wheel(index, "torn", "1.0")
+    next(index.glob("torn/*.whl")).write_text("no zip")
+    league = league_with('packages = "any"')
+    for name, words in {"oods": "No matching distribution", "torn": "is invalid"}.items():
+        with pytest.raises(Refused, match=f"(?s)pip says:.*{words}") as raised:
+            league.submit(bot_needing(f"wants-{name}", name))
+        assert "notice" not in str(raised.value) and "/" not in str(raised.value)
+
+
+def test_a_wheel_with_old_metadata_stops_no_other_bot(index):
+    """pip installs it before 24.1, and refuses it since."""
+    build_wheel(index, "aged", "1.0", needs=["tally (>=0.1.*)"])
+    league = league_with('packages = "any"')
+    try:
+        result = league.submit(bot_needing("ann", "aged"), bot_needing("bob", "odds"))
+    except Refused as refused:
+        result = refused.result
+    is_old_pip = Version(version("pip")) < Version("24.1")
+    assert [e.status for e in result.entries] == [
+        "accepted" if is_old_pip else "refused",
+        "accepted",
+    ]
+
+
+@pytest.mark.parametrize("allowed", ['["portable"]', '"any"'])
+def test_a_freeze_from_windows_may_list_what_is_needed_only_there(index, allowed):
+    build_wheel(index, "portable", "1.0", needs=['pywin32; sys_platform == "win32"'])
+    bot = bot_needing("ann", "colorama==0.4.6\nportable==1.0\npywin32==306", "import portable")
+    [entry] = league_with(f"packages = {allowed}").submit(bot).entries
+    assert "Its packages are portable==1.0." in entry.notes
+
+
+@pytest.mark.parametrize(
+    ("line", "allowed", "wanted", "note"),
+    [
+        ("httpx[http2]", ANY, ["httpx"], ""),
+        ("httpx[http2]", ("h2",), ["h2"], ""),
+        ("httpx[http2]", ("odds",), [], "does not install h2."),
+        ("conquian-arena[rl]", ("gymnasium",), ["gymnasium"], "does not install pettingzoo."),
+    ],
+)
+def test_an_extra_of_our_package_is_installed_or_named(tmp_path, line, allowed, wanted, note):
+    (file := tmp_path / "requirements.txt").write_text(line)
+    wishes = sort_wishes(read_requirements(file), replace(SETTINGS, packages=allowed))
+    assert [line.name for line in wishes.wanted] == wanted
+    assert [each.partition("this league ")[2] for each in wishes.notes] == ([note] if note else [])
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ('"^1.2.3"', ["odds>=1.2.3,==1.*"]),
+        ('"^0.2.3"', ["odds>=0.2.3,==0.2.*"]),
+        ('"^0.0"', ["odds>=0.0,==0.0.*"]),
+        ('"~1.2.3"', ["odds>=1.2.3,==1.2.*"]),
+        ('"~1"', ["odds>=1,==1.*"]),
+        ('"1.2"', ["odds==1.2"]),
+        ('"1.*"', ["odds==1.*"]),
+        ('"*"', ["odds"]),
+        ('">= 1.2, < 1.5"', ["odds>=1.2,<1.5"]),
+        ('{version = "~=1.2", extras = ["fast"]}', ["odds[fast]~=1.2"]),
+        ('{version = "1.2", python = "^3.11"}', ["odds==1.2"]),
+        ('{version = "1.2", python = "<3.11"}', []),
+        ('{version = "1.2", optional = true}', []),
+        ('{version = "1.2", platform = "amiga"}', []),
+    ],
+)
+def test_poetrys_dependencies(tmp_path, written, meant):
+    file = tmp_path / "pyproject.toml"
+    ours = 'python = "^3.11"\nconquian-arena = {path = "../arena"}'
+    file.write_text(f"[tool.poetry.dependencies]\n{ours}\nodds = {written}")
+    assert [line.requirement for line in read_requirements(file)] == list(map(Requirement, meant))
+
+
+@pytest.mark.parametrize("written", ['{git = "https://example.org/odds"}', '"^1 || ^2"', "[]", "1"])
+def test_what_poetry_alone_can_install_is_refused_by_name(tmp_path, written):
+    file = tmp_path / "pyproject.toml"
+    file.write_text(f"[tool.poetry.dependencies]\nodds = {written}")
+    with pytest.raises(Refusal, match="dependency odds: give it one range"):
+        read_requirements(file)
+
+
+def test_an_upload_waits_while_the_index_is_down(server):
+    league = league_with('packages = ["odds"]')
+    ann, organiser = tokens(league, "Ann", organiser=True)
+    server.trouble = 503
+    with hosting(league) as address:
+        ann, organiser = Visitor(address, ann), Visitor(address, organiser)
+        packed = as_zip({"bot.py": f"import odds\n{BOT}", "requirements.txt": "odds"})
+        id = ann.upload(packed, "bot.zip").json()["id"]
+        until(lambda: "The uploads are held up" in organiser.get("organiser.html").text)
+        assert ann.get(f"api/submissions/{id}").json()["status"] == "waiting"
+        server.trouble = None
+        assert ann.verdict(id)["status"] == "accepted"

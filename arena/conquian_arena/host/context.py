@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from conquian_arena.errors import ArenaError, MachineFault
+from conquian_arena.errors import Refusal, UsageError
 from conquian_arena.host.supervisor import Supervisor
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hosted import HostedFolder
@@ -84,9 +84,7 @@ def changing(request: Request) -> Iterator[LeagueFolder]:
         try:
             with league.store.database.transaction(write=True):
                 yield league
-        except MachineFault:
-            raise
-        except ArenaError as error:
+        except (Refusal, UsageError) as error:
             raise HTTPException(400, str(error)[0].upper() + str(error)[1:]) from None
 
 

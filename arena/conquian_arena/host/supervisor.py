@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
 
-from conquian_arena.errors import ArenaError, MachineFault, log
+from conquian_arena.errors import ArenaError, log
 from conquian_arena.host import jobs
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hosted import keep_settings
@@ -20,11 +20,12 @@ from conquian_arena.workers.local import cores
 _LOOK_EVERY = 0.1  # seconds
 _READ_SETTINGS_EVERY = 1.0  # seconds
 _RETRY_AFTER = 5.0  # seconds
-_MOST_CRASHES = 4  # of the judges of one upload
+_AFTER_CRASHES = (0, 1, 5, 60)  # seconds until an upload is tried again, as its judges crash
+_MOST_CRASHES = len(_AFTER_CRASHES)
 _RECENTLY = 3600  # seconds in which an entrant's uploads move their next one back in the queue
 _UNJUDGED = (
     "the host stopped each time that it checked this file, so this is no verdict on your bot. "
-    "Send it again, and tell the organiser if that fails too."
+    "Your later upload is judged in its place. Tell the organiser if that one waits too."
 )
 
 Process = subprocess.Popen[bytes]
@@ -76,8 +77,6 @@ class Supervisor(Thread):
         self._settings_due = time.monotonic() + _READ_SETTINGS_EVERY
         try:
             keep_settings(self._folder)
-        except MachineFault:
-            raise
         except ArenaError as error:
             if str(error) != self.settings_error:
                 log.info("Error: %s\nThe host goes on with the last good settings.", error)
@@ -118,8 +117,13 @@ class Supervisor(Thread):
             self._not_before[upload.id] = time.monotonic() + _RETRY_AFTER
         else:
             self._crashes[upload.id] += 1
-            now = league.store.uploads.get(upload.id)
-            if self._crashes[upload.id] >= _MOST_CRASHES and now and now.status == "waiting":
+            self.troubles.add("uploads")
+            crashes = min(self._crashes[upload.id], _MOST_CRASHES)
+            self._not_before[upload.id] = time.monotonic() + _AFTER_CRASHES[crashes - 1]
+            waiting = league.store.uploads.with_status("waiting")
+            theirs = [each.id for each in waiting if each.owner == upload.owner]
+            # It waits for as long as it holds up no later upload of theirs.
+            if crashes == _MOST_CRASHES and upload.id in theirs and len(theirs) > 1:
                 refuse(league, upload, _UNJUDGED)
 
     def _is_due(self, key: str) -> bool:

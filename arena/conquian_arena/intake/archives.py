@@ -1,11 +1,13 @@
 """Listing a zip from its index. No path in the archive is used to write a file."""
 
+import errno
 import io
 import stat
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import BinaryIO, cast
 
@@ -26,7 +28,6 @@ _ZIP_ERRORS = (
     struct.error,
     EOFError,
     NotImplementedError,
-    OSError,
     OverflowError,
     ValueError,
 )
@@ -47,10 +48,8 @@ class _IndexLimit(io.BufferedReader):
 
 def open_zip(stream: BinaryIO, max_index: int = _MAX_INDEX) -> zipfile.ZipFile:
     length = stream.seek(0, io.SEEK_END)
-    try:
+    with _refusing_damage("it is cut short, or is no zip at all"):
         archive = zipfile.ZipFile(_IndexLimit(cast(io.RawIOBase, stream), max_index))
-    except _ZIP_ERRORS:
-        raise _damaged("it is cut short, or is no zip at all") from None
     if sum(info.compress_size for info in archive.infolist()) > length:
         raise _damaged("its index claims more data than it holds")
     return archive
@@ -123,15 +122,24 @@ def _check_readable(path: str, info: zipfile.ZipInfo) -> None:
 def _chunks(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: str) -> Iterator[bytes]:
     """zipfile stops at the size that the index gives, and then checks the checksum."""
     size = 0
-    try:
-        with archive.open(info) as file:
-            while chunk := file.read(CHUNK):
-                size += len(chunk)
-                yield chunk
-    except _ZIP_ERRORS:
-        raise _damaged(f"{path} cannot be unpacked") from None
+    with _refusing_damage(f"{path} cannot be unpacked"), archive.open(info) as file:
+        while chunk := file.read(CHUNK):
+            size += len(chunk)
+            yield chunk
     if size != info.file_size:
         raise _damaged(f"{path} is not the size that its index gives")
+
+
+@contextmanager
+def _refusing_damage(reason: str) -> Iterator[None]:
+    try:
+        yield
+    except _ZIP_ERRORS:
+        raise _damaged(reason) from None
+    except OSError as error:
+        if error.errno in (errno.EINVAL, errno.EOVERFLOW):  # the index points outside the file
+            raise _damaged(reason) from None
+        raise
 
 
 def _damaged(reason: str) -> Refusal:

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic_core import core_schema
 
+from conquian_arena.errors import ArenaError, Refusal
 from conquian_arena.intake.contents import MANIFEST, File
 from conquian_arena.parsing.schemas import expected, parsed
 from conquian_arena.parsing.toml_file import MAX_BYTES, TomlFile
@@ -28,9 +29,14 @@ class Manifest:
 def read_manifest(source: File) -> Manifest:
     # One chunk is enough for TomlFile to refuse a file that is too long.
     data = next(source.chunks()) if source.size > MAX_BYTES else source.read()
-    file = TomlFile(MANIFEST, data, _SCHEMAS, _is_harmless, sections=["parameters"])
-    if "command" in file.values and "entry" in file.values:
-        raise file.error("entry", "give entry for a Python bot or command for another, not both.")
+    try:
+        file = TomlFile(MANIFEST, data, _SCHEMAS, _is_harmless, sections=["parameters"])
+        if "command" in file.values and "entry" in file.values:
+            raise file.error(
+                "entry", "give entry for a Python bot or command for another, not both."
+            )
+    except ArenaError as error:
+        raise Refusal(str(error)) from None
     values = {"bot_class" if key == "class" else key: value for key, value in file.values.items()}
     return Manifest(**values, ignored=tuple(file.ignored))
 

@@ -1,5 +1,6 @@
 """Snapshots: folders that are named by the hash of what they hold, and never change."""
 
+import errno
 import hashlib
 import json
 import os
@@ -20,6 +21,8 @@ from conquian_arena.records.bots import Program
 
 # How scripts, ELF and Mach-O programs start. Zips from Windows do not mark files as executable.
 _RUNNABLE = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+# A disk may ignore letter case, or forbid some characters in a name.
+_BAD_NAME = (errno.EEXIST, errno.EILSEQ, errno.EINVAL)
 INCOMING = ".incoming-"
 
 
@@ -111,13 +114,8 @@ def _write(files: Files, snapshots: Path, program: Program) -> None:
     work = Path(tempfile.mkdtemp(dir=snapshots, prefix=INCOMING))
     try:
         draft = work / "new"
-        for folder in ("", *sorted(folders_of(files))):
-            _on_disk(draft, folder).mkdir()
-            _on_disk(draft, folder).chmod(0o755)
-        started = posixpath.normpath(program.command[0]) if program.command else None
-        for path, file in files.items():
-            _copy(file, _on_disk(draft, path), runnable=path == started)
-        if not is_intact(draft, program):
+        _write_files(files, draft, program)
+        if digest_of(draft, program) != program.digest:
             raise Refusal("it changed while it was being read. Try again.")
         try:
             draft.rename(target)
@@ -131,11 +129,29 @@ def _write(files: Files, snapshots: Path, program: Program) -> None:
         shutil.rmtree(work, ignore_errors=True)
 
 
+def _write_files(files: Files, draft: Path, program: Program) -> None:
+    started = posixpath.normpath(program.command[0]) if program.command else None
+    try:
+        for path in ("", *sorted(folders_of(files))):
+            _on_disk(draft, path).mkdir()
+            _on_disk(draft, path).chmod(0o755)
+        for path, file in files.items():
+            _copy(file, _on_disk(draft, path), runnable=path == started)
+    except OSError as error:
+        if error.errno in _BAD_NAME:
+            raise _cannot_be_stored(path) from None
+        raise
+
+
+def _cannot_be_stored(path: str) -> Refusal:
+    return Refusal(f"the path {path} cannot be stored on this system. Rename it.")
+
+
 def _on_disk(root: Path, path: str) -> Path:
     """Where `path` is stored. Its name is UTF-8 in any locale, so that digests always agree."""
     place = root / os.fsdecode(path.encode())
     if not place.is_relative_to(root):  # on Windows, C:bot.py names a drive
-        raise Refusal(f"the path {path} cannot be stored on this system. Rename it.")
+        raise _cannot_be_stored(path)
     return place
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from conquian_arena.errors import ArenaError, Refusal, UsageError, did_you_mean
+from conquian_arena.errors import ArenaError, MachineFault, Refusal, UsageError, did_you_mean
 from conquian_arena.intake import layout, notebooks, whole_class
 from conquian_arena.intake.archives import list_zip
 from conquian_arena.intake.builtin import example_paths, examples
@@ -85,9 +85,11 @@ def take(
         if type(error) in (ArenaError, UsageError):
             raise Refusal(str(error)) from None
         raise
+    except PermissionError as error:  # `store` reports its own, so this is a file of the bot's
+        name = disk_name(os.path.basename(error.filename or "it"))
+        raise Refusal(f"cannot read {name}: {error.strerror}.") from None
     except OSError as error:
-        what = _storable(str(error.filename or "it"))
-        raise Refusal(f"cannot read {what}: {error.strerror}.") from None
+        raise MachineFault(f"This machine could not unpack a bot: {error}.") from None
 
 
 def _take(

@@ -13,7 +13,6 @@ from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.players import Players
 from conquian_arena.league.submitting import Submitter
 from conquian_arena.league.uploads import (
-    TooLarge,
     check_disk,
     file_of,
     folder_of,
@@ -34,7 +33,7 @@ def judge(league: LeagueFolder, players: Players, upload: Upload) -> None:
         new = submitter.add_packages(_unpacked(league, upload, work))
         size = _new_bytes(league, new, work)
         check_disk(league, owner, size - upload.size)
-    except (Refusal, TooLarge) as error:
+    except Refusal as error:
         refuse(league, upload, str(error))
         return
     submitter.try_early(owner, new, sent)
@@ -63,6 +62,7 @@ def refuse(league: LeagueFolder, upload: Upload, reason: str) -> None:
 
 def _unpacked(league: LeagueFolder, upload: Upload, work: Path) -> Submission:
     spec = f"{file_of(league, upload)}:{upload.variant}".removesuffix(":")
+    file_of(league, upload).open("rb").close()  # we wrote it, so failing to read it is our fault
     limits = {"max_bytes": league.settings.max_bytes, "max_files": league.settings.max_files}
     new = under_limits(partial(take, spec, work, name="bot", entry=upload.entry or None, **limits))
     return replace(new, source=f"upload:{upload.file}")

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from conquian_arena.errors import Refusal
 from conquian_arena.installing import platform
 from conquian_arena.intake import Submission, snapshots
-from conquian_arena.intake.installed import provided
+from conquian_arena.intake.installed import ARENA, needed_anywhere, needs_here, provided
 from conquian_arena.intake.names import some
 from conquian_arena.intake.requirements import Line, read_requirements, requirements_file
-from conquian_arena.intake.wheels import Installer, Unavailable
+from conquian_arena.intake.wheels import Installer, Unavailable, needs_of
 from conquian_arena.league.settings import Settings
 from conquian_arena.records.bots import Packages, Program
 
@@ -32,16 +32,31 @@ class Wishes(NamedTuple):
 def sort_wishes(lines: list[Line], settings: Settings) -> Wishes:
     wishes = Wishes([], [], [], [])
     for line in lines:
-        ours, allowed = provided().get(line.name), settings.allows_package(line.name)
-        if ours is None:
-            (wishes.wanted if allowed else wishes.unlisted).append(line)
-        elif line.requirement.specifier.contains(ours, prereleases=True):
-            wishes.provided.append(line)
-        elif allowed and line.name not in _SDK_NEEDS:
+        ours = provided().get(line.name)
+        allowed = settings.allows_package(line.name) and line.name not in (ARENA, *_SDK_NEEDS)
+        meets = ours is not None and line.requirement.specifier.contains(ours, prereleases=True)
+        if allowed and (not meets or line.requirement.extras):
             wishes.wanted.append(line)
+        elif ours is None:
+            wishes.unlisted.append(line)
         else:
-            wishes.notes.append(f"{line.place}: it gets the arena's own {line.name} {ours}.")
+            if meets:
+                wishes.provided.append(line)
+            else:
+                wishes.notes.append(f"{line.place}: it gets the arena's own {line.name} {ours}.")
+            _sort_extras(line, settings, wishes)
     return wishes
+
+
+def _sort_extras(line: Line, settings: Settings, wishes: Wishes) -> None:
+    """Add what the extras of one of the arena's own packages need."""
+    for extra in sorted(line.requirement.extras):
+        needs = [Line(line.place, need) for need in needs_here(line.name, extra)]
+        for need in (need for need in needs if need.name not in provided()):
+            if settings.allows_package(need.name):
+                wishes.wanted.append(need)
+            else:
+                wishes.notes.append(f"{line.place}: this league does not install {need.name}.")
 
 
 def with_packages(
@@ -62,7 +77,7 @@ def with_packages(
             installer = Installer(Path(work).absolute(), *limits)
             packages = _install(installer, wishes, folder, known)
     elif packages is None:
-        _refuse_unlisted(wishes, ())
+        _refuse_unlisted(wishes, {})
     notes = [f"Its packages are {some(packages.pins, most=12)}."] if packages else []
     program = replace(new.program, packages=packages)
     return replace(new, program=program, notes=(*new.notes, *wishes.notes, *notes))
@@ -71,7 +86,7 @@ def with_packages(
 def _not_installed(file: Path, settings: Settings) -> list[str]:
     with suppress(Refusal):  # a file that is not used may hold anything
         wishes = sort_wishes(read_requirements(file), settings)
-        if not (wishes.unlisted or wishes.notes):
+        if not (wishes.notes or {line.name for line in wishes.unlisted} - _needed({})):
             return []
     return [f"Nothing in {file.name} was installed: only a league that sets `packages` does that."]
 
@@ -88,10 +103,12 @@ def _first_usable(stored: Sequence[Packages | None], folder: Path) -> Packages |
 
 def _install(
     installer: Installer, wishes: Wishes, folder: Path, known: Sequence[Program]
-) -> Packages:
+) -> Packages | None:
     wheels = _download(installer, wishes)
-    _refuse_unlisted(wishes, [pin.partition("==")[0] for pin in wheels])
+    _refuse_unlisted(wishes, wheels)
     pins = tuple(sorted(pin for pin in wheels if pin.partition("==")[0] not in _SDK_NEEDS))
+    if not pins:
+        return None
     equal = [p.packages for p in known if p.packages and p.packages.pins == pins]
     if same := _first_usable(equal, folder):
         return same
@@ -102,25 +119,46 @@ def _install(
 def _download(installer: Installer, wishes: Wishes) -> dict[str, Path]:
     sdk = [f"{name}=={provided()[name]}" for name in _SDK_NEEDS]
     pinned = [f"{x.name}{x.requirement.specifier}" for x in (*wishes.unlisted, *wishes.provided)]
-    try:
+    with suppress(Unavailable):
         return installer.download([line.requirement for line in wishes.wanted], sdk + pinned)
-    except Unavailable as error:
-        together = str(error)
+    available, lacking = [], []
     for line in wishes.wanted:
         try:
             installer.download([line.requirement], sdk)
+            available.append(line.requirement)
         except Unavailable as error:
+            lacking.append((line, error))
+    try:
+        wheels = installer.download(available, sdk + pinned) if available else {}
+    except Unavailable as error:
+        raise Refusal(
+            f"its requirements cannot be met together. Pin fewer. pip says:\n{error}"
+        ) from None
+    for line, said in lacking:
+        # Such as pywin32, in a freeze from Windows beside the package that needs it there.
+        is_for_elsewhere = line.name in _needed(wheels) - _names(wheels) - provided().keys()
+        if not is_for_elsewhere:
             raise Refusal(
                 f"{line.place}: the index has no wheels that meet this, for {platform()} and "
                 f"beside the arena's {' and '.join(sdk)}. Source builds are refused, since they "
-                f"would run code outside the sandbox. pip says:\n{error}"
-            ) from None
-    raise Refusal(f"its requirements cannot be met together. Pin fewer. pip says:\n{together}")
+                f"would run code outside the sandbox. pip says:\n{said}"
+            )
+    return wheels
 
 
-def _refuse_unlisted(wishes: Wishes, needed: Sequence[str]) -> None:
+def _names(wheels: dict[str, Path]) -> set[str]:
+    return {pin.partition("==")[0] for pin in wheels}
+
+
+def _needed(wheels: dict[str, Path]) -> set[str]:
+    """The packages that come with these wheels or with the arena, on this system or another."""
+    return _names(wheels) | needed_anywhere(n for w in wheels.values() for n in needs_of(w))
+
+
+def _refuse_unlisted(wishes: Wishes, wheels: dict[str, Path]) -> None:
+    needed = _needed(wheels)
     if refused := [line for line in wishes.unlisted if line.name not in needed]:
-        others = f" Nor does it allow {some(x.name for x in refused[1:])}." * (len(refused) > 1)
+        others = f" Nor does it allow {some(x.name for x in refused[1:])}." if refused[1:] else ""
         raise Refusal(
             f"{refused[0].place}: this league does not allow that package.{others} List only what "
             "the bot imports. `packages` in league.toml names those that are allowed."

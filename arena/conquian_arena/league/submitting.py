@@ -37,7 +37,7 @@ class Submitter:
     `update` lets a name be reused from another path. A `one_off` run skips the trial games, which
     is how an author finds faults, and numbers clashing names so that a bot can meet itself. New
     snapshots go to the folder `incoming`, if one is given, and not to the league's. Notes that
-    are `for_entrant` say nothing of other bots, or of this machine.
+    are `for_entrant` say nothing of other bots.
     """
 
     def __init__(
@@ -111,7 +111,7 @@ class Submitter:
         with suppress(Refusal):  # `enter_for` meets the same error, and reports it
             lateness(self._league, owner, sent)
             if not owner.disqualified and self._is_new(new, owner.bot or "", pardon=False):
-                self._try_out(new, self._players.sandbox)
+                self._try_out(new, self._players.sandbox, owned=True)
 
     def enter_for(
         self, register: Register, owner: Entrant, path: str, new: Submission, sent: datetime | bool
@@ -128,7 +128,7 @@ class Submitter:
                 raise Refusal("its entrant is disqualified.")
             is_new = self._is_new(new, key, pardon=False)
             late = lateness(self._league, owner, sent) if is_new else None
-            trial = self._trial(new, key, sandbox, pardon=False)
+            trial = self._trial(new, key, sandbox, pardon=False, owned=True)
         except Refusal as error:
             register.update(owner, refusal=str(error))
             return Entry(path, "refused", owner.alias, notes=(str(error),))
@@ -230,7 +230,7 @@ class Submitter:
         # The examples are the organiser's, and may be added at any time.
         is_entry = new.example is None and self._is_new(new, key, pardon=False)
         late = lateness(self._league, None, self._began) if is_entry else None
-        trial = self._trial(new, key, sandbox, pardon=pardon)
+        trial = self._trial(new, key, sandbox, pardon=pardon, owned=False)
         trial = [late, *trial] if late and trial is not None else trial
         self._taken[key] = new.source
         with self._league.store.database.transaction(write=True):
@@ -260,12 +260,12 @@ class Submitter:
         return not (same and same.current) or (pardon and not same.retired and not same.playing)
 
     def _trial(
-        self, new: Submission, key: str, sandbox: "Sandbox | None", *, pardon: bool
+        self, new: Submission, key: str, sandbox: "Sandbox | None", *, pardon: bool, owned: bool
     ) -> list[str] | None:
         """The notes on a bot that has passed, or None if it changes nothing. Raises Refusal."""
         if not self._is_new(new, key, pardon=pardon):
             return None
-        faults = self._try_out(new, sandbox) if sandbox else None
+        faults = self._try_out(new, sandbox, owned=owned) if sandbox else None
         return [*new.notes, *filter(None, [faults, self._twins(new, key)])]
 
     def _store(
@@ -283,8 +283,11 @@ class Submitter:
         notes += _pardons(bot, before) if pardon else _sanctions(bot)
         return Entry(path, "accepted", bot.name, bot.version, (*notes, *trial))
 
-    def _try_out(self, new: Submission, sandbox: "Sandbox") -> str | None:
-        """A class may hand in one starter many times, which is tried once."""
+    def _try_out(self, new: Submission, sandbox: "Sandbox", *, owned: bool) -> str | None:
+        """Try each program once, since a class may hand in one starter many times.
+
+        The verdict on an `owned` bot is worded for its entrant.
+        """
         from conquian_arena.league.trial import try_out  # it needs POSIX and gRPC
 
         program, games = new.program, not self._one_off
@@ -297,7 +300,7 @@ class Submitter:
                     sandbox,
                     self._settings,
                     games=games,
-                    for_entrant=self._for_entrant,
+                    for_entrant=owned,
                 )
             except Refusal as error:
                 self._trials[program] = error

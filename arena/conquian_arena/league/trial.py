@@ -1,5 +1,8 @@
 """A new bot's trial in the sandbox: does it start, and can it finish a game?"""
 
+import re
+import sys
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -39,6 +42,10 @@ def try_out(
     for_entrant: bool = False,
 ) -> str | None:
     """Raise Refusal if the bot is to be refused. Return a warning if it has faults."""
+
+    def shown(text: str) -> str:
+        return _without_paths(text, folder, sandbox) if for_entrant else text
+
     sandbox.admit(program)
     rules = replace(settings.rules, max_rounds=min(settings.rules.max_rounds, _MOST_ROUNDS))
     limits = settings.limits
@@ -59,8 +66,16 @@ def try_out(
             why = str(error)
             if for_entrant and isinstance(error, MissingPackage):
                 why = f"{error.cause}. {_advice_to_entrant(error.package, settings)}"
-            raise Refusal(f"it cannot start. {why}") from None
-    return _judge(played, rules)
+            raise Refusal(f"it cannot start. {shown(why)}") from None
+    return _judge(played, rules, shown)
+
+
+def _without_paths(text: str, folder: Path, sandbox: Sandbox) -> str:
+    """`text` without the places where this machine keeps the bot, its packages and Python."""
+    folder = folder.resolve()
+    places = [str(folder), str(folder.parent), sys.prefix, *sandbox.paths.readable]
+    longest_first = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
+    return re.sub(rf"(?<![\w/])(?:{longest_first})(?![\w.-])", "…", text)
 
 
 def _advice_to_entrant(package: str, settings: Settings) -> str:
@@ -73,14 +88,14 @@ def _advice_to_entrant(package: str, settings: Settings) -> str:
     return f"If that is a file of yours, send a zip that holds both. If it is a package, {remedy}."
 
 
-def _judge(played: list[PackedGame], rules: Rules) -> str | None:
+def _judge(played: list[PackedGame], rules: Rules, shown: Callable[[str], str]) -> str | None:
     # A game in which the bot never had a choice proves nothing.
     tested = [g for g in played if g.forfeit or unpack_times(g.times, rules.players)[0]]
     lost = [(game, game.forfeit) for game in tested if game.forfeit]
     if not lost:
         return None
     game, forfeit = lost[0]
-    why = f"({forfeit.kind}{f' at {game.place}' if game.place else ''}): {forfeit.message}"
+    why = f"({forfeit.kind}{f' at {game.place}' if game.place else ''}): {shown(forfeit.message)}"
     if len(lost) == len(tested):
         raise Refusal(f"it forfeited every trial game {why}")
     return f"It forfeited {len(lost)} of {len(tested)} trial games {why}"

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import BinaryIO
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.intake.names import person_name
 from conquian_arena.league.deadlines import lateness
 from conquian_arena.league.folder import UPLOADS, LeagueFolder
@@ -22,15 +22,15 @@ _WENT_BACK = "went_back {}"  # a fact for each owner, with the uploads that were
 _LONGEST_NAME = 60  # characters, which in any script fit a file's name
 
 
-class Barred(ArenaError):
+class Barred(Refusal):
     """The entrant is disqualified."""
 
 
-class TooOften(ArenaError):
+class TooOften(Refusal):
     """The entrant has made all of a day's uploads."""
 
 
-class TooLarge(ArenaError):
+class TooLarge(Refusal):
     """The file is over the league's limit, or the entrant's."""
 
 
@@ -96,7 +96,7 @@ def go_back(league: LeagueFolder, sender: Entrant, version: int) -> None:
         if register.is_disqualified(sender):
             raise Barred("You are disqualified, so you cannot change your bot.")
         if not found:
-            raise ArenaError(f"Your bot has no version {version}.")
+            raise Refusal(f"Your bot has no version {version}.")
         if not found[0].current:
             late = lateness(league, owner, now())
             league.store.bots.make_current(found[0])

@@ -18,7 +18,7 @@ from conquian_arena.records.bots import Program
 
 
 def lacking_imports(folder: Path, program: Program, settings: Settings) -> list[str]:
-    """`folder` is the bot's snapshot. Raises ArenaError if its requirements would be refused."""
+    """`folder` is the bot's snapshot. Raises Refusal if its requirements would be refused."""
     if not program.entry:
         return []
     sources = read_sources(files_in(folder))
