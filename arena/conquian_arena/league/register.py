@@ -91,10 +91,8 @@ class Register:
     def find(self, typed: str) -> Entrant:
         found = self.meaning(typed)
         if len(found) > 1:
-            raise Refusal(
-                f"{typed} could be {described(found)}. Say which by the alias, as in "
-                f"{public_name(found[0].alias)}."
-            )
+            choices = " or ".join(public_name(entrant.alias) for entrant in found[:4])
+            raise Refusal(f"{typed} could be {described(found)}. Say which by the alias: {choices}")
         if not found:
             known = [name for e in self.entrants() for name in (e.name, e.alias)]
             raise Refusal(
