@@ -41,7 +41,7 @@ def test_a_mistake_in_the_settings_turns_nobody_away(league, caplog):
 
 
 @pytest.mark.slow
-def test_going_back_outlasts_an_upload_that_was_waiting(league):
+def test_a_later_choice_outlasts_an_upload_that_was_waiting(league, tmp_path):
     ann, organiser = tokens(league, "Ann", organiser=True)
     with hosting(league) as address:
         ann, organiser = Visitor(address, ann), Visitor(address, organiser)
@@ -52,9 +52,18 @@ def test_going_back_outlasts_an_upload_that_was_waiting(league):
         organiser.post("organiser/pause", data={"paused": "no"})
         verdict = ann.verdict(waiting)
         assert (verdict["status"], verdict["version"]) == ("accepted", 3)
-        assert "You went back to version 1" in verdict["notes"][-1]
+        assert "Version 1 was chosen" in verdict["notes"][-1]
         assert ann.get("api/me").json()["version"] == 1
         assert ann.enter(bot("4"))["version"] == ann.get("api/me").json()["version"] == 4
+
+        organiser.post("organiser/pause", data={"paused": "yes"})
+        waiting = ann.upload(bot("6")).json()["id"]
+        ann.post("me/version", data={"version": "2"})
+        (tmp_path / "mended.py").write_bytes(bot("5"))
+        league.submit(tmp_path / "mended.py", name="Ann")
+        organiser.post("organiser/pause", data={"paused": "no"})
+        assert ann.verdict(waiting)["version"] == 6
+        assert ann.get("api/me").json()["version"] == 5
 
 
 @pytest.mark.slow

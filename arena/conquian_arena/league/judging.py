@@ -79,7 +79,7 @@ def _settle(league: LeagueFolder, upload: Upload) -> None:
     with league.store.database.transaction(write=True):
         chosen = keep_later_choice(league, upload)
         if chosen and upload.status == "accepted" and chosen != upload.version:
-            notes += (f"You went back to version {chosen} after sending this, so that one plays.",)
+            notes += (f"Version {chosen} was chosen after this was sent, so that one plays.",)
         league.store.uploads.settle(upload._replace(notes=notes))
     shutil.rmtree(folder_of(league, upload), ignore_errors=True)
 

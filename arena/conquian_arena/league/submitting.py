@@ -23,6 +23,7 @@ from conquian_arena.league.players import Players
 from conquian_arena.league.register import PUBLIC, Register, public_name
 from conquian_arena.league.stored_bots import StoredBot
 from conquian_arena.league.submissions import Entry
+from conquian_arena.league.uploads import note_choice
 from conquian_arena.parsing.moments import now
 from conquian_arena.records.bots import BotVersion, Program
 from conquian_arena.records.entrants import Entrant
@@ -150,7 +151,10 @@ class Submitter:
         register = self._league.register()
         if name is not None and self._means_an_entrant(name, register):
             owner = register.recipient(register.find(name))
-            return self.enter_for(register, owner, path, new, self._began)
+            outcome = self.enter_for(register, owner, path, new, self._began)
+            if outcome.version is not None:
+                note_choice(self._league, owner, outcome.version)
+            return outcome
         example = new.example if examples_here else None
         sandbox = None if example else self._players.sandbox
         outcome = self._judge(path, new, sandbox, named=name is not None)

@@ -18,7 +18,7 @@ from conquian_arena.records.entrants import Entrant
 from conquian_arena.records.uploads import Upload
 
 _DAY = 86_400
-_WENT_BACK = "went_back {}"  # a fact for each owner, with the uploads that were waiting then
+_CHOICE = "choice {}"  # a fact for each owner: see `note_choice`
 _LONGEST_NAME = 60  # characters, which in any script fit a file's name
 
 
@@ -101,14 +101,20 @@ def go_back(league: LeagueFolder, sender: Entrant, version: int) -> None:
             late = lateness(league, owner, now())
             league.store.bots.make_current(found[0])
             register.update(owner, late=bool(late), refusal=None)
-        waiting = [upload.id for upload in league.store.uploads.with_status("waiting")]
+        note_choice(league, owner, version)
+
+
+def note_choice(league: LeagueFolder, owner: Entrant, version: int) -> None:
+    """Note that this version was made to play, so that no upload that now waits replaces it."""
+    uploads = league.store.uploads.with_status("waiting")
+    if waiting := [upload.id for upload in uploads if upload.owner == owner.id]:
         choice = {"version": version, "late": league.register()[owner.id].late, "after": waiting}
-        league.store.database.set_fact(_WENT_BACK.format(owner.id), choice)
+        league.store.database.set_fact(_CHOICE.format(owner.id), choice)
 
 
 def keep_later_choice(league: LeagueFolder, upload: Upload) -> int | None:
-    """If its owner went back while this upload waited, let that version play, and return it."""
-    choice = league.store.database.fact(_WENT_BACK.format(upload.owner))
+    """If a version was chosen while this upload waited, let that one play, and return it."""
+    choice = league.store.database.fact(_CHOICE.format(upload.owner))
     if choice is None or upload.id not in choice["after"]:
         return None
     register, version = league.register(), int(choice["version"])
