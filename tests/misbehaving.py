@@ -90,7 +90,6 @@ WIRE_ACTS = {
     "invents-a-card": Act(
         "answer.move.kind = 1; answer.move.meld.append(77)", "illegal", "1 to 40"
     ),
-    "admits-overtime": Act("answer.microseconds = 99_000_000", "timeout", "for one decision"),
 }
 
 _WIRE_BOT = """\

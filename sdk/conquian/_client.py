@@ -87,7 +87,7 @@ class _Games:
         message.reply.number = number
         add, streams, text = message.reply.answers.add, self._streams, 0
         streams.direct = len(places) == 1
-        began = process_time()
+        began = first_began = process_time()
         for place in places:
             answer = add()
             streams.room, streams.input_was_read = PRINT_LIMIT, False
@@ -106,7 +106,8 @@ class _Games:
             if streams.kept:
                 text += len(streams.kept)
                 answer.log = streams.take()
-            if monotonic() > stop or text > REPLY_LIMIT:
+            # Several threads use CPU time faster than the wall clock runs.
+            if monotonic() > stop or ended - first_began > REPLY_AFTER or text > REPLY_LIMIT:
                 break
         return message
 

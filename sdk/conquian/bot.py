@@ -1,10 +1,12 @@
 """The class that authors subclass, and `Player`, through which every bot is called."""
 
 import random
+import sys
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cached_property
+from types import FrameType
 from typing import Any, cast
 
 from conquian._seeding import seed_globals
@@ -15,6 +17,8 @@ from conquian.view import View
 DEFAULT_MOVE_TIME = 1.0
 
 _FACTORY_SEED = ContextVar("seed", default=0)  # seeds `rng` while a factory runs the __init__
+_CALLS = ("choose", "round_over", "game_over")  # each has a clock of its own
+_deadlines: list[float] = []  # of the calls that a `Player` has under way, the innermost last
 
 
 class Bot:
@@ -53,11 +57,31 @@ class Bot:
     def time_left(self) -> float:
         """Seconds of CPU time left for this decision. Time asleep is charged too, but not shown.
 
-        A bot that reads this may choose differently when a game is repeated.
+        It is safe to work until this is 0, and then return. A bot that reads it may choose
+        differently when a game is repeated. Called by hand, as in a test, each decision has 1 s.
         """
-        if self._conquian_deadline is None:  # called by hand, as in a unit test
-            self._conquian_deadline = time.process_time() + DEFAULT_MOVE_TIME
-        return max(0.0, self._conquian_deadline - time.process_time())
+        now = time.process_time()
+        if under_way := _deadlines[-1:]:  # any bot that the seated one consults shares its clock
+            return max(0.0, under_way[0] - now)
+        deadline = self._conquian_deadline or now + DEFAULT_MOVE_TIME
+        if call := _call_by_hand():
+            # Kept in the call's frame, so that it ends with the call and no method needs wrapping.
+            deadline = call.f_locals.setdefault("_conquian_deadline", now + DEFAULT_MOVE_TIME)
+        self.__dict__["_conquian_deadline"] = deadline  # for its other threads
+        return max(0.0, deadline - now)
+
+
+def _call_by_hand() -> FrameType | None:
+    """The outermost call on this thread of a bot's `choose`, `round_over` or `game_over`."""
+    call = None
+    frame: FrameType | None = sys._getframe()
+    while frame is not None:
+        code = frame.f_code
+        is_method = code.co_name in _CALLS and code.co_argcount > 0
+        if is_method and isinstance(frame.f_locals.get(code.co_varnames[0]), Bot):
+            call = frame
+        frame = frame.f_back
+    return call
 
 
 class Player:
@@ -79,15 +103,22 @@ class Player:
     def choose(self, view: View, deadline: float) -> Move:
         """What the bot returns, unchecked."""
         self._choices += 1
-        return self._ready(deadline).choose(view)
+        return cast(Move, self._call("choose", view, deadline))
 
     def round_over(self, view: View, deadline: float) -> None:
         if hears(self._given, "round_over"):
-            self._ready(deadline).round_over(view)
+            self._call("round_over", view, deadline)
 
     def game_over(self, result: Result, deadline: float) -> None:
         if hears(self._given, "game_over"):
-            self._ready(deadline).game_over(result)
+            self._call("game_over", result, deadline)
+
+    def _call(self, method: str, argument: View | Result, deadline: float) -> object:
+        _deadlines.append(deadline)
+        try:
+            return getattr(self._ready(deadline), method)(argument)
+        finally:
+            _deadlines.remove(deadline)
 
     def _ready(self, deadline: float) -> Bot:
         seed_globals(self._seed + (self._choices << 64))

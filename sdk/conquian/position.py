@@ -1,16 +1,21 @@
 """A position written down in card notation, for tests."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from conquian._engine.codes import TURN
 from conquian._engine.layout import Layout
 from conquian.cards import Card, CardsLike, bit_of, mask_of, read_cards
 from conquian.errors import ConquianError
+from conquian.moves import Event, Move
 from conquian.outcome import Phase
 from conquian.rules import Rules, rule_set
 from conquian.view import View, view_of
 
 T = TypeVar("T")
+
+_EVENT = re.compile(r"(\d) (?:turns (\S+)|([^()]+?)(?: \((\S+)\))?)")
 
 
 def position(
@@ -30,13 +35,18 @@ def position(
     seat: int = 0,
     round: int = 1,
     scores: Sequence[int] | None = None,
+    leader: int = 0,
+    history: Iterable[Event] | str = (),
 ) -> View:
     """The view of a seat that is to move: `position("5h 6h Ac 2c 4d Jd Qs Ks 3s 7c", "7h")`.
 
     Each argument sets the `View` attribute of its name. The rules are `classic` unless given, and
     the phase is `turned`; in `rummy` it is `start`, or `drawn` if that card is named. Cards that
     must be face up and are not named, as in the pile when the stock is short, are picked from
-    those of least use to the hand. The history holds only the steps that led to the offer.
+    those of least use to the hand.
+
+    `history` is events, or text such as `"0 turns 7h; 0 pass (7h)"`. Without it, the history holds
+    only the steps that led to the offer.
 
     Raises `ConquianError`, which says why, if the position is impossible.
     """
@@ -44,6 +54,7 @@ def position(
     if not isinstance(rules, Rules):
         raise ConquianError(f"rules cannot be {rules!r}. Write Rules.classic() or Rules.rummy().")
     _check_number("seat", seat, 0, rules.players - 1)
+    _check_number("leader", leader, 0, rules.players - 1)
     _check_number("round", round, 1, rules.max_rounds)
     if stock_size is not None:
         _check_number("stock_size", stock_size, 0, 40 - rules.players * rules.hand_size - 1)
@@ -71,6 +82,8 @@ def position(
         stock=_in_order(stock),
         stock_size=stock_size,
         turnovers_left=turnovers_left,
+        leader=leader,
+        history=_steps(history, rules),
     )
     return view_of(layout.round(round, totals), seat)
 
@@ -87,6 +100,31 @@ def _phase(rules: Rules, phase: Phase | str | None, *, has_drawn: bool) -> Phase
             f"{rules.name} has no phase {word[:20]!r}. Its phases are {', '.join(phases)}."
         )
     return Phase(word)
+
+
+def _steps(history: Iterable[Event] | str, rules: Rules) -> list[tuple[int, int, int]]:
+    if isinstance(history, str):
+        history = [_read_event(text) for text in history.split(";") if text.strip()]
+    steps = []
+    for event in history:
+        if not isinstance(event, Event):
+            raise ConquianError(f"history cannot hold {event!r}. Give events, or one text.")
+        seat, move, card = event
+        _check_number("A seat in the history", seat, 0, rules.players - 1)
+        steps.append((seat, move._code if move else TURN, bit_of(card) if card else 0))
+    return steps
+
+
+def _read_event(text: str) -> Event:
+    found = _EVENT.fullmatch(" ".join(text.split()))
+    if found is None:
+        raise ConquianError(
+            f"{text.strip()[:60]!r} is not a step of a history. Write the seat, the move and any "
+            "card on offer, as in '0 turns 7h; 0 pass (7h)'."
+        )
+    seat, turned, move, offer = found.groups()
+    card = turned or offer
+    return Event(int(seat), Move.parse(move) if move else None, Card(card) if card else None)
 
 
 def _check_number(name: str, value: object, least: int, most: int) -> None:

@@ -56,6 +56,7 @@ def test_a_card(totals):
     assert [(row.opponent, counts(row)) for row in card.opponents] == [("greedy", (20, 15, 5, 5))]
     assert list(map(counts, card.seats)) == [(20, 0, 0, 0), (0, 15, 5, 5)]
     assert (card.forfeits_by_kind, card.time.longest_seconds) == ({"timeout": 5}, 0.2)
+    assert "the longest took more than the time allowed" in str(card)
     assert [(row.version, row.rank) for row in card.versions] == [(2, 1), (1, 3)]
 
 

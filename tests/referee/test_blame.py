@@ -213,6 +213,13 @@ def test_a_block_stops_once_a_suspension_is_due(act, kind, tmp_path):
     assert [game.forfeit.kind for game in games if game.forfeit] == [kind] * 10
 
 
+@pytest.mark.parametrize(("players", "strikes"), [(2, ()), (3, (0,))])
+def test_a_forfeit_that_voids_the_game_of_others_is_a_strike(players, strikes, tmp_path):
+    bots = [write_bot(tmp_path / "quits.py", "return None"), *["random"] * (players - 1)]
+    played = play(tmp_path, bots, 3, rules=Rules.rummy(players=players))
+    assert [game.strikes for game in played] == [strikes] * 3
+
+
 def test_a_process_serves_many_blocks_but_never_sees_a_deal_twice(tmp_path):
     top = "import os; PROCESS = os.urandom(8).hex()"
     bot = write_bot(tmp_path / "named.py", "print(PROCESS)", top=top)

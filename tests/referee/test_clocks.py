@@ -13,6 +13,7 @@ from command import write_bot
 from conquian_arena.hosting import monitor
 from conquian_arena.records.bots import Limits
 from conquian_arena.records.packing import unpack_times
+from conquian_arena.referee.allowance import Allowance
 from conquian_arena.workers.process_cache import ProcessCache
 
 BURN = """
@@ -49,8 +50,8 @@ def test_half_the_clock_is_safe_beside_eight_busy_processes(tmp_path):
         ("burn(0.04); time.sleep(0.04)", None),
         ("burn(0.15); time.sleep(0.15)", "timeout"),
         ("for _ in range(100): burn(0.001); time.sleep(0.004)", "timeout"),
-        ("burn(0.21)", "timeout"),  # within the margin, so on the bot's own word
-        ("while self.time_left > 0.15: pass", None),
+        ("burn(0.21)", None),
+        ("burn(0.27)", "timeout"),
     ],
 )
 def test_cpu_and_sleep_add_up(body, kind, tmp_path):
@@ -65,6 +66,39 @@ def test_time_left_starts_from_the_whole_clock_and_init_is_charged(tmp_path):
     [game] = play(tmp_path, [bot, "random"], 1, limits=Limits(move_time=5))
     first, *later = (float(entry.text) for entry in game.logs[0].prints)
     assert 4 < first <= 4.9 < min(later) <= 5
+
+
+@pytest.mark.parametrize("move_time", [0.001, 0.02])
+def test_a_bot_may_work_until_no_time_is_left(move_time, tmp_path):
+    bot = write_bot(tmp_path / "whole.py", "while self.time_left > 0: view.sample(self.rng)")
+    assert kinds(play(tmp_path, [bot, "random"], 2, limits=Limits(move_time=move_time))) == {None}
+
+
+@pytest.mark.slow
+def test_a_collection_that_starts_as_time_runs_out_costs_no_game(tmp_path):
+    top = """
+    import gc, itertools
+    calls, tree = itertools.count(), [[[]] for _ in range(800_000)]
+
+    def think(bot):
+        while bot.time_left > 0:
+            tree.append([[]])
+        if next(calls) == 2:
+            gc.collect()
+    """
+    bot = write_bot(tmp_path / "tree.py", "think(self)", top=top)
+    [game] = play(tmp_path, [bot, "random"], 1, limits=Limits(move_time=0.01))
+    assert game.forfeit is None
+    assert max(unpack_times(game.times, 2)[0]) > 35_000  # beyond the margin
+
+
+def test_holding_memory_at_most_doubles_the_time():
+    allowance, taken = Allowance(move_time=1, memory=0), []
+    assert allowance.limit(0) == pytest.approx(1.12)
+    for _ in range(20):
+        taken.append(allowance.limit(1 << 30))
+        allowance.count_reply(taken[-1])
+    assert 2 < min(taken) <= max(taken) <= 2 * 1.12 + 1e-9
 
 
 def test_slow_decisions_that_share_a_message_cost_no_game(tmp_path):

@@ -18,8 +18,6 @@ RULE_SETS = [
     Rules.rummy(players=3, pickup="second", turnovers=1),
     Rules.rummy(players=4, pickup="any", scoring="cards", turnovers=0),
 ]
-SAME = "moves seat phase hand tables offer drawn unseen pile stock stock_size turnovers_left"
-SAME += " hand_sizes known round scores outcome rules"
 
 
 def assert_samples_are_whole(view):
@@ -38,13 +36,12 @@ def test_any_position_of_a_real_game_can_be_written_down(rules):
     for game in range(24 if rules.name == "classic" else 6):
         pack = rng.sample(list(Cards.ALL), 40)
         later = {"round": 2, "scores": range(rules.players)} if rules.name == "rummy" else {}
-        state = State.deal(rules, pack, **later)
+        state = State.deal(rules, pack, leader=game % 2, **later)
         while True:
             real = state.view(state.seat)
-            written = eval(position_call(real))
-            assert [getattr(written, name) for name in SAME.split()] == [
-                getattr(real, name) for name in SAME.split()
-            ]
+            call = position_call(real)
+            assert eval(call) == real
+            assert eval(re.sub(', history=".*"', "", call)).moves == real.moves
             phases.add(real.phase)
             if not state.moves:
                 break
@@ -85,6 +82,9 @@ def test_unnamed_dead_cards_leave_the_outs_alive():
         (HAND, {"offer": "7h", "stock": "Kd"}, "The stock is hidden"),
         (HAND, {"offer": "7h", "known": ["", "Kd"]}, "Nobody can know"),
         (HAND, {"offer": "7h", "pile": "Kd", "stock_size": 19}, "hold 19 cards between them"),
+        (HAND, {"offer": "7h", "history": "turns 7h"}, "'turns 7h' is not a step"),
+        (HAND, {"offer": "7h", "history": "2 turns 7h"}, "A seat in the history cannot be 2"),
+        (HAND, {"offer": "7h", "history": ["0 turns 7h"]}, "Give events, or one text"),
         (HAND, {"offer": "7h", "seat": 2}, "seat cannot be 2"),
         (HAND, {"offer": "7h", "rules": "rummy"}, "Write Rules.classic() or Rules.rummy()"),
         (HAND, {"phase": "over", "stock_size": 3}, "The round is not over"),

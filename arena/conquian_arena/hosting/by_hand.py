@@ -19,7 +19,7 @@ class StartedByHand(Seat):
     def __init__(
         self, rules: Rules, limits: Limits, parameters: Parameters, announce: Callable[[str], None]
     ) -> None:
-        self._conversation = Conversation(Limits(move_time=float("inf")))
+        self._conversation = Conversation(limits)
         with ExitStack() as undo:
             self._stream = Stream()
             undo.callback(self.close)

@@ -4,7 +4,7 @@ import os
 import re
 import signal
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from queue import Empty
@@ -23,6 +23,7 @@ from conquian_arena.hosting.start_errors import failed_load, failed_start
 from conquian_arena.hosting.stream import Stream
 from conquian_arena.records.bots import Limits, Program
 from conquian_arena.referee import faults
+from conquian_arena.referee.allowance import Allowance
 from conquian_arena.referee.faults import CannotStart, Fault, Stopped
 from conquian_arena.referee.seat import Answer, Question, Seat
 from conquian_arena.sandbox import Sandbox
@@ -76,7 +77,8 @@ class BotProcess(Seat):
         request = self._conversation.request(questions)
         self._clock.start()
         self._stream.send(request)
-        data, seconds, output = self._await(self._limits.move_time + faults.MARGIN)
+        data, seconds, output = self._await(self._allowance.limit)
+        self._allowance.count_reply(seconds)
         try:
             answers = self._conversation.answers(data, questions, seconds)
         except Fault as fault:
@@ -104,11 +106,13 @@ class BotProcess(Seat):
     def _handshake(self, rules: Rules, program: Program) -> tuple[pb.Ready, float]:
         output = ""
         try:
-            hello = self._await(self._limits.start_time)
+            hello = self._await(lambda _: self._limits.start_time)
+            self._allowance = Allowance(self._limits.move_time, self.size.used)
             output = hello.output
             self._stream.remove_socket_file()
             self._stream.send(welcome(hello.data, rules, self._limits, program.parameters))
-            ready = self._await(self._limits.start_time)
+            ready = self._await(lambda _: self._limits.start_time)
+            self._allowance.count_start(ready.seconds)
             output += ready.output
             message = read_message(ready.data, "ready", "cannot_start")
         except Fault as fault:
@@ -120,8 +124,11 @@ class BotProcess(Seat):
             raise failed_load(message.cannot_start)
         return message.ready, ready.seconds
 
-    def _await(self, allowance: float) -> _Received:
-        """Let the bot run until it sends a message, and pause it again."""
+    def _await(self, time_limit: Callable[[int], float]) -> _Received:
+        """Let the bot run until it sends a message, and pause it again.
+
+        `time_limit` gives the seconds that it may take, from the memory that it holds.
+        """
         self._signal(signal.SIGCONT)
         data = None
         while data is None:
@@ -141,7 +148,7 @@ class BotProcess(Seat):
             if not self._python:  # other runtimes may allocate more than they use
                 size = size._replace(allocated=0)
             self.size = size if size.used else self.size
-            if seconds > allowance:
+            if seconds > time_limit(size.used):
                 raise self._timeout_fault(stuck=data is None)
             if size.threads > faults.MAX_THREADS:
                 raise self._with_output(faults.too_many_threads())

@@ -11,6 +11,7 @@ from conquian._arena.wire import pb
 from conquian_arena.records.bots import Limits
 from conquian_arena.records.parameters import Parameters
 from conquian_arena.referee import faults
+from conquian_arena.referee.allowance import margin
 from conquian_arena.referee.faults import broke_protocol
 from conquian_arena.referee.seat import Answer, Failure, Question
 
@@ -48,16 +49,14 @@ class Conversation:
         claims = [message.microseconds or 1 for message in messages]
         scale = min(seconds * 1e6, 2**32 - 1) / sum(claims)
         return [
-            self._answer(message, question.topic, claim, int(claim * scale))
+            self._answer(message, question.topic, int(claim * scale))
             for message, question, claim in zip(messages, questions, claims, strict=False)
         ]
 
-    def _answer(self, message: pb.Answer, topic: Topic, claimed: int, measured: int) -> Answer:
+    def _answer(self, message: pb.Answer, topic: Topic, measured: int) -> Answer:
         choice, log = message.WhichOneof("choice"), message.log
         if choice == "failure":
             failure = self._failure(message.failure)
-        elif claimed > self._limits.move_time * 1e6:
-            failure = Failure("timeout", faults.too_slow(self._limits))
         elif topic is not CHOOSE:
             return Answer(None, measured, log)
         elif choice == "index":
@@ -105,7 +104,7 @@ def welcome(hello: bytes, rules: Rules, limits: Limits, parameters: Parameters) 
         protocol=version,
         rules=wire.encode_rules(rules),
         move_time=limits.move_time,
-        margin=faults.MARGIN,
+        margin=margin(limits.move_time),
         memory=limits.memory,
         parameters={k: v if isinstance(v, str) else json.dumps(v) for k, v in parameters.items()},
     )

@@ -31,7 +31,10 @@ def start_bot(
     stop: Event | None = None,
     attempts: int = 1,
 ) -> BotProcess:
-    """Raises CannotStart only if a known good bot starts after each attempt, or else MachineFault."""
+    """Start the bot, trying up to `attempts` times.
+
+    Raises CannotStart if a known good bot starts after each failure, and MachineFault if not.
+    """
     while True:
         try:
             return BotProcess(sandbox, program, folder, rules, limits, stop)

@@ -143,7 +143,8 @@ class Run:
 
     def _suspend_if_due(self, bots: Iterable[BotVersion]) -> None:
         for bot in bots:
-            if reason := faults.suspension(self._league.store.bots.strikes(bot)):
+            strikes = self._league.store.bots.strikes(bot)
+            if reason := faults.suspension(strikes, self._league.settings.rules.players):
                 self._suspend(bot, reason)
 
     def _suspend(self, bot: BotVersion, reason: str, in_full: str = "") -> None:

@@ -8,7 +8,7 @@ from conquian_arena.records.totals import Verdict
 
 ForfeitKind = Literal["illegal", "exception", "timeout", "memory", "crash", "protocol"]
 FORFEIT_KINDS: tuple[ForfeitKind, ...] = get_args(ForfeitKind)
-STRIKE_KINDS = ("timeout", "memory", "crash", "protocol")  # these count towards suspension
+STRIKE_KINDS = ("timeout", "memory", "crash", "protocol")  # strikes even with two players
 
 
 class Forfeit(NamedTuple):

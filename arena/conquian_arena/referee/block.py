@@ -64,7 +64,7 @@ class BlockReferee:
                 excused = fault is not None and self._blame(number, fault)
                 finished, self._finished = self._finished, []
                 yield finished
-                if any(map(faults.suspension, self._strikes)):
+                if any(faults.suspension(count, self._rules.players) for count in self._strikes):
                     return
                 if fault:
                     old, new = self._seats[number], self._open_seat(number)

@@ -4,7 +4,6 @@ from conquian_arena.records.blocks import StrikeCount
 from conquian_arena.records.bots import Limits
 from conquian_arena.records.games import ForfeitKind
 
-MARGIN = 0.02  # seconds beyond move_time for one reply: earlier answers in it, and the transport
 MAX_THREADS = 64
 PLACE_LIMIT = 200  # characters of a place in its files that a bot reports
 START_ATTEMPTS = 3
@@ -88,11 +87,14 @@ def broke_protocol(what: str) -> Fault:
     return Fault("protocol", f"{what} The contract is in arena.proto.", lingering=True)
 
 
-def suspension(count: StrikeCount) -> str | None:
+def suspension(count: StrikeCount, players: int) -> str | None:
     """The reason to suspend a bot that has behaved like this, if there is one."""
-    if count.strikes >= _LEAST_STRIKES and count.strikes * 4 > count.games:
-        return (
-            f"It had timed out or crashed in {count.strikes:,} of {count.games:,} games, counting "
-            "running out of memory and breaking the protocol as crashes."
-        )
-    return None
+    if count.strikes < _LEAST_STRIKES or count.strikes * 4 <= count.games:
+        return None
+    games = f"{count.strikes:,} of {count.games:,} games"
+    if players > 2:
+        return f"It had failed in {games}. With {players} players, a forfeit voids the game."
+    return (
+        f"It had timed out or crashed in {games}, counting running out of memory and breaking the "
+        "protocol as crashes."
+    )

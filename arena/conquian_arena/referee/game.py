@@ -138,6 +138,8 @@ class LiveGame:
         if self._would_take_a_win():
             self._log(failure.trace or failure.message)
             return
+        if len(self._times) > 2 and self.seat not in self._strikes:
+            self._strikes += (self.seat,)  # nobody wins, so the others lose their game too
         kind, message, trace, self.place = failure
         if len(message) > MESSAGE_LIMIT:
             message = message[: MESSAGE_LIMIT - 1] + "…"

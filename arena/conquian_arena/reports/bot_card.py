@@ -74,6 +74,17 @@ class BotCard(Tabular, Standing):
         """Whether no games link some of its versions, so that their ratings do not compare."""
         return len({row.group for row in self.versions if row.rank}) > 1
 
+    @property
+    def _timed_out(self) -> bool:
+        """Whether a decision was cut short. `time` covers only those that gave a move."""
+        return "timeout" in self.forfeits_by_kind
+
+    @property
+    def _longest_decision(self) -> str:
+        if self._timed_out:
+            return "more than the time allowed"
+        return duration(self.time.longest_seconds or 0.0)
+
     def _display(self) -> Display:
         grids = []
         notes = [
@@ -169,10 +180,10 @@ def _facts(card: BotCard) -> Iterator[tuple[str, Cell]]:
     yield "Games", cells.count_words(card)
     forfeits = (f"{games:,} {kind}" for kind, games in card.forfeits_by_kind.items())
     yield "Forfeits", ", ".join(forfeits) or "none"
-    mean, longest = card.time.mean_seconds, card.time.longest_seconds
-    if mean is not None and longest is not None:
+    if (mean := card.time.mean_seconds) is not None:
         decisions = count(card.time.decisions, "decision")
-        yield "Time", f"{duration(mean)} a move, {duration(longest)} at most, over {decisions}"
+        longest = card._longest_decision
+        yield "Time", f"{duration(mean)} a move over {decisions}; the longest took {longest}"
 
 
 def _opponent_cells(row: OpponentRow) -> list[Cell]:

@@ -11,12 +11,14 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from conquian_arena.errors import MachineFault
 from conquian_arena.sandbox.limits import SCRATCH_BYTES, SCRATCH_FILES, SHARED_MAPPING
 from conquian_arena.sandbox.scratch import Scratch
 
 _SURVEY_EVERY = 0.1  # seconds between readings of mappings and files, which are slower
 _PAGE = os.sysconf("SC_PAGE_SIZE")
-_STATUS = re.compile(rb"\n(?:VmRSS|RssAnon|VmData|VmPTE|VmSwap|Threads):\s+(\d+)")
+_STATUS = re.compile(rb"\n(VmRSS|RssAnon|VmData|VmPTE|VmSwap|Threads):\s+(\d+)")
+_NEEDED = (b"VmRSS", b"VmData", b"Threads")
 _MAPPING = re.compile(r"(\w+)-(\w+) \S+ (\w+) \S+ (\d+) +(.*)")
 _SHARED_ANONYMOUS = ("/dev/zero (deleted)", "[anon_shmem:")
 
@@ -40,9 +42,17 @@ class Size(NamedTuple):
 
 
 class Meter:
-    """Reads the size of one process, on Linux."""
+    """Reads the size of one process, on Linux. Raises MachineFault if the kernel hides it."""
 
     def __init__(self, pid: int, scratch: Scratch | None = None) -> None:
+        # A bot's own status cannot show this: it loses its memory fields as the bot ends.
+        given = _read_status("/proc/self")
+        if missing := [name.decode() for name in _NEEDED if name not in given]:
+            raise MachineFault(
+                "This machine cannot hold bots to their limits on memory and threads, because "
+                f"/proc/self/status lacks {', '.join(missing)}. Run them under an ordinary Linux "
+                "kernel, such as a virtual machine's."
+            )
         self._pid, self._scratch = pid, scratch
         self._proc = f"/proc/{pid}"
         self._survey_due = 0.0
@@ -52,7 +62,7 @@ class Meter:
     def size(self, *, fresh: bool = False) -> Size:
         """Zero once the process has gone. Unless `fresh`, its slower parts may be a little old."""
         try:
-            resident, private, allocated, tables, swapped, threads = self._status()
+            status = self._status()
         except OSError:
             return Size()
         if fresh or time.monotonic() >= self._survey_due:
@@ -62,17 +72,22 @@ class Meter:
         elif self._scratch and self._scratch.quick_to_measure:
             with suppress(OSError):
                 self._files = self._scratch.measure(self._proc, {})
-        used = ((private + tables + swapped) << 10) + self._shared + self._files[0]
-        return Size(threads, used, resident << 10, allocated << 10, *self._files)
+        # Where private pages are not told apart, as under gVisor, all resident ones count.
+        resident, allocated = status[b"VmRSS"], status[b"VmData"]
+        own = status.get(b"RssAnon", resident) + status.get(b"VmPTE", 0) + status.get(b"VmSwap", 0)
+        used = (own << 10) + self._shared + self._files[0]
+        return Size(status[b"Threads"], used, resident << 10, allocated << 10, *self._files)
 
-    def _status(self) -> list[int]:
+    def _status(self) -> dict[bytes, int]:
         with suppress(OSError):
-            return _read_status(self._proc)
+            if b"VmRSS" in (status := _read_status(self._proc)):
+                return status
         # A thread that has ended shows no memory, even the first, and the others may run on.
         for thread in os.listdir(f"/proc/{self._pid}/task"):
             self._proc = f"/proc/{self._pid}/task/{thread}"
             with suppress(OSError):
-                return _read_status(self._proc)
+                if b"VmRSS" in (status := _read_status(self._proc)):
+                    return status
         raise ProcessLookupError
 
     def _survey(self) -> None:
@@ -105,10 +120,7 @@ class Meter:
         return min(mappings * SHARED_MAPPING, page_faults * _PAGE)
 
 
-def _read_status(proc: str) -> list[int]:
-    """The numbers that _STATUS names, in its order. The kernel escapes the process's name."""
+def _read_status(proc: str) -> dict[bytes, int]:
+    """Those fields of _STATUS that are there. The kernel escapes the process's name."""
     with open(f"{proc}/status", "rb", buffering=0) as status:
-        numbers = _STATUS.findall(status.readall())
-    if len(numbers) < 6:
-        raise ProcessLookupError
-    return [int(number) for number in numbers]
+        return {name: int(number) for name, number in _STATUS.findall(status.readall())}

@@ -33,6 +33,8 @@ class Layout:
     stock: list[int]  # top first
     stock_size: int | None
     turnovers_left: int | None
+    leader: int
+    history: list[tuple[int, int, int]]  # seat, move and card; made up if empty
 
     def round(self, number: int, scores: tuple[int, ...]) -> Round:
         rules, seat = self.rules, self.seat
@@ -47,16 +49,20 @@ class Layout:
         stock_size = self._fill(sizes, turnovers_left)
         if turned_over:
             self.known[seat] |= self.drawn
+        steps = self.history or self._steps_to_offer()
+        turn = seat
+        if self.phase is Phase.OVER:
+            turn = steps[-1][0] if steps else [*self._gone_out(), seat][0]
         sight = Sight(
             seat=seat,
-            turn=[*self._gone_out(), seat][0] if self.phase is Phase.OVER else seat,
+            turn=turn,
             phase=self.phase,
             offer=self.offer,
             drawn=self.drawn,
             stock_size=stock_size,
             turnovers_left=turnovers_left,
             number=number,
-            leader=0,
+            leader=self.leader,
             hand=self.hand,
             unseen=bits.PACK & ~self._named(),
             tables=tuple(self.tables),
@@ -67,7 +73,7 @@ class Layout:
             stock=tuple(self.stock),
             outcome=None,
         )
-        history = tuple([step_of(*step) for step in self._history()])
+        history = tuple([step_of(*step) for step in steps])
         round = Sampler(rules, sight, history).sample(AuthorsChance(Random(0)))
         if self.phase is Phase.OVER:
             round.finish()
@@ -241,7 +247,7 @@ class Layout:
             raise ConquianError("Two players cannot both have gone out.")
         return size
 
-    def _history(self) -> list[tuple[int, int, int]]:
+    def _steps_to_offer(self) -> list[tuple[int, int, int]]:
         me, other, card = self.seat, (self.seat - 1) % self.rules.players, self.offer
         if self.phase is Phase.OVER:
             return []

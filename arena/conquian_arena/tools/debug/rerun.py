@@ -31,6 +31,7 @@ from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.records.bots import Limits
 from conquian_arena.records.games import GameRecord
 from conquian_arena.referee import faults
+from conquian_arena.referee.allowance import Allowance
 from conquian_arena.referee.replay import steps
 from conquian_arena.tools.debug import watchdog
 from conquian_arena.tools.debug.own_bot import OwnBot
@@ -91,23 +92,26 @@ class Rerun:
         sys.dont_write_bytecode = True
         faulthandler.enable()
         os.chdir(bot.root)
-        with self._judged(limits.start_time):
+        self._allowance = Allowance(limits.move_time, watchdog.resident())
+        with self._judged(lambda _: limits.start_time):
             program = bot.program
             loaded = load_bot(program.entry, self._root, program.bot_class, program.parameters)
             self._player = Player(loaded, seed, program.parameters_json)
+        self._allowance.count_start(time.process_time())
 
     def ask(self, question: RecordedQuestion) -> Move | None:
         """The bot's choice, if the question calls for one."""
-        view, seconds = question.view, self._limits.move_time
+        view, began = question.view, time.process_time()
         returns = _Returns(self._was_illegal(question))
-        with self._judged(seconds + faults.MARGIN):
-            deadline = time.process_time() + seconds
+        with self._judged(self._allowance.limit):
+            deadline = began + self._limits.move_time
             if question.topic is ROUND_OVER:
                 self._player.round_over(view, deadline)
             elif question.result is not None:
                 self._player.game_over(question.result, deadline)
             else:
                 move = returns.of(self._player.choose, view, deadline)
+        self._allowance.count_reply(time.process_time() - began)
         if threading.active_count() > faults.MAX_THREADS:
             raise DebugFault("crash", faults.too_many_threads().message, None, "")
         if question.topic is not CHOOSE:
@@ -127,9 +131,9 @@ class Rerun:
         return question.played is None and forfeit is not None and forfeit.kind == "illegal"
 
     @contextmanager
-    def _judged(self, seconds: float) -> Iterator[None]:
+    def _judged(self, time_limit: Callable[[int], float]) -> Iterator[None]:
         try:
-            with self._watchdog.watching(seconds):
+            with self._watchdog.watching(time_limit):
                 yield
         except (KeyboardInterrupt, bdb.BdbQuit):
             raise
