@@ -84,6 +84,19 @@ def _call_by_hand() -> FrameType | None:
     return call
 
 
+class _UnderWay:
+    """Lists a call's deadline in `_deadlines` while the call lasts."""
+
+    def __init__(self, deadline: float) -> None:
+        self._deadline = deadline
+
+    def __enter__(self) -> None:
+        _deadlines.append(self._deadline)
+
+    def __exit__(self, *error: object) -> None:
+        _deadlines.remove(self._deadline)
+
+
 class Player:
     """One bot in one game. The arena, `play` and the debugger all call bots through this.
 
@@ -103,22 +116,18 @@ class Player:
     def choose(self, view: View, deadline: float) -> Move:
         """What the bot returns, unchecked."""
         self._choices += 1
-        return cast(Move, self._call("choose", view, deadline))
+        with _UnderWay(deadline):
+            return self._ready(deadline).choose(view)
 
     def round_over(self, view: View, deadline: float) -> None:
         if hears(self._given, "round_over"):
-            self._call("round_over", view, deadline)
+            with _UnderWay(deadline):
+                self._ready(deadline).round_over(view)
 
     def game_over(self, result: Result, deadline: float) -> None:
         if hears(self._given, "game_over"):
-            self._call("game_over", result, deadline)
-
-    def _call(self, method: str, argument: View | Result, deadline: float) -> object:
-        _deadlines.append(deadline)
-        try:
-            return getattr(self._ready(deadline), method)(argument)
-        finally:
-            _deadlines.remove(deadline)
+            with _UnderWay(deadline):
+                self._ready(deadline).game_over(result)
 
     def _ready(self, deadline: float) -> Bot:
         seed_globals(self._seed + (self._choices << 64))
