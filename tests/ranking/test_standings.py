@@ -223,3 +223,9 @@ def test_trueskill_is_compiled_without_a_warning(tmp_path):
     fresh = os.environ | {"PYTHONPYCACHEPREFIX": str(tmp_path)}
     run = subprocess.run([sys.executable, "-Wd", "-c", code], env=fresh, capture_output=True)
     assert (run.returncode, run.stderr) == (0, b"")
+
+
+def test_more_deals_are_not_advised_to_a_bot_that_forfeits_them():
+    said = " ".join(repr(standings(totals_of(pairing(1, 2, FF=4)))).split())
+    assert "student-01 forfeited 8 of 8 games. Until that is fixed" in said
+    assert "more deal" not in said and "clearly" not in said

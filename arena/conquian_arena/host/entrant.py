@@ -22,10 +22,9 @@ from conquian_arena.host.context import (
     reading,
     redirect,
 )
-from conquian_arena.host.public import refuse_if_withheld
 from conquian_arena.league import uploads
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.own_games import own_game
+from conquian_arena.league.own_games import WITHHELD, is_withheld, own_game
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.reports.base import json_fields
 from conquian_arena.tools.feedback import own_trace
@@ -84,8 +83,8 @@ def replay(request: Request) -> Response:
     with reading(request) as league:
         if (game := own_game(league, bot, request.path_params["id"])) is None:
             raise HTTPException(404, "Your bot has no such game.")
-        refuse_if_withheld(league, game.id)
-        same_deal = league.store.games.same_deal(game)
+        if is_withheld(league, same_deal := league.store.games.same_deal(game)):
+            raise HTTPException(404, f"{WITHHELD}.")
     log = game.details and game.details.logs[game.bots.index(bot.name)]
     return page(request, "own-replay", 200, log=log, **replay_values(game, same_deal, None))
 

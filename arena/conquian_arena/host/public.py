@@ -19,7 +19,6 @@ from conquian_arena.host.context import (
 from conquian_arena.host.guards import client_of, wrong_token
 from conquian_arena.league import invitations
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.own_games import is_withheld
 from conquian_arena.tools.new.starter import python_starter
 
 _SESSION_SECONDS = 30 * 86_400
@@ -74,19 +73,12 @@ def table(request: Request) -> Response:
 
 
 def replay(request: Request) -> Response:
-    with reading(request) as league:
-        refuse_if_withheld(league, request.path_params["id"])
     return HTMLResponse(host_of(request).site.replay(request.path_params["id"]))
 
 
 def openapi(request: Request) -> Response:
     document = files(__package__) / "openapi.json"
     return Response(document.read_bytes(), media_type="application/json")
-
-
-def refuse_if_withheld(league: LeagueFolder, id: str) -> None:
-    if is_withheld(league, id):
-        raise HTTPException(404, "This deal is shown once it has been played from every seat.")
 
 
 def address_of(request: Request, league: LeagueFolder) -> str:

@@ -1,22 +1,30 @@
-"""The games that a hosted league may show: none whose deal is still to be played."""
+"""The games that entrants may see: none whose cards could be dealt again."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from conquian_arena.league.finals import final_games
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.export import only_for
 from conquian_arena.records.games import GameRecord
 from conquian_arena.store import Selection
 
+WITHHELD = "This deal is shown once it has been played from every seat"
 
-def is_withheld(league: LeagueFolder, prefix: str) -> bool:
-    """Whether the game whose id starts so has cards that are due in another rotation."""
-    deals = [league.store.games.same_deal(game) for game in league.store.games.find(prefix, most=2)]
-    deals = deals or [final_games(league, folder, prefix) for folder in league.finals()]
-    bots = league.store.bots.all()
-    return any(deal and _is_due(deal, bots) for deal in deals)
+
+def is_withheld(league: LeagueFolder, deal: Sequence[GameRecord]) -> bool:
+    """Whether the league has entrants, and these games of one deal lack a rotation.
+
+    It does not matter who is playing now: a replaced, retired or suspended version can come back.
+    """
+    return len(deal) < deal[0].rules.players and bool(league.store.entrants.all())
+
+
+def without_withheld(league: LeagueFolder, games: Iterable[GameRecord]) -> Iterator[GameRecord]:
+    """Yield the games that may be shown. Each deal's stored games must come together."""
+    for _, same_deal in groupby(games, lambda game: game.deal):
+        if not is_withheld(league, deal := list(same_deal)):
+            yield from deal
 
 
 def own_game(league: LeagueFolder, bot: BotVersion, prefix: str) -> GameRecord | None:
@@ -28,16 +36,6 @@ def own_game(league: LeagueFolder, bot: BotVersion, prefix: str) -> GameRecord |
 
 
 def own_games(league: LeagueFolder, bot: BotVersion) -> Iterator[GameRecord]:
-    """Every game of this version, with what is private to it."""
-    bots = league.store.bots.all()
+    """Every game of this version that may be shown, with what is private to it."""
     games = league.store.games.select(Selection({bot.id}), details=True)
-    for _, same_deal in groupby(games, lambda game: game.deal):
-        if not _is_due(deal := list(same_deal), bots):
-            yield from (only_for(game, bot.name, game.bots) for game in deal)
-
-
-def _is_due(deal: Sequence[GameRecord], bots: Iterable[BotVersion]) -> bool:
-    if len(deal) == deal[0].rules.players:
-        return False
-    playing = {(bot.name, bot.version) for bot in bots if bot.playing}
-    return playing.issuperset(zip(deal[0].bots, deal[0].versions, strict=True))
+    return (only_for(game, bot.name, game.bots) for game in without_withheld(league, games))

@@ -23,6 +23,7 @@ from conquian_arena.reports.base import (
     json_names,
 )
 from conquian_arena.reports.display import Cell, Display, Grid, Name, Styled
+from conquian_arena.reports.forfeit_caveats import SPOILING_SHARE
 from conquian_arena.reports.words import count
 
 
@@ -190,9 +191,19 @@ def warnings_of(standings: Standings) -> Iterator[Cell]:
     yield from cells.fairness_notes(standings.unsandboxed_games, standings.predictable)
 
 
-def lead_sentences(lead: Lead) -> Iterator[str]:
+def lead_sentences(standings: Standings) -> Iterator[str]:
     """The leader and the runner-up are "{0}" and "{1}", so that a page can make them links."""
-    if lead.clear:
+    if (lead := standings.lead) is None:
+        return
+    forfeits = [
+        f"{mark} forfeited {row.forfeits:,} of {count(row.games, 'game')}."
+        for mark, row in zip(("{0}", "{1}"), standings.bots, strict=False)
+        if row.forfeits >= SPOILING_SHARE * row.games
+    ]
+    if forfeits:
+        yield from forfeits
+        yield "Until that is fixed, the table says little about how {0} and {1} compare."
+    elif lead.clear:
         yield "{0} is clearly ahead of {1}."
     elif lead.deals_needed is None:
         yield "{0} and {1} are so close that more deals may never separate them."
@@ -221,9 +232,8 @@ def _cells(row: Standing, *, grouped: bool) -> list[Cell]:
 
 def _notes(standings: Standings) -> Iterator[Cell]:
     rated = [row for row in standings.bots if row.rank]
-    if standings.lead:
-        for sentence in lead_sentences(standings.lead):
-            yield sentence.format(*map(name_of, rated[:2]))
+    for sentence in lead_sentences(standings):
+        yield sentence.format(*map(name_of, rated[:2]))
     if standings.groups > 1:
         current = {row.group for row in rated if row.current}
         old = "" if len(current) > 1 or not current else " --all-versions"

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from time import monotonic
 from typing import NamedTuple
 
 from conquian import View
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.own_games import is_withheld, without_withheld
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.export import only_for
 from conquian_arena.records.games import GameRecord
@@ -42,13 +43,14 @@ class Feedback:
     forfeits: dict[str, list[GameRecord]] = field(default_factory=dict)  # by kind, one a cause
     habits: Habits | None = None
     losses: list[Loss] = field(default_factory=list)
-    games: list[GameRecord] = field(default_factory=list)  # all of those above, and the sample
+    games: list[GameRecord] = field(default_factory=list)  # all that may be shown, with the sample
 
 
 class FeedbackMaker:
     """Make and use it inside one transaction."""
 
     def __init__(self, league: LeagueFolder) -> None:
+        self._league = league
         self._store = store = league.store
         totals, register = store.tallies.totals(), league.register()
         self._bots = {bot.name: bot for bot in graded_bots(totals.versions, register)}
@@ -77,7 +79,12 @@ class FeedbackMaker:
         }
         sample = [self._private(game, bot) for game in self._sample(bot)]
         found, losses = self._lessons(bot, [game for game in sample if not game.forfeit])
-        games = {game.id: game for games in (*forfeits.values(), sample) for game in games}
+        shown = [
+            game
+            for game in chain(*forfeits.values())
+            if not is_withheld(self._league, self._store.games.same_deal(game))
+        ]
+        games = {game.id: game for game in (*shown, *sample)}
         return Feedback(grade, card, forfeits, found, losses, list(games.values()))
 
     def _sample(self, bot: BotVersion) -> Iterator[GameRecord]:
@@ -87,8 +94,11 @@ class FeedbackMaker:
         own = [x for x in own if set(x.bots) - {bot.id} <= self._baselines.keys()] or own
         deals = range(max(_SAMPLE // self._seats // max(len(own), 1), 1))
         lineups = own[: _SAMPLE // self._seats]
-        by_lineup = [list(self._store.games.at(x, deals, details=True)) for x in lineups]
-        return (found[-1] for turn in zip_longest(*by_lineup) for found in turn if found)
+        by_lineup = []
+        for lineup in lineups:
+            games = [game for *_, game in self._store.games.at(lineup, deals, details=True)]
+            by_lineup.append(without_withheld(self._league, games))
+        return (game for turn in zip_longest(*by_lineup) for game in turn if game)
 
     def _lessons(
         self, bot: BotVersion, games: Sequence[GameRecord]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from conquian_arena.league.finals import final_games
 from conquian_arena.league.folder import DATABASE, FINALS, SETTINGS, LeagueFolder
 from conquian_arena.league.hosted import HostedFolder
+from conquian_arena.league.own_games import WITHHELD, is_withheld
 from conquian_arena.ranking.results import GameCounts
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.entrants import Audience
@@ -139,15 +140,18 @@ class LiveSite:
         with self._league() as league:
             match league.store.games.find(id, most=2):
                 case [game]:
-                    same_deal = league.store.games.same_deal(game)
-                    return pages.replay(game, same_deal, coach.saved(self._folder, game.id))
+                    deal = league.store.games.same_deal(game)
+                    review = coach.saved(self._folder, game.id)
                 case []:
-                    for folder in league.finals():
-                        if games := final_games(league, folder, id):
-                            return pages.replay(games[0], games, None)
-                    raise Missing("This league has no such game")
+                    in_finals = (final_games(league, folder, id) for folder in league.finals())
+                    if not (deal := next(filter(None, in_finals), [])):
+                        raise Missing("This league has no such game")
+                    game, review = deal[0], None
                 case _:
                     raise Missing("Several games have an id that starts like that")
+            if is_withheld(league, deal):
+                raise Missing(WITHHELD)
+            return pages.replay(game, deal, review)
 
     def _page(self, key: Hashable, render: Callable[[Pages], str]) -> str:
         state = self._state.get()

@@ -59,7 +59,7 @@ class Pages:
         return self._render(
             "standings",
             standings=standings,
-            lead=" ".join(lead_sentences(standings.lead)) if standings.lead else "",
+            lead=" ".join(lead_sentences(standings)),
             axis=charts.Axis(standings.bots),
             labels=short_names(row.name for row in standings.bots),
         )

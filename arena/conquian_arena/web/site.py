@@ -9,7 +9,9 @@ from typing import NamedTuple
 from conquian_arena.errors import ArenaError
 from conquian_arena.league.finals import final_games
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.own_games import WITHHELD, is_withheld
 from conquian_arena.ranking.pairings import Pair
+from conquian_arena.records.games import GameRecord
 from conquian_arena.records.runs import Progress, counter
 from conquian_arena.referee.replay import BadRecord
 from conquian_arena.reports.final import all_finals, replays_of
@@ -22,7 +24,7 @@ from conquian_arena.tools import coach
 from conquian_arena.web.addresses import Addresses
 from conquian_arena.web.coaching import reviewed_games
 from conquian_arena.web.output import draft_for
-from conquian_arena.web.pages import Pages, assets
+from conquian_arena.web.pages import Pages, assets, problem
 from conquian_arena.web.paging import PAGE_SIZE, GamePage
 
 
@@ -91,20 +93,28 @@ class _Site:
 
     def _replays(self, watch: Callable[[int], None]) -> Iterator[tuple[str, str]]:
         for lineup, games in self.sample.deals():
-            for game in games:
-                review = coach.saved(self._folder, game.id) if game.id in self._reviewed else None
-                try:
-                    yield f"games/{game.id}.html", self._pages.replay(game, games, review)
-                except BadRecord as error:
-                    raise ArenaError(
-                        f"The record of game {game.id} is damaged, so no site was written: {error} "
-                        "`conquian verify` checks the whole league."
-                    ) from None
+            yield from self._deal_pages(games)
             rows = list(map(game_row, games))
             for pair in self.overview.pairs_at(lineup.bots):
                 self._deals_of[pair].append(rows)
             self.replays += len(games)
             watch(self.replays)
+
+    def _deal_pages(self, games: list[GameRecord]) -> Iterator[tuple[str, str]]:
+        """Yield a replay of each game of one deal. Links to a withheld one lead to a notice."""
+        for game in games:
+            name = f"games/{game.id}.html"
+            if is_withheld(self._league, games):
+                yield name, problem(self._pages.title, 1, WITHHELD, "Its cards are still secret.")
+                continue
+            review = coach.saved(self._folder, game.id) if game.id in self._reviewed else None
+            try:
+                yield name, self._pages.replay(game, games, review)
+            except BadRecord as error:
+                raise ArenaError(
+                    f"The record of game {game.id} is damaged, so no site was written: {error} "
+                    "`conquian verify` checks the whole league."
+                ) from None
 
     def _season(self) -> Iterator[tuple[str, str]]:
         if self._history:
@@ -112,10 +122,7 @@ class _Site:
         for final in self._finals:
             assert final.folder is not None
             for id in replays_of(final):
-                games = final_games(self._league, final.folder, id)
-                yield from (
-                    (f"games/{g.id}.html", self._pages.replay(g, games, None)) for g in games
-                )
+                yield from self._deal_pages(final_games(self._league, final.folder, id))
             for name in ("final", "projector"):
                 page = self._pages.final(final, self._finals, projector=name == "projector")
                 yield f"{name}-{final.number}.html", page
