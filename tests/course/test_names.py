@@ -45,6 +45,15 @@ def test_a_command_on_bots_refuses_a_name_that_is_also_an_entrants(league):
     assert league.retire("public:0412345") == ["0412345"]
 
 
+def test_a_new_version_is_refused_if_its_name_could_be_a_bot_or_an_entrant(league):
+    league.submit("sent.py", name="Cy Roe")
+    league.submit("sent.py", name="Bo Wu")
+    league.edit_entrant("Bo Wu", name="Cy Roe")
+    with pytest.raises(ArenaError, match="could be the bot Cy Roe or the entrant"):
+        league.submit("sent.py", name="Cy Roe")
+    assert league.submit("sent.py", name="public:Cy Roe").entries[0].name == "Cy Roe"
+
+
 def test_an_alias_draws_no_hand_in_invitation_or_member_that_is_anothers(league):
     league.edit_entrant("Bo Wu", alias="ann_lee")
     league.collect(saved(Path("week.zip"), {"ann_lee/bot.py": BOT, "cy/bot.py": BOT}))

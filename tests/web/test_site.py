@@ -204,5 +204,8 @@ def test_a_failed_build_changes_nothing(site, copy, tmp_path):
 
 
 def test_two_builds_do_not_share_a_folder(league, tmp_path):
-    with draft_for(tmp_path), pytest.raises(ArenaError, match="Another"):
+    with (
+        draft_for(tmp_path, "a", replace_any=False),
+        pytest.raises(ArenaError, match="Another"),
+    ):
         build(league, tmp_path)

@@ -154,6 +154,7 @@ class ResultMethods(LeagueAccess):
                 Path(out),
                 title=site_title(title or league.settings.title),
                 sample=sample,
+                replace_any=self._was_named,
                 watch=watch,
             )
 

@@ -145,7 +145,7 @@ class Submitter:
         self, path: str, name: str | None, entry: str | None, examples_here: bool
     ) -> Entry:
         try:
-            new = self.snapshot(path, name, entry)
+            new = self.snapshot(path, name and name.removeprefix(PUBLIC), entry)
         except Refusal as refusal:
             return Entry(path, "refused", notes=(str(refusal),))
         register = self._league.register()
@@ -253,8 +253,9 @@ class Submitter:
         return next((version for version in self._bots.versions(key) if version.current), None)
 
     def _means_an_entrant(self, name: str, register: Register) -> bool:
-        current = self._current(name_key(name))
+        current = self._current(name_key(name.removeprefix(PUBLIC)))
         if current and current.entrant is None:
+            self._league.current(name)  # raises if an entrant's bot could be meant too
             return False
         return name.startswith(PUBLIC) or bool(register.meaning(name))
 

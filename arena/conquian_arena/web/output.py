@@ -10,16 +10,19 @@ from pathlib import Path
 from conquian_arena.errors import ArenaError
 
 MARKER = ".conquian-site"
+ONE_OFF = "a one-off run"  # the source of every match's and tournament's site
+_SOURCE = "Source: "
 _DRAFT = ".conquian-draft"
 _PAGES = {"bots": r"\d+\.html", "pairings": r"\d+-\d+\.html", "games": r"[0-9a-f]{16}\.html"}
 _PAGES["."] = r"(final|projector|history|head-to-head)(-\d+)?\.html"  # a league may lack these
 
 
 @contextmanager
-def draft_for(out: Path) -> Iterator[Path]:
+def draft_for(out: Path, source: str, replace_any: bool) -> Iterator[Path]:
     """A folder to build in, whose files go to `out` only if the block succeeds.
 
-    Pages of an earlier site are replaced or removed. Other files, such as a .git, stay.
+    Pages of an earlier site are replaced or removed. Other files, such as a .git, stay. The site
+    of another `source` is replaced only with `replace_any`.
     """
     existed, ours = out.exists(), (out / MARKER).is_file()
     if existed and not ours and (not out.is_dir() or any(out.iterdir())):
@@ -29,12 +32,14 @@ def draft_for(out: Path) -> Iterator[Path]:
         )
     out.mkdir(parents=True, exist_ok=True)
     draft = out / _DRAFT
-    with open(out / MARKER, "w") as marker:
-        print("`conquian site` wrote this folder, and may write it again.", file=marker)
+    with open(out / MARKER, "a+", encoding="utf-8", errors="replace") as marker:
         try:
             fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise ArenaError(f"Another `conquian site` is writing {out}. Wait for it.") from None
+        if (out / "index.html").exists() and not replace_any:
+            marker.seek(0)
+            _check_source(out, marker.read(), source)
         shutil.rmtree(draft, ignore_errors=True)  # of a build that was killed
         try:
             for folder in (*_PAGES, "static"):
@@ -47,7 +52,20 @@ def draft_for(out: Path) -> Iterator[Path]:
             if not existed:
                 out.rmdir()
             raise
+        marker.truncate(0)
+        print("`conquian site` wrote this folder, and may write it again.", file=marker)
+        print(f"{_SOURCE}{source}", file=marker, flush=True)
         _move_in(draft, out)
+
+
+def _check_source(out: Path, marker: str, source: str) -> None:
+    """Refuse to replace another league's site. One that names no source may be any league's."""
+    earlier = marker.partition(_SOURCE)[2].strip()
+    if earlier != source and (earlier or source == ONE_OFF):
+        raise ArenaError(
+            f"{out} holds the site of another league or run, so it was left as it is. You may be "
+            "in the wrong folder. To replace that site, name the league that you want to publish."
+        )
 
 
 def _move_in(draft: Path, out: Path) -> None:

@@ -10,6 +10,7 @@ from conquian_arena.errors import ArenaError
 from conquian_arena.league.finals import final_games
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.own_games import WITHHELD, is_withheld
+from conquian_arena.league.recent import runs_folder
 from conquian_arena.ranking.pairings import Pair
 from conquian_arena.records.games import GameRecord
 from conquian_arena.records.runs import Progress, counter
@@ -23,7 +24,7 @@ from conquian_arena.reports.sample import Sample, sample_size
 from conquian_arena.tools import coach
 from conquian_arena.web.addresses import Addresses
 from conquian_arena.web.coaching import reviewed_games
-from conquian_arena.web.output import draft_for
+from conquian_arena.web.output import ONE_OFF, draft_for
 from conquian_arena.web.pages import Pages, assets, problem
 from conquian_arena.web.paging import PAGE_SIZE, GamePage
 
@@ -41,10 +42,14 @@ def write_site(
     *,
     title: str,
     sample: int | None,
+    replace_any: bool,
     watch: Callable[[Progress], None],
 ) -> Written:
     """One moment of the league, even if a run is adding to it."""
-    with draft_for(out) as draft, league.store.database.transaction(write=False):
+    database = league.store.database
+    is_run = league.folder.absolute().parent == runs_folder()
+    source = ONE_OFF if is_run else f"league {database.fact('secret')}"  # only a fingerprint
+    with draft_for(out, source, replace_any) as draft, database.transaction(write=False):
         site = _Site(league, title, sample)
         files = site.files(counter(site.sample.most_games, watch))
         size = sum((draft / name).write_bytes(data) for name, data in files)
