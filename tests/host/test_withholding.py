@@ -23,10 +23,12 @@ def half(club, tmp_path):
     return SimpleNamespace(league=league, id=game.id)
 
 
-def test_a_new_version_does_not_publish_it(club, half):
+def test_a_new_version_does_not_publish_it(club, half, tmp_path):
+    (tmp_path / "second.py").write_bytes(bot("print('second')"))
+    [entry] = half.league.submit(tmp_path / "second.py", name="Ann Lee").entries
+    assert entry.version == 2
     with hosting(half.league) as address:
         ann = Visitor(address, club.ann)
-        assert ann.enter(bot("print('second')"))["status"] == "accepted"
         for path in (f"games/{half.id}.html", f"me/games/{half.id}.html"):
             assert Visitor(club.address, club.ann).get(path).status_code == 200
             refusal = ann.get(path)
