@@ -18,21 +18,17 @@ from conquian_arena import League, match
 with patch("conquian_arena.store.{step}", lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)):
     {call}
 """
-slow = pytest.mark.slow
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("call", "step", "existed"),
     [
         ("League('league').season('new')", "bots.Bots.add", False),
         ("League('league').season('new')", "bots.Bots.add", True),
-        pytest.param("League.create('new')", "database.Database.set_fact", False, marks=slow),
-        pytest.param(
-            "League('league').backup('new')", "uploads.Uploads.with_status", True, marks=slow
-        ),
-        pytest.param(
-            "match('random', 'greedy', deals=1, out='new')", "bots.Bots.add", False, marks=slow
-        ),
+        ("League.create('new')", "database.Database.set_fact", False),
+        ("League('league').backup('new')", "uploads.Uploads.with_status", True),
+        ("match('random', 'greedy', deals=1, out='new')", "bots.Bots.add", False),
     ],
 )
 def test_a_killed_command_leaves_no_league(league, tmp_path, call, step, existed):
@@ -40,9 +36,8 @@ def test_a_killed_command_leaves_no_league(league, tmp_path, call, step, existed
     if existed:
         new.mkdir()
     program = KILLED_IN.format(step=step, call=call)
-    assert (
-        subprocess.run([sys.executable, "-c", program], cwd=tmp_path).returncode == -signal.SIGKILL
-    )
+    killed = subprocess.run([sys.executable, "-c", program], cwd=tmp_path)
+    assert killed.returncode == -signal.SIGKILL
     assert not is_league(new) and new.exists() == existed
 
     assert len(league.season(new).bots().bots) == 5

@@ -30,6 +30,25 @@ def test_the_site_has_the_final_its_replays_and_the_history(knockout):
             assert get(address, f"/{path}")[0] == 200
 
 
+def test_every_final_stays_on_the_site_and_a_replay_says_so(knockout, tmp_path):
+    first, home = knockout
+    league = League(shutil.copytree(home / "league", tmp_path / "league"))
+    league.final(knockout=True, deals=3, again=True, jobs=1)
+    build(league.folder, tmp_path / "site")
+    with serving(league.folder) as address:
+        for read in (
+            lambda path: (tmp_path / "site" / path).read_text(),
+            lambda path: get(address, f"/{path}")[1],
+        ):
+            newest, oldest = Parsed(read("final.html")), Parsed(read("final-1.html"))
+            assert "This is a replay" in newest.text and "final-1.html" in newest.links
+            assert "This is a replay" not in oldest.text and first.verdict in oldest.text
+            assert "projector-1.html" in oldest.links
+            assert "replay of final 1" in read("projector-2.html")
+            assert "replay of final" not in read("projector-1.html")
+        assert get(address, "/final-3.html")[0] == 404
+
+
 def test_the_projector_reveals_nothing_until_a_key_is_pressed(knockout, page):
     final, home = knockout
     page.goto((home / "site/projector.html").as_uri())

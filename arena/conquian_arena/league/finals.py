@@ -167,7 +167,8 @@ def _qualifiers(
         bots = list(dict.fromkeys(map(league.current, named)))
         if out := [bot.name for bot in bots if not bot.playing]:
             raise ArenaError(
-                f"{out[0]} is retired or suspended. `conquian reinstate` brings it back."
+                f"{out[0]} is retired, suspended or disqualified. "
+                "`conquian reinstate` brings it back."
             )
         top = len(bots)
     else:

@@ -151,13 +151,6 @@ def final_result(league: LeagueFolder, final: LeagueFolder) -> Final:
     )
 
 
-def latest_final(league: LeagueFolder) -> Final | None:
-    for folder in league.finals()[-1:]:
-        with LeagueFolder(folder) as final, final.store.database.transaction(write=False):
-            return final_result(league, final)
-    return None
-
-
 def all_finals(league: LeagueFolder) -> list[Final]:
     """The oldest first."""
     finals = []
@@ -207,7 +200,7 @@ def _tie(round: str, tie: Tie, names: list[str], out: dict[str, str]) -> TieRow:
     }
     score, low, high = _shares(tie.score)
     how, clear = tie.settled_by, is_clear(tie)
-    sanctions = [f"{name} is {out[name]}" for name in (first, second) if name in out]
+    sanctions = [f"({name} is {out[name]})" for name in (first, second) if name in out]
     return TieRow(
         round,
         first,
@@ -219,7 +212,7 @@ def _tie(round: str, tie: Tie, names: list[str], out: dict[str, str]) -> TieRow:
         high,
         clear,
         how,
-        "; ".join([verdicts[how], *sanctions]),
+        " ".join([verdicts[how], *sanctions]),
         tie.replay,
         tie.games,
     )

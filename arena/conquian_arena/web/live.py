@@ -13,7 +13,7 @@ from conquian_arena.league.own_games import WITHHELD, is_withheld
 from conquian_arena.ranking.results import GameCounts
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.entrants import Audience
-from conquian_arena.reports.final import latest_final
+from conquian_arena.reports.final import all_finals
 from conquian_arena.reports.forfeit_examples import forfeit_examples
 from conquian_arena.reports.history import points_by_bot
 from conquian_arena.reports.overview import Overview, completion
@@ -125,14 +125,18 @@ class LiveSite:
 
         return self._page("history", render)
 
-    def final(self, *, projector: bool = False) -> str:
+    def final(self, number: str | None = None, *, projector: bool = False) -> str:
+        """The final with this `number`, or else the newest."""
+
         def render(pages: Pages) -> str:
             with self._league() as league:
-                if (final := latest_final(league)) is None:
-                    raise Missing("This league has no final yet")
-            return pages.final(final, projector=projector)
+                finals = all_finals(league)
+            for final in reversed(finals):
+                if number in (None, str(final.number)):
+                    return pages.final(final, finals, projector=projector)
+            raise Missing(f"This league has no {'such final' if finals else 'final yet'}")
 
-        return self._page(("final", projector), render)
+        return self._page(("final", number, projector), render)
 
     def replay(self, id: str) -> str:
         """As in the commands, the start of an id is enough if no other game shares it."""
@@ -200,7 +204,7 @@ def _stamp(league: LeagueFolder) -> str:
     """A page is out of date when its stamp is not the one in the status."""
     store, folder = league.store, league.folder
     # A final's own database changes as it is played.
-    finals = [final / DATABASE for final in league.finals()[-1:]]
+    finals = [final / DATABASE for final in league.finals()]
     files = [_last_change(path) for path in (folder / SETTINGS, folder / REVIEWS, *finals)]
     plan = store.lineups.stamp(), store.runs.last_ending()
     return str(hash((store.tallies.stamp(), plan, store.history.last_noted(), *files)))

@@ -45,7 +45,7 @@ class Pages:
     has_history: bool = False
     hosted: bool = False  # entrants can sign in
 
-    def final(self, final: Final, finals: Sequence[Final] = (), *, projector: bool = False) -> str:
+    def final(self, final: Final, finals: Sequence[Final], *, projector: bool = False) -> str:
         """The page of one final, with links to all the league's `finals`."""
         rounds = [(name, list(ties)) for name, ties in groupby(final.ties, lambda tie: tie.round)]
         page = "projector" if projector else "final"
