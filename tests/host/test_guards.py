@@ -1,14 +1,11 @@
 """Each guard of a hosted league, tried with real requests."""
 
-import sqlite3
 import subprocess
-from contextlib import closing
 
 import jsonschema
 import pytest
 from openapi_spec_validator import validate
 
-from conquian_arena import League
 from conquian_arena.host.routes import ROUTES
 from hosted_leagues import Visitor, bot, hosting, tokens
 from websites import Parsed
@@ -30,7 +27,7 @@ def path_of(route, club):
 def test_only_these_routes_are_open_to_anyone():
     assert {route.path for route in ROUTES} - {route.path for route in PRIVATE} == {
         *("/enter.html", "/mybot.py", "/sign-in.html", "/sign-in", "/join", "/sign-out"),
-        *("/games/{id}.html", "/api/table", "/api/openapi.json"),
+        *("/api/table", "/api/openapi.json"),
     }
 
 
@@ -84,22 +81,6 @@ def test_nothing_of_anns_reaches_bo_and_it_stays_text_for_her(club):
     assert "&lt;b&gt;ann-prints" in own and "&lt;i&gt;ann-fails" in own
     assert "<b>ann" not in own and "<i>ann" not in own
     assert "ann-prints" in ann.get("me/games.jsonl").text
-
-
-def test_a_deal_is_withheld_until_it_has_been_played_from_every_seat(club, tmp_path):
-    club.league.backup(tmp_path / "copy")
-    copy = League(tmp_path / "copy")
-    shown, other = copy.games(bot="Ann Lee", limit=2).games
-    assert shown.deal == other.deal
-    with closing(sqlite3.connect(copy.folder / "league.db")) as sql, sql:
-        sql.execute("DELETE FROM games WHERE id = ?", [bytes.fromhex(other.id)])
-        sql.execute("INSERT INTO facts VALUES ('paused', 'true')")
-    with hosting(copy) as address:
-        for path in (f"games/{shown.id}.html", f"me/games/{shown.id[:8]}.html"):
-            assert Visitor(club.address, club.ann).get(path).status_code == 200
-            assert Visitor(address, club.ann).get(path).status_code == 404
-        export = Visitor(address, club.ann).get("me/games.jsonl").text
-        assert export.count("\n") == 22 and shown.id not in export
 
 
 def test_headers_and_cookies_are_strict_and_no_token_is_stored(club):

@@ -23,6 +23,14 @@ def half(club, tmp_path):
     return SimpleNamespace(league=league, id=game.id)
 
 
+def test_an_entrants_own_routes_leave_it_out(club, half):
+    with hosting(half.league) as address:
+        ann = Visitor(address, club.ann)
+        assert ann.get(f"me/games/{half.id[:8]}.html").status_code == 404
+        export = ann.get("me/games.jsonl").text
+        assert export.count("\n") == 22 and half.id not in export
+
+
 def test_a_new_version_does_not_publish_it(club, half, tmp_path):
     (tmp_path / "second.py").write_bytes(bot("print('second')"))
     [entry] = half.league.submit(tmp_path / "second.py", name="Ann Lee").entries
@@ -43,3 +51,8 @@ def test_no_file_for_entrants_holds_it(club, half, tmp_path):
         league.feedback(tmp_path / "feedback")
         games = (tmp_path / "feedback" / "Ann Lee" / "games.jsonl").read_text()
         assert (half.id in games) == shown
+        page = (tmp_path / "feedback" / "Ann Lee" / "index.html").read_text()
+        assert "ann-fails" in page and (half.id[:8] in page) == shown
+        for options in ({}, {"real_names": True}, {"bot": "Ann Lee", "details": True}):
+            assert (half.id in [game["id"] for game in league.export(**options)]) == shown
+    assert half.id in [game["id"] for game in half.league.export(details=True)]

@@ -19,6 +19,7 @@ from conquian_arena.errors import ArenaError, UsageError, log
 from conquian_arena.league import settings
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.lookup import find_game
+from conquian_arena.league.own_games import without_withheld
 from conquian_arena.league.verify import Verification, verify
 from conquian_arena.parsing.moments import format_moment
 from conquian_arena.records.entrants import Audience
@@ -125,7 +126,10 @@ class ResultMethods(LeagueAccess):
             owned = {each.name for each in league.store.bots.all() if each.entrant is not None}
             versions = [] if bot is None else league.versions(bot)
             selection = Selection(bots={version.id for version in versions})
-            for game in league.store.games.select(selection, details=details):
+            games = league.store.games.select(selection, details=details)
+            if versions or not details:  # every bot's details are for the organiser alone
+                games = without_withheld(league, games)
+            for game in games:
                 yield export_fields(only_for(game, versions[0].name, owned) if versions else game)
 
     def verify(self, *, progress: ProgressOption = False) -> Verification:

@@ -5,7 +5,7 @@ from importlib.resources import files
 from limits import RateLimitItemPerHour, RateLimitItemPerMinute
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 
 from conquian_arena.host.context import (
     changing,
@@ -70,10 +70,6 @@ def sign_out(request: Request) -> Response:
 
 def table(request: Request) -> Response:
     return JSONResponse(host_of(request).site.pages.overview.standings.to_dict())
-
-
-def replay(request: Request) -> Response:
-    return HTMLResponse(host_of(request).site.replay(request.path_params["id"]))
 
 
 def openapi(request: Request) -> Response:

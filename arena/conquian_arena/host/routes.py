@@ -10,7 +10,6 @@ ROUTES = [
     Endpoint("POST", "/sign-in", "anyone", public.sign_in),
     Endpoint("POST", "/join", "anyone", public.join),
     Endpoint("POST", "/sign-out", "anyone", public.sign_out),
-    Endpoint("GET", "/games/{id}.html", "anyone", public.replay),
     Endpoint("GET", "/api/table", "anyone", public.table),
     Endpoint("GET", "/api/openapi.json", "anyone", public.openapi),
     Endpoint("POST", "/api/submissions", "entrant", submissions.upload, limits_itself=True),
