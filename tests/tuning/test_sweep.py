@@ -141,3 +141,14 @@ def test_the_sequential_test_decides_with_more_seats_and_every_game_is_counted(p
         assert result.sprt.decision == decision
         assert result.games == result.run.games == players * result.sprt.deals
         assert f"a third bot won or forfeited {result.other_games} of them" in repr(result)
+
+
+def test_a_sweep_of_forfeits_says_so(tmp_path):
+    (tmp_path / "wayward.py").write_text(
+        "from conquian import Bot\n"
+        "class Wayward(Bot):\n"
+        "    def __init__(self, greed=0): pass\n"
+        "    def choose(self, view): return None\n"
+    )
+    result = sweep(tmp_path / "wayward.py", set={"greed": [0, 1]}, against="greedy", games=40)
+    assert "forfeited" in result.verdict and "luck" not in result.verdict

@@ -32,7 +32,7 @@ class Score:
 def score(outcomes: Mapping[tuple[float, _Stake], int]) -> Score | None:
     """The score over deals, which are counted by (points won, points at stake)."""
     rows = sorted(
-        (won, stake, deals) for (won, stake), deals in outcomes.items() if deals and stake
+        (won, float(stake), deals) for (won, stake), deals in outcomes.items() if deals and stake
     )
     if not rows:
         return None
@@ -41,7 +41,7 @@ def score(outcomes: Mapping[tuple[float, _Stake], int]) -> Score | None:
     counts = [deals for _, _, deals in rows]
     if sum(counts) - max(counts) < _VARIED_DEALS:
         sweep = max(stake for _, stake, _ in rows)
-        imagined = [(0, sweep, _IMAGINED_SWEEPS), (sweep, sweep, _IMAGINED_SWEEPS)]
+        imagined = [(0.0, sweep, _IMAGINED_SWEEPS), (sweep, sweep, _IMAGINED_SWEEPS)]
         centre, error = _share([*rows, *imagined])
     low, high = max(centre - Z95 * error, 0.0), min(centre + Z95 * error, 1.0)
     return Score(value, min(low, value), max(high, value))

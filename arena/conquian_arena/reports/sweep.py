@@ -126,7 +126,7 @@ def _finding(best: VariantRow, second: VariantRow, clear: bool) -> str:
 
 
 def _facts(sweep: SweepResult) -> Iterator[tuple[str, Cell]]:
-    if sweep.variants[0].deals:
+    if sweep.variants[0].deals and sweep.variants[0].suspension is None:
         yield "Best", Styled(parameters_text(sweep.best), "bold")
     if sweep.score is not None:
         interval = f"95% interval {sweep.score_low:.1%} to {sweep.score_high:.1%}"
