@@ -24,7 +24,7 @@ _MACHINE = (
 )
 _ABSENT = (
     "No such file was handed in. Submit the folder that holds it, and find it from "
-    "Path(__file__).parent: the working folder is the top of the submission."
+    "Path(__file__).parent."
 )
 _NETWORK = (
     "A bot cannot use the network, since it must play unaided. "
@@ -100,12 +100,30 @@ def _on_file(path: str, number: int | None, root: str) -> str:
     path = os.path.abspath(path)
     if number not in (*_REFUSALS, errno.ENOENT):
         return ""
-    if own_path(path, root):
-        return _ABSENT if number == errno.ENOENT else _WRITING
+    if inside := own_path(path, root):
+        return _on_missing_file(inside, root) if number == errno.ENOENT else _WRITING
     scratch = os.environ.get("TMPDIR")
     if scratch and own_path(path, scratch):
         return ""
     return _MACHINE if path.startswith(("/proc/", "/sys/", "/dev/")) else _OUTSIDE
+
+
+def _on_missing_file(asked: str, root: str) -> str:
+    """Why the path `asked`, from the bot's folder, finds nothing."""
+    written = asked.replace("\\", "/")
+    name = os.path.basename(written).casefold()
+    found = [path for path in _paths(root) if os.path.basename(path).casefold() == name]
+    if not found:
+        return _ABSENT
+    path = next((path for path in found if path.casefold() == written.casefold()), found[0])
+    if path == written:
+        return f"The submission has {path}, but only Windows reads \\ as /. Write / in the path."
+    if path.casefold() == written.casefold():
+        return f"The submission has {path}, and letter case matters in the arena. Write it so."
+    return (
+        f"The submission has {path}, but the path does not lead there: the working folder is "
+        "the top of the submission. Find the file from Path(__file__).parent."
+    )
 
 
 def _on_import(error: BaseException, root: str) -> str:
@@ -136,9 +154,12 @@ def _on_missing_module(name: str, root: str) -> str:
 
 def _find_module(name: str, root: str) -> str | None:
     """A file or folder of the bot's that has this module's name, in either letter case."""
+    wanted = (name.casefold(), f"{name}.py".casefold())
+    return next((p for p in _paths(root) if os.path.basename(p).casefold() in wanted), None)
+
+
+def _paths(root: str) -> Iterator[str]:
+    """The bot's files and folders, from its folder `root`, outermost first."""
     for folder, folders, files in os.walk(root):
-        for children, wanted in ((files, f"{name}.py"), (folders, name)):
-            for child in children:
-                if child.casefold() == wanted.casefold():
-                    return own_path(os.path.join(folder, child), root)
-    return None
+        for child in (*sorted(files), *sorted(folders)):
+            yield os.path.relpath(os.path.join(folder, child), root)

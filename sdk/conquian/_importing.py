@@ -14,8 +14,6 @@ from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from types import ModuleType
 from typing import TYPE_CHECKING, ClassVar
 
-from conquian._namesakes import prefer_own_modules
-
 if TYPE_CHECKING:
     from _typeshed.importlib import PathEntryFinderProtocol
 
@@ -40,7 +38,7 @@ def import_entry(entry: str, root: str) -> ModuleType:
     search = [*map(os.path.dirname, imported), folders[0], root, *folders[1:]]
     search = [*dict.fromkeys(filter(os.path.isdir, [*search, os.path.join(root, "src")]))]
     _extend_path(search, root)
-    prefer_own_modules(search, _sources(root))
+    _load_stored_helpers(search, root)
     _mount(_ENTRY_FOLDER, folders[0])
     _stand_in_for_main(path)
 
@@ -160,11 +158,41 @@ def _extend_path(folders: list[str], root: str) -> None:
 
     sys.path_hooks.insert(0, own_finder)
     sys.path_importer_cache.clear()
-    # The bot's folders go after the standard library (but see _namesakes.py), and before the
-    # installed packages.
+    # The bot's folders go after the standard library, and before the installed packages.
     installed = [i for i, part in enumerate(sys.path) if part.endswith("-packages")]
     place = installed[0] if installed else len(sys.path)
     sys.path[place:place] = folders
+
+
+def _load_stored_helpers(folders: list[str], root: str) -> None:
+    """Put a helper in the place of Python's module of its name, if the bot needs what only it has.
+
+    Intake refuses such a helper, but leagues hold bots from before it did, which must still play.
+    """
+    for folder in folders:
+        names = {child.removesuffix(".py") for child in os.listdir(folder)}
+        for name in sorted(names & sys.stdlib_module_names):
+            spec = machinery.PathFinder.find_spec(name, [folder])
+            if spec and spec.origin and spec.loader and _needs_own(name, spec.origin, root):
+                for loaded in [each for each in sys.modules if each.startswith(f"{name}.")]:
+                    del sys.modules[loaded]
+                module = sys.modules[name] = module_from_spec(spec)
+                spec.loader.exec_module(module)
+
+
+def _needs_own(name: str, file: str, root: str) -> bool:
+    """Whether the bot takes a name from the module `name` that `file` has and Python's lacks."""
+    code = "\n".join(_text(path) for path in _sources(root) if path != file)
+    if not re.search(rf"^[ \t]*(from |import (.*, *)?){name}\b", code, re.M):
+        return False
+    owners = "|".join([name, *re.findall(rf"\b{name} as (\w+)", code)])
+    used = set(re.findall(rf"(?<![\w.])(?:{owners})\.(\w+)", code))
+    for listed in re.findall(rf"\bfrom {name} import (\([^)]*|.*)", code):
+        used.update(re.findall(r"\w+", code if listed.startswith("*") else listed))
+    own = set(re.findall(r"^(?:def |class )?(\w+) *[(:=]", _text(file), re.M))
+    if _stem(file) == "__init__":
+        own.update(map(_stem, os.listdir(os.path.dirname(file))), re.findall(r"\w+", _text(file)))
+    return any(not hasattr(import_module(name), each) for each in used & own)
 
 
 def _stand_in_for_main(path: str) -> None:

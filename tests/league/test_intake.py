@@ -316,7 +316,44 @@ def test_a_lone_file_that_needs_its_neighbours():
     assert "util.py" in message
     assert f"folder instead: {Path('x').resolve()}" in message
     assert take(as_file("x/b.py", f"import random, numpy\n{BOT}")).notes == ()
-    assert "weights.json" in take(as_file("x/c.py", f"{BOT}open('weights.json')")).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("code", "neighbour"),
+    [
+        ("os.path.exists('weights.json')", "weights.json"),
+        ("open('./weights')", "weights"),
+        (r"open('data\\w.json')", "data/w.json"),
+        ("Path(__file__).parent / 'data' / 'w.json'", "data/w.json"),
+        ("Path(__file__).with_suffix('.npy')", "a.npy"),
+        ("open(f'w{n}.json')", "w1.json"),
+        ("try: import util\nexcept ImportError: pass", "util.py"),
+        ("import statistics", "statistics.py"),
+    ],
+)
+def test_a_lone_file_never_plays_without_a_neighbour_that_it_uses(code, neighbour):
+    write("x", {"random.py": BOT, "other.json": "1"})
+    lone = as_file("x/a.py", f"import random\n{BOT}{code}")
+    assert take(lone).notes == ()
+    write("x", {neighbour: "1"})
+    assert f"{neighbour} from beside it" in refusal(lone)
+
+
+@pytest.mark.parametrize(
+    ("code", "other", "reason"),
+    [
+        ("import statistics", "a/statistics.py", "a/statistics.py has the name of Python's own"),
+        ("def f(): from code import x", "code/__init__.py", "code/__init__.py has the name"),
+        ("exists('w.json')", "a/w.json", "top of the submission, so that does not find a/w.json"),
+        (r"exists('data\\w.json')", "data/w.json", "forward slashes"),
+        ("exists('W.json')", "w.json", "letter case"),
+    ],
+)
+def test_a_name_that_means_another_file_in_the_arena_is_refused(code, other, reason):
+    write("x", {"a/bot.py": BOT, other: "1", "run.py": ""})
+    assert take("x").program.entry == "a/bot.py"
+    write("x", {"a/bot.py": BOT + code})
+    assert reason in refusal("x")
 
 
 @pytest.mark.parametrize(

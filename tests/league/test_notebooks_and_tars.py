@@ -62,28 +62,11 @@ def test_a_notebook_plays_without_its_experiments():
     league = League.create("league")
     [entry] = league.submit("Week 1.ipynb").entries
     assert (entry.name, entry.status) == ("Week 1", "accepted")
-    assert entry.notes == (
-        "Took the code of Week 1.ipynb, less the statements that only try the bot out.",
-    )
+    assert entry.notes == ("Took the code of Week 1.ipynb, less what only tries the bot out.",)
     rerun = json.loads(WORKED_IN)
     rerun["cells"][3]["outputs"] = [{"output_type": "stream", "text": "again"}]
     Path("Week 1.ipynb").write_text(json.dumps(rerun))
     assert league.submit("Week 1.ipynb").entries[0].status == "unchanged"
-
-
-@pytest.mark.parametrize(
-    ("tuning", "lost"),
-    [
-        ("RISK = tune(Mine)", "RISK"),
-        ("for RISK in (1, 2):\n    print(tune(Mine))", "RISK"),
-        ("best = tune(Mine)\nMine.depth = best", "Mine"),
-    ],
-)
-def test_a_value_that_only_an_experiment_set_is_pointed_out(tuning, lost):
-    bot = "class Mine(Bot):\n    def choose(self, view):\n        return view.moves[RISK]"
-    start = "from conquian import Bot\nRISK = 0\ndef tune(bot):\n    return -1"
-    taken, _ = take({"w.ipynb": notebook(start, bot, tuning)})
-    assert taken.notes[-1].startswith(f"What is left out also sets {lost}, so")
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,9 @@ ACTS = {
     "open('/home/ana/weights.npy')": OUTSIDE,
     "open(r'C:\\Users\\ana\\weights.npy')": "No such file was handed in",
     "open('weights.npy')": "No such file was handed in",
+    "open('w.json')": "has lib/w.json, but the path does not lead there",
+    r"open(r'lib\w.json')": "has lib/w.json, but only Windows",
+    "open('lib/W.json')": "has lib/w.json, and letter case matters",
     "open('/proc/meminfo')": MACHINE,
     "__import__('psutil').Process().memory_info()": MACHINE,
     "input()": GUARD,
@@ -64,7 +67,8 @@ def start_error(project, tmp_path, back_end="auto"):
 
 @pytest.mark.parametrize("back_end", sampled(BACK_ENDS, "bubblewrap"))
 def test_a_forbidden_act_forfeits_with_advice(back_end, tmp_path):
-    handed_in = Project({"bot.py": TRIES_ALL, "lib/util.py": ""}).write(tmp_path / "project")
+    files = {"bot.py": TRIES_ALL, "lib/util.py": "", "lib/w.json": ""}
+    handed_in = Project(files).write(tmp_path / "project")
     snapshot = snapshot_of(handed_in, tmp_path / "snapshots")
     games = arena_games(*snapshot, back_end, deals=3 * len(ACTS))
     forfeits = [game.forfeit for game in games if game.forfeit][: len(ACTS)]

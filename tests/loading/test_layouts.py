@@ -137,20 +137,17 @@ LAYOUTS = {
         },
         "team.player",
     ),
-    "helpers-named-as-pythons-modules": Project(
+    "package-with-a-module-named-as-pythons": Project(
         {
-            "statistics.py": "def mean(values): return 1\ndef win_rate(): return 2",
-            "queue.py": "class Ring: size = 3",
-            "code/__init__.py": "",
-            "code/util.py": UTIL,
-            "bot.py": """
-                import statistics as stats
-                from queue import Ring
-                from code import util
-                def pick(view):
-                    return stats.mean([4, 8]) + stats.win_rate() + Ring.size + util.pick(view)
+            "team/__init__.py": "",
+            "team/statistics.py": "def edge(): return 1",
+            "team/player.py": """
+                from statistics import mean
+                from team import statistics
+                def pick(view): return mean([4, 8]) + statistics.edge()
                 {BOT}""",
-        }
+        },
+        "team.player",
     ),
     "pickle-of-its-own-classes": Project(
         {"agent.py": KEY + "    {BOT}"}, "agent", prepare="-c 'import agent; agent.save()'"

@@ -7,8 +7,10 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
+from importlib.machinery import FrozenImporter
+from itertools import product
 
-from conquian_arena.errors import ArenaError, did_you_mean
+from conquian_arena.errors import Refusal, did_you_mean
 from conquian_arena.intake.builtin import example_paths
 from conquian_arena.intake.names import USUAL_STEMS, some
 from conquian_arena.intake.sources import Source, parse
@@ -80,32 +82,60 @@ def named_entry(wanted: str, sources: Sources) -> str:
         raise _ambiguous(found)
     if not found:
         hint = did_you_mean(name[:200], sources) or f" Its Python files are {some(sources)}."
-        raise ArenaError(f"the entry file {wanted[:200]} is not in it.{hint}")
+        raise Refusal(f"the entry file {wanted[:200]} is not in it.{hint}")
     return found[0]
 
 
 def needed_files(entry: str, sources: Sources) -> list[str]:
     """`entry`, and the files that are imported as it loads."""
-    needed = [entry]
-    for path in needed:
-        for name in sorted(sources[path].needs):
-            needed += [p for p in _modules(name, path, entry) if p in sources and p not in needed]
-    return needed
+    return _reached(entry, sources, lambda source: source.needs)
+
+
+def _reached(entry: str, sources: Sources, imports: Callable[[Source], set[str]]) -> list[str]:
+    reached = [entry]
+    for path in reached:
+        for name in sorted(imports(sources[path])):
+            reached += [p for p in _modules(name, path, entry) if p in sources and p not in reached]
+    return reached
 
 
 def check_entry(entry: str, sources: Sources, notes: list[str]) -> None:
-    """Refuse a syntax error in `entry` or in what it imports as it loads. Note any other."""
-    needed = needed_files(entry, sources)
-    for path in needed:
+    """Refuse a syntax error in what `entry` imports as it loads, or a helper with a taken name."""
+    for path in needed_files(entry, sources):
         if problem := sources[path].syntax_error:
-            raise ArenaError(problem)
+            raise Refusal(problem)
     if broken := [path for path, source in sources.items() if source.syntax_error]:
         notes.append(f"Python cannot read {some(broken)}. The bot fails if it imports that.")
-    imported = {name.partition(".")[0] for path in needed for name in sources[path].imports}
-    for name in sorted(imported & sys.stdlib_module_names):
-        path = posixpath.join(posixpath.dirname(entry), f"{name}.py")
-        if path in sources and path != entry and not _is_example(sources[path]):
-            notes.append(f"`import {name}` may give Python's own module, not {path}. Rename that.")
+    _check_module_names(entry, sources)
+
+
+def _check_module_names(entry: str, sources: Sources) -> None:
+    """Refuse a helper that the bot imports by the name of one of Python's modules.
+
+    At home it comes before Python's. In the arena it cannot, since the SDK uses those too.
+    """
+    folder = posixpath.dirname(entry)
+    is_relative = any(name.startswith(".") for name in sources[entry].imports)
+    in_package = is_relative or f"{folder}/__init__.py" in sources  # so its folder is not searched
+    folders = {"", "src"} if folder else set()
+    if not in_package:
+        folders.add(folder)
+    used = _reached(entry, sources, lambda source: source.imports)
+    imported = {name.partition(".")[0] for path in used for name in sources[path].imports}
+    for name in sorted(filter(can_be_hidden, imported)):
+        for start, file in product(sorted(folders), (f"{name}.py", f"{name}/__init__.py")):
+            path = posixpath.join(start, file)
+            if path in sources and path != entry and not _is_example(sources[path]):
+                raise Refusal(
+                    f"{path} has the name of Python's own module {name}, which is what "
+                    f"`import {name}` gives in the arena. Rename it, and the imports that mean it."
+                )
+
+
+def can_be_hidden(name: str) -> bool:
+    """Whether it is one of Python's modules, and a script's neighbour would come before it."""
+    is_built_in = name in sys.builtin_module_names or FrozenImporter.find_spec(name)
+    return name in sys.stdlib_module_names and not is_built_in
 
 
 def _modules(name: str, importer: str, entry: str) -> list[str]:
@@ -154,11 +184,11 @@ def _without_class(own: list[str], sources: Sources, other_bots: list[str]) -> l
     if likely := broken[:1] or usual or (own if len(own) == 1 else []):
         return likely
     if other_bots:
-        raise ArenaError(
+        raise Refusal(
             f"the only bots in it look like tests or examples: {some(other_bots)}. "
             f"If one of them is the bot, {_NAME_IT}"
         )
-    raise ArenaError(
+    raise Refusal(
         f"none of its Python files ({some(sources)}) defines a subclass of conquian.Bot. "
         f"Write one, as in `class MyBot(Bot):`, or {_NAME_IT}"
     )
@@ -200,8 +230,8 @@ def _named_as_example(source: Source) -> bool:
     )
 
 
-def _ambiguous(paths: list[str]) -> ArenaError:
-    return ArenaError(
+def _ambiguous(paths: list[str]) -> Refusal:
+    return Refusal(
         f"several files could be the bot: {some(paths)}. Choose one with "
         f'submit --entry {shlex.quote(min(paths))}, or with entry = "{min(paths)}" in a bot.toml. '
         "If they are separate entries, use `conquian collect`, or submit FOLDER/*."

@@ -4,16 +4,21 @@ import os
 import posixpath
 import re
 import sys
+from glob import glob
 from importlib.util import find_spec
 from pathlib import Path
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.intake.builtin import PACKAGE
 from conquian_arena.intake.contents import MANIFEST, NODE_MODULES, Files, within
+from conquian_arena.intake.entry import bot_files, can_be_hidden, needed_files
+from conquian_arena.intake.folders import disk_file
 from conquian_arena.intake.names import python_name, some
-from conquian_arena.intake.sources import Source
+from conquian_arena.intake.sources import Source, read_sources
 
 _DOCUMENT = re.compile(r"(readme|licen[cs]e)(\.txt)?|.*\.(pdf|docx?|odt|rtf|md|pptx?|html)", re.I)
+# A path with at most one gap, which is in its file name.
+_DATA_PATH = re.compile(r"\w[\w ./()+-]*(\*[\w -]*\.\w+)?")
 _OUR_PACKAGES = ("conquian", PACKAGE)
 _PICKLE_STARTS = (b"\x80", b"PK", b"\x93NUMPY")  # a pickle, and PyTorch's and NumPy's wrappings
 _PICKLED_MODULE = rb"(?:c|\x8c.)%b\.(\w+)"  # after the opcode GLOBAL or SHORT_BINUNICODE
@@ -121,40 +126,87 @@ def check_whole(path: Path, entry: Source, files: Files) -> None:
     needed = {name.partition(".")[0] for name in entry.needs} - {*held, *_OUR_PACKAGES}
     for folder in path.parents:
         if folder.name and folder.name in needed and not _is_installed(folder.name, Path.cwd()):
-            raise ArenaError(
+            raise Refusal(
                 f"it imports {folder.name}, and is only a part of that package. "
                 f"Submit the whole of it: {folder}"
             )
 
 
-def check_alone(file: Path, source: Source, notes: list[str]) -> None:
-    """Refuse a single file that needs a module beside it to load. Note other files it names."""
-    advice = f"Submit the bot's folder instead: {file.parent}"
-    if needed := _neighbours(file, source.needs):
-        raise ArenaError(
-            f"it imports {some(needed)} from beside it, but a lone file is taken alone. {advice}"
+def check_data_paths(entry: str, files: Files, sources: dict[str, Source]) -> None:
+    """Refuse a data file's path that finds it on its author's machine, and not in the arena.
+
+    A bot that first asks whether the file exists would otherwise play on without it.
+    """
+    used = [sources[path] for path in needed_files(entry, sources)]
+    if any(source.knows_its_folder for source in used):
+        return
+    texts = {text.removeprefix("./") for source in used for text in source.texts}
+    data = {path.casefold(): path for path in files if path not in sources}
+    for text in sorted(texts - files.keys()):
+        written = posixpath.normpath(text.replace("\\", "/"))
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(entry), written))
+        path = data.get(written.casefold()) or data.get(beside.casefold())
+        if not path or not re.search(r"\.\w+$", text):
+            continue
+        if path in texts or texts.issuperset(path.split("/")):
+            continue  # it has the right path too, whole or in parts
+        if path.casefold() != written.casefold():
+            cause = "the working folder is the top of the submission"
+        else:
+            cause = "paths have forward slashes and letter case matters"
+        from_entry = posixpath.relpath(path, posixpath.dirname(entry) or ".")
+        raise Refusal(
+            f'it names "{text}", but in the arena {cause}, so that does not find {path}. '
+            f'Write Path(__file__).parent / "{from_entry}".'
         )
-    data = {
-        text
-        for text in source.texts
-        if re.fullmatch(r"\w[\w /-]*\.\w+", text) and os.path.isfile(file.parent / text)
-    }
-    if missed := (_neighbours(file, source.imports) | data) - {file.name}:
-        notes.append(f"It mentions {some(missed)}, which was not taken. If it needs that: {advice}")
 
 
-def _neighbours(file: Path, imports: set[str]) -> set[str]:
+def check_alone(file: Path, files: Files, sources: dict[str, Source]) -> None:
+    """Refuse a single file that uses a module or a data file beside it, which is not taken."""
+    imports = {name for source in sources.values() for name in source.imports}
+    texts = {text for source in sources.values() for text in source.texts}
+    modules, data = _modules_beside(file, imports), _data_beside(file, texts)
+    for verb, found in (("imports", modules), ("names", data)):
+        if missed := found - {file.name, *files}:
+            raise Refusal(
+                f"it {verb} {some(missed)} from beside it, but a lone file is taken alone. "
+                f"Submit the bot's folder instead: {file.parent}"
+            )
+
+
+def _modules_beside(file: Path, imports: set[str]) -> set[str]:
     found = set()
     for dotted in imports:
         name = dotted.lstrip(".").partition(".")[0]
         if name == file.stem or name in _OUR_PACKAGES:
             continue
-        for neighbour in (f"{name}.py", name):
-            place = file.parent / neighbour
-            is_module = os.path.isdir(place) if neighbour == name else os.path.isfile(place)
-            if is_module and (dotted.startswith(".") or not _is_installed(name, file.parent)):
+        is_only_one = dotted.startswith(".") or not _is_installed(name, file.parent)
+        comes_first = can_be_hidden(name) or name not in sys.stdlib_module_names
+        for neighbour, code in ((f"{name}.py", f"{name}.py"), (name, f"{name}/__init__.py")):
+            is_there = os.path.isdir if neighbour == name else os.path.isfile
+            if (is_only_one and is_there(file.parent / neighbour)) or (
+                comes_first and _is_helper(file.parent / code)
+            ):
                 found.add(neighbour)
     return found
+
+
+def _is_helper(path: Path) -> bool:
+    """Whether it is a file of code. One with a bot, such as random.py, is another hand-in."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK) or not os.path.getsize(path):
+        return False
+    return not bot_files(read_sources({path.name: disk_file(path.resolve())}))
+
+
+def _data_beside(file: Path, texts: set[str]) -> set[str]:
+    """The files in or below the folder of `file` that `texts` name, whole or in two parts."""
+    paths = {text.replace("\\", "/").removeprefix("./").strip("/") for text in texts}
+    paths |= {file.stem + text for text in texts if re.fullmatch(r"\.\w+", text)}  # with_suffix
+    paths = {path for path in paths if _DATA_PATH.fullmatch(path) and ".." not in path}
+    folders = ["", *(path for path in paths if os.path.isdir(file.parent / path))]
+    places = {posixpath.join(folder, path) for folder in folders for path in paths}
+    found = {name for place in places for name in glob(place, root_dir=file.parent)}
+    return {name for name in found if os.path.isfile(file.parent / name)}
 
 
 def _is_library(name: str) -> bool:

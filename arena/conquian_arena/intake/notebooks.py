@@ -1,7 +1,6 @@
-"""Turns a Jupyter notebook into the script that defines its bot. No cell is run.
+"""Turns a Jupyter notebook into a script that does what IPython would, from top to bottom.
 
-A notebook also holds its author's experiments, which would run at each start of the bot. They are
-turned into comments, so every line keeps its place under its cell's heading.
+No cell is run. IPython translates its own syntax, and experiments.py decides what is left out.
 """
 
 import ast
@@ -9,24 +8,35 @@ import json
 import posixpath
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import groupby
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.intake.contents import File, Files, check_path, relative_path
-from conquian_arena.intake.names import some
+from conquian_arena.intake.experiments import Statement, without_experiments
 from conquian_arena.parsing.units import format_size
 
 ENDING = ".ipynb"
 
 _MAX_BYTES = 30_000_000  # with its pictures
 _MAX_CODE = 100_000  # characters; a syntax tree takes up to a thousand times as much memory
+_MAX_STATEMENTS = 2000  # each is compared with the others
 _MAX_NOTEBOOKS = 20
-_MAGIC = re.compile(r"^([ \t]*)((?:\w+ *= *)?[%!](?![ =]).*|! *pip .*|\??[\w.]+\?+|pip .*)$", re.M)
-_WRITES_FILE = re.compile(r"%%(?:writefile|file) +([^\s-]\S*)")
-_RUNS_PYTHON = re.compile(r"%%(time|capture)\b")
-_NOT_IN_THE_ARENA = ("conquian_arena", "IPython", "ipywidgets", "google.colab")
-_NOTEBOOK_NAMES = {"display", "get_ipython", "input"}
-_DEFINITIONS = ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
+
+# IPython's commands, by what they can do to a bot. Any other is refused.
+_WRITES = {"writefile", "file"}
+_RUNS_ONCE = {"time", "capture", "prun"}
+_SHELL = {"system", "getoutput", "bash", "sh", "sx"}
+_HARMLESS = {
+    *("pip", "conda", "mamba", "uv", "matplotlib", "config", "load_ext", "reload_ext"),
+    *("autoreload", "pinfo", "pinfo2", "psearch", "who", "whos", "history", "lsmagic"),
+    *("ls", "pwd", "cat", "mkdir", "html", "markdown", "latex", "javascript", "js", "svg"),
+}
+_WITHOUT_PERCENT = re.compile(r"\s*(pip|conda|run|cd|store|load|time|timeit) +[\w'\"./-].*\s*")
+_TIMEIT_OPTIONS = re.compile(r"^(-[nrp] *\d+ *|-[qtco] +)*")
+_WRITEFILE_ARGUMENTS = re.compile(r"""(-a +|--append +)?["']?(.+?)["']?( +-a| +--append)?""")
+_ONLY_READS_FILES = re.compile(r"\s*(conquian|python3?|pytest|cat|head|ls|wc|zip) [^>;&|\n]*\s*")
+_DEFINES = re.compile(r"^\s*(class|def) ", re.M)
 
 
 def is_notebook(path: str) -> bool:
@@ -37,52 +47,30 @@ def script_name(path: str) -> str:
     return f"{path[: -len(ENDING)]}.py" if is_notebook(path) else path
 
 
-def as_scripts(files: Files, notes: list[str]) -> Files:
-    """`files`, with each notebook replaced by its script and by the files that its cells write."""
-    notebooks = sorted(filter(is_notebook, files))
-    if len(notebooks) > _MAX_NOTEBOOKS:
-        raise ArenaError(f"it holds over {_MAX_NOTEBOOKS} notebooks. Hand in only the bot's.")
+def as_scripts(files: Files, neighbours: Collection[str], notes: list[str]) -> Files:
+    """`files`, with each notebook replaced by its script and by the files that its cells write.
+
+    `neighbours` are the names beside a notebook that was handed in alone.
+    """
+    paths = sorted(filter(is_notebook, files))
+    if len(paths) > _MAX_NOTEBOOKS:
+        raise Refusal(f"it holds over {_MAX_NOTEBOOKS} notebooks. Hand in only the bot's.")
     converted = {path: file for path, file in files.items() if not is_notebook(path)}
-    for path in notebooks:
-        for name, text in _scripts(path, files[path], notes).items():
+    for path in paths:
+        cells = _code_cells(path, files[path])
+        may_be_bot = any("class " in code or "%%writefile" in code for _, code in cells)
+        if len(paths) > 1 and not may_be_bot:
+            continue
+        notebook = _Notebook(path, {*converted}, {*neighbours})
+        for name, text in notebook.scripts(cells, notes).items():
             converted.setdefault(name, File.of(text.encode(errors="replace")))
     return converted
-
-
-def _scripts(path: str, file: File, notes: list[str]) -> dict[str, str]:
-    scripts, lines = {}, []
-    for number, cell in _code_cells(path, file):
-        first, _, rest = cell.lstrip().partition("\n")
-        if written := _WRITES_FILE.match(first):
-            name = posixpath.join(posixpath.dirname(path), relative_path(written[1]))
-            check_path(name)
-            scripts[name] = rest + "\n"
-        elif not first.startswith("%%") or _RUNS_PYTHON.match(first):
-            lines += [f"# Cell {number}", *_as_python(path, number, cell).split("\n"), ""]
-    try:
-        statements = _parse("\n".join(lines))
-    except SyntaxError as error:
-        raise ArenaError(f"{path}: syntax error: {error.msg[:200]}.") from None
-    skipped = _experiments(statements)
-    for statement in skipped:
-        for index in _line_indexes(statement):
-            lines[index] = f"# {lines[index]}"
-    if not scripts or len(skipped) < len(statements):
-        scripts.setdefault(script_name(path), "\n".join(lines))
-    left_out = ", less the statements that only try the bot out" * bool(skipped)
-    notes.append(f"Took the code of {path}{left_out}.")
-    if lost := _lost_settings(statements, skipped):
-        notes.append(
-            f"What is left out also sets {some(lost)}, so the bot may not play as it did in the "
-            "notebook. Write the value that you found into the code."
-        )
-    return scripts
 
 
 def _code_cells(path: str, file: File) -> list[tuple[int, str]]:
     """Each with its number among all the cells, from 1."""
     if file.size > _MAX_BYTES:
-        raise ArenaError(f"{path} is over {format_size(_MAX_BYTES)}. Clear its outputs.")
+        raise Refusal(f"{path} is over {format_size(_MAX_BYTES)}. Clear its outputs.")
     try:
         cells = [
             (number, re.sub(r"\r\n?", "\n", "".join(cell["source"])))
@@ -90,120 +78,137 @@ def _code_cells(path: str, file: File) -> list[tuple[int, str]]:
             if cell["cell_type"] == "code"
         ]
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise ArenaError(
+        raise Refusal(
             f"{path} is not a notebook that Jupyter could open. Download it again as .ipynb."
         ) from None
     if sum(len(code) + 1 for _, code in cells) > _MAX_CODE:
-        raise ArenaError(f"{path} has over {_MAX_CODE:,} characters of code. Hand in a .py file.")
+        raise Refusal(f"{path} has over {_MAX_CODE:,} characters of code. Hand in a .py file.")
     return cells
 
 
-def _as_python(path: str, number: int, cell: str) -> str:
-    """The cell without IPython's commands. One that is still not Python may be only scratch."""
-    plain = _MAGIC.sub(lambda line: f"{line[1]}{'pass  ' * bool(line[1])}# {line[2]}", cell)
-    for code in (cell, plain):
+class _Notebook(ast.NodeTransformer):
+    """Reads one notebook, and replaces each of IPython's commands with the Python that it runs."""
+
+    def __init__(self, path: str, handed_in: set[str], neighbours: set[str]) -> None:
+        self._path = path
+        self._handed_in = handed_in
+        self._neighbours = neighbours
+        self._written: dict[str, str] = {}
+        self._place = path  # with the cell that is being read
+
+    def scripts(self, cells: list[tuple[int, str]], notes: list[str]) -> dict[str, str]:
+        """The text of its script and of the files that it writes, by path."""
+        statements = [each for number, code in cells for each in self._statements(number, code)]
+        if len(statements) > _MAX_STATEMENTS:
+            raise Refusal(
+                f"{self._path} has over {_MAX_STATEMENTS:,} statements. Hand in a .py file."
+            )
+        if self._written and not any(isinstance(s.node, ast.ClassDef) for s in statements):
+            notes.append(f"Took the files that {self._path} writes.")
+            return self._written
+        paths = {*self._handed_in, *self._neighbours, *self._written}
+        own_modules = {part.removesuffix(".py") for path in paths for part in path.split("/")}
+        kept = without_experiments(statements, own_modules)
+        if len(kept) < len(statements):
+            notes.append(f"Took the code of {self._path}, less what only tries the bot out.")
+        else:
+            notes.append(f"Took the code of {self._path}.")
+        lines = []
+        for place, in_cell in groupby(kept, lambda statement: statement.place):
+            lines += [f"# {place}", *(statement.code for statement in in_cell), ""]
+        return {script_name(self._path): "\n".join(lines)} | self._written
+
+    def _statements(self, number: int, code: str) -> list[Statement]:
+        self._place = f"{self._path}, cell {number}"
+        if _WITHOUT_PERCENT.fullmatch(code):
+            code = f"%{code.strip()}"
         try:
-            _parse(code)
+            with warnings.catch_warnings(action="ignore"):
+                return [Statement.of(self._place, node) for node in _split(self._python(code))]
         except SyntaxError as error:
-            problem = f"line {error.lineno}: syntax error: {error.msg[:200].rstrip('.')}"
+            problem = f"line {error.lineno or 1}: syntax error: {error.msg[:200].rstrip('.')}"
+        except (ValueError, RuntimeError, MemoryError):
+            problem = "line 1: Python cannot read it"
+        refusal = f"{self._place}, {problem}. Correct the cell or delete it."
+        if _DEFINES.search(code):
+            raise Refusal(refusal)
+        # It may be a scribble, or have run under a later Python than this one.
+        return [Statement(self._place, ast.Pass(), "", {*re.findall(r"\w+", code)}, fault=refusal)]
+
+    def _python(self, code: str) -> list[ast.stmt]:
+        from IPython.core.inputtransformer2 import TransformerManager
+
+        tree = ast.parse(TransformerManager().transform_cell(code))  # type: ignore[no-untyped-call]
+        self.generic_visit(tree)
+        return tree.body
+
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt | list[ast.stmt]:
+        if not (command := _command(node.value)):
+            return node
+        name, line, body = command
+        if name in _RUNS_ONCE:
+            return self._python(body or line) or ast.Pass()
+        if name == "timeit":  # only IPython knows how often it ran, so it must stay an experiment
+            timed = self._python(f"{_TIMEIT_OPTIONS.sub('', line)}\n{body}")
+            return ast.If(ast.Name("get_ipython", ast.Load()), timed or [ast.Pass()], [])
+        if name in _WRITES:
+            self._write(line, body)
+        elif name in _SHELL:
+            self._check_shell(body or line)
+        elif name not in _HARMLESS:
+            raise Refusal(
+                f"{self._place}: %{name[:40]} may change the bot, and only IPython can run it. "
+                "Write it as plain Python, or delete it."
+            )
+        return ast.Pass()
+
+    def visit_Assign(self, node: ast.Assign) -> ast.stmt:
+        match _command(node.value):
+            case "time", line, _:
+                node.value = ast.parse(line, mode="eval").body
+        return node
+
+    def _write(self, line: str, body: str) -> None:
+        if not (arguments := _WRITEFILE_ARGUMENTS.fullmatch(line.strip())):
+            raise Refusal(f"{self._place}: %%writefile names no file. Give it one.")
+        path = posixpath.join(posixpath.dirname(self._path), relative_path(arguments[2]))
+        check_path(path)
+        if not (arguments[1] or arguments[3]):
+            self._written[path] = body
+        elif path in self._written or path not in self._neighbours:
+            self._written[path] = self._written.get(path, "") + body
         else:
-            return code
-    if re.search(r"^(class|def) ", cell, re.M):
-        raise ArenaError(f"{path}, cell {number}, {problem}. Correct it and try again.")
-    return "\n".join(f"# {line}" for line in cell.replace("\0", "").split("\n"))
+            raise Refusal(
+                f"{self._place}: it adds to {path}, which lies beside the notebook and is not "
+                "taken with it. Submit the folder instead."
+            )
+
+    def _check_shell(self, command: str) -> None:
+        """A shell changes only files. Those that were handed in have its changes already."""
+        for path in self._written.keys() - self._handed_in:
+            if posixpath.basename(path) in command and not _ONLY_READS_FILES.fullmatch(command):
+                raise Refusal(
+                    f"{self._place}: its shell command may change {path}, and the arena runs no "
+                    f"shell. Hand in {path} itself, or delete the command."
+                )
 
 
-def _parse(code: str) -> list[ast.stmt]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code).body
-    except (ValueError, RecursionError, MemoryError):
-        raise SyntaxError("Python cannot read it") from None
+def _command(node: ast.expr) -> tuple[str, str, str] | None:
+    """The name, the rest of the line and the body of a command that IPython has translated."""
+    match node:
+        case ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), arguments):
+            texts = [str(each.value) for each in arguments if isinstance(each, ast.Constant)]
+            if not method.endswith("_magic"):
+                texts.insert(0, method)
+            name, line, body, *_ = *texts, "", "", ""
+            return name, line, body
+    return None
 
 
-def _experiments(statements: list[ast.stmt]) -> list[ast.stmt]:
-    """The statements that play a bot or need a notebook, and those that only serve or use them."""
-    bots, absent = {"Bot"}, set(_NOTEBOOK_NAMES)
-    kept: list[ast.stmt] = []
-    for statement in statements:
-        read, bound = _names(statement)
-        if isinstance(statement, ast.ClassDef):
-            is_kept = True
-            if any(bots.intersection(_words(base)) for base in statement.bases):
-                bots.add(statement.name)
-        elif isinstance(statement, _DEFINITIONS):
-            is_kept = True
-            if read & (bots - {"Bot"} | absent):  # calling it is an experiment
-                bots.add(statement.name)
-        elif isinstance(statement, ast.Import | ast.ImportFrom):
-            is_kept = not any(name.startswith(_NOT_IN_THE_ARENA) for name in _modules(statement))
-        elif isinstance(statement, ast.Expr) and not isinstance(statement.value, ast.Call):
-            is_kept = False  # it only shows a value
-        else:
-            is_kept = not read & absent and (not read & bots or _sets_attribute(statement))
-        if is_kept:
-            kept.append(statement)
-            absent -= bound
-        else:
-            absent |= bound - {name for earlier in kept for name in _names(earlier)[1]}
-    used = {name for statement in kept for name in _names(statement)[0]}
-    kept = [s for s in kept if not _is_unused_import(s, used)]
-    # A comment takes its whole line, which `a; b` shares.
-    taken = {index for statement in kept for index in _line_indexes(statement)}
-    return [s for s in statements if taken.isdisjoint(_line_indexes(s))]
-
-
-def _lost_settings(statements: list[ast.stmt], skipped: list[ast.stmt]) -> set[str]:
-    """The classes, and the names that they use, to which a skipped statement assigns."""
-    classes = [each for each in statements if isinstance(each, ast.ClassDef)]
-    needed = {name for each in classes for names in _names(each) for name in names}
-    assigned = [
-        node
-        for statement in skipped
-        for node in ast.walk(statement)
-        if isinstance(node, ast.Name | ast.Attribute | ast.Subscript)
-        and isinstance(node.ctx, ast.Store)
-    ]
-    return needed.intersection(word for node in assigned for word in _words(node)[:1])
-
-
-def _names(statement: ast.stmt) -> tuple[set[str], set[str]]:
-    """The names that it takes from elsewhere, and those that it defines."""
-    read, bound = set[str](), set[str]()
-    for node in ast.walk(statement):
-        if isinstance(node, ast.Name):
-            (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
-        elif isinstance(node, ast.arg):
-            bound.add(node.arg)
-        elif isinstance(node, ast.alias):
-            bound.add((node.asname or node.name).partition(".")[0])
-    if isinstance(statement, _DEFINITIONS):
-        return read - bound, {statement.name}
-    return read, bound
-
-
-def _words(node: ast.expr) -> list[str]:
-    return re.findall(r"\w+", ast.unparse(node))
-
-
-def _modules(statement: ast.Import | ast.ImportFrom) -> Iterator[str]:
-    start = f"{statement.module}." if isinstance(statement, ast.ImportFrom) else ""
-    return (start + alias.name for alias in statement.names)
-
-
-def _sets_attribute(statement: ast.stmt) -> bool:
-    """As `MyBot.choose = choose` does, which is part of the bot."""
-    return isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Attribute)
-
-
-def _is_unused_import(statement: ast.stmt, used: set[str]) -> bool:
-    """Such as that of a plotting library, which the arena may lack."""
-    return (
-        isinstance(statement, ast.Import | ast.ImportFrom)
-        and _names(statement)[1].isdisjoint({*used, "*"})
-        and not any(name.startswith(("__future__.", "conquian.")) for name in _modules(statement))
-    )
-
-
-def _line_indexes(statement: ast.stmt) -> range:
-    return range(statement.lineno - 1, statement.end_lineno or statement.lineno)
+def _split(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """`nodes`, with an import for each name, so that one can be left out alone."""
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (ast.Import([alias]) for alias in node.names)
+        elif not isinstance(node, ast.Pass):
+            yield node

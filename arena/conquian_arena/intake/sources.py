@@ -18,6 +18,7 @@ from conquian_arena.intake.contents import NODE_MODULES, File, Files
 _MAX_PARSED = 100_000
 _MAX_PARSED_IN_ALL = 1_000_000
 _TAKE_A_MODULE = ("__import__", "import_module", "files", "get_data")
+_FIND_A_FOLDER = ("__file__", "chdir", "argv", "files", "get_data", "getfile", "resources")
 _CLASS = re.compile(rb"^class[ \t]{1,9}(\w{1,99})[ \t]{0,9}\(([\w., \t]{0,200})", re.M)
 
 
@@ -27,7 +28,8 @@ class Source:
     classes: dict[str, set[str]] = field(default_factory=dict)  # each with its bases' names
     imports: set[str] = field(default_factory=set)  # dotted names; relative ones start with "."
     needs: set[str] = field(default_factory=set)  # the imports at its top level
-    texts: set[str] = field(default_factory=set)  # short strings, which may name data files
+    texts: set[str] = field(default_factory=set)  # short strings, with * for an f-string's gaps
+    knows_its_folder: bool = False  # it may find files other than from the working folder
     code: int | None = None  # a hash, equal for files that differ only in comments and layout
     syntax_error: str | None = None  # a message that says why Python cannot read it
 
@@ -72,6 +74,12 @@ def parse(path: str, data: bytes) -> Source:
             source.imports.add(named)
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             source.texts.add(node.value[:255])
+        elif isinstance(node, ast.JoinedStr):
+            parts = (p.value if isinstance(p, ast.Constant) else "*" for p in node.values)
+            source.texts.add("".join(map(str, parts))[:255])
+        elif isinstance(node, ast.Name | ast.Attribute):
+            word = node.id if isinstance(node, ast.Name) else node.attr
+            source.knows_its_folder |= word in _FIND_A_FOLDER
         elif isinstance(node, ast.ClassDef) and at_top:
             classes.append(node)
     source.classes = {node.name: _bases(node, origins) for node in classes}
@@ -102,7 +110,7 @@ def _walk(tree: ast.Module) -> Iterator[tuple[ast.AST, bool]]:
     stack: list[tuple[ast.AST, bool]] = [(tree, True)]
     while stack:
         node, at_top = stack.pop()
-        if isinstance(node, ast.If) and _is_main_guard(node.test):
+        if isinstance(node, ast.If) and is_main_guard(node.test):
             stack.extend((child, at_top) for child in node.orelse)
             continue
         yield node, at_top
@@ -110,7 +118,7 @@ def _walk(tree: ast.Module) -> Iterator[tuple[ast.AST, bool]]:
         stack.extend((child, at_top and not opens_scope) for child in ast.iter_child_nodes(node))
 
 
-def _is_main_guard(test: ast.expr) -> bool:
+def is_main_guard(test: ast.expr) -> bool:
     match test:
         case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
             return True

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from conquian_arena.errors import ArenaError, MachineFault, Refusal, UsageError, did_you_mean
+from conquian_arena.errors import MachineFault, Refusal, UsageError, did_you_mean
 from conquian_arena.intake import layout, notebooks, whole_class
 from conquian_arena.intake.archives import list_zip
 from conquian_arena.intake.builtin import example_paths, examples
@@ -81,10 +81,8 @@ def take(
     try:
         with ExitStack() as opened:
             return _take(spec, snapshots, name, entry, Contents(max_bytes, max_files), opened)
-    except ArenaError as error:
-        if type(error) in (ArenaError, UsageError):
-            raise Refusal(str(error)) from None
-        raise
+    except UsageError as error:  # in the parameters that follow its path
+        raise Refusal(str(error)) from None
     except PermissionError as error:  # `store` reports its own, so this is a file of the bot's
         name = disk_name(os.path.basename(error.filename or "it"))
         raise Refusal(f"cannot read {name}: {error.strerror}.") from None
@@ -231,13 +229,14 @@ def _python_bot(
     path: Path, files: Files, wrapping: str, wanted: str | None, bot_class: str, notes: list[str]
 ) -> tuple[Files, str]:
     """The files of a Python bot as they are to be stored, and its entry file."""
+    is_lone = _is_python(path) or (notebooks.is_notebook(path.name) and path.is_file())
     files = layout.python_files(files)
     sources = read_sources(files)
     if not wanted:
         whole_class.refuse_a_folder_each(files, sources)
     needs_notebook = notebooks.is_notebook(wanted) if wanted else not has_own_bot(sources)
     if needs_notebook and any(map(notebooks.is_notebook, files)):
-        files = notebooks.as_scripts(files, notes)
+        files = notebooks.as_scripts(files, os.listdir(path.parent) if is_lone else (), notes)
         sources, wanted = read_sources(files), wanted and notebooks.script_name(wanted)
     if not sources:
         held = f"it holds no Python file, only {some(files)}." if files else "it holds no files."
@@ -254,8 +253,9 @@ def _python_bot(
         files = {kept + name: file for name, file in files.items()}
         sources, entry = read_sources(files), kept + entry
     check_entry(entry, sources, notes)
-    if _is_python(path):
-        layout.check_alone(path, sources[entry], notes)
+    layout.check_data_paths(entry, files, sources)
+    if is_lone:
+        layout.check_alone(path, files, sources)
     layout.check_whole(path, sources[entry], files)
     return files, entry
 
