@@ -75,6 +75,14 @@ def ipython(tmp_path, monkeypatch):
         (BOT, "def tune():\n    play(Mine, Mine)\n    W.insert(0, 3)\nprint(tune())"),
         (BOT, "for N in (2, 3):\n    print(play(Mine, Mine))"),
         (BOT, "globals()['N'] = len([Mine, Mine])"),
+        (
+            learner("self.games = 7"),
+            "agent = Mine()\nplay(agent, Mine, seed=1)\nN = agent.games",
+        ),
+        (
+            learner("self.w[0] += 1") + "\n    def __init__(self, w=None): self.w = w or [0]",
+            "play(Mine(W), Mine, seed=1)",
+        ),
         *((learner(line), "play(Mine, Mine, seed=1)") for line in LEARNING),
     ],
     ids=lambda code: code.splitlines()[-1].strip(),

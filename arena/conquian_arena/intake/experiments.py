@@ -166,8 +166,11 @@ class _Names:
         uses_own = any(statement.reads & own for statement in in_games)
         others = [s for s in statements if not _is_constant(s.node)]
         values = {name for s in others for name in s.binds} & defined - self._functions.keys()
+        self._stateless = (defined - values) | self.classes  # games leave these as they were
+        self._players = set[str]()
         if not uses_own and not _remembers([s.node for s in in_games], values):
-            self._lookers |= ({"play", "choose"} | imported(_ARENA)) - defined
+            self._players = {"play", "choose"} - defined
+            self._lookers |= imported(_ARENA) - defined  # these copy an instance for each game
         self._exposed = {s: self._exposed_by(s) for s in statements}
         self._calls = {
             s: set() if isinstance(s.node, _FUNCTIONS) else self._called(s) for s in statements
@@ -208,21 +211,26 @@ class _Names:
     def _exposed_by(self, statement: Statement) -> set[str]:
         if _only_shows(statement.node):
             return set()
-        return {*self._unshielded(statement.node)} & statement.reads - self._libraries
-
-    def _unshielded(self, top: ast.AST) -> Iterator[str]:
-        """The names that are used other than by showing them, or by playing them unchanged."""
-        waiting = [(top, False)]
+        exposed = set()
+        waiting: list[tuple[ast.AST, set[str]]] = [(statement.node, set())]
         while waiting:
-            node, is_shown = waiting.pop()
-            if isinstance(node, ast.Name) and not is_shown:
-                yield node.id
+            node, safe = waiting.pop()  # with the names that are safe where it stands
+            if isinstance(node, ast.Name) and node.id not in safe:
+                exposed.add(node.id)
+            elif isinstance(node, ast.Lambda):
+                safe = safe & self._stateless
             elif isinstance(node, ast.Call):
                 words = _words(node.func) or [""]
-                makes_bot = words[-1] in self.classes or words[-1] == "partial"
-                looks = words[0] in self._lookers or words[-1] in self._lookers
-                is_shown = looks or (is_shown and makes_bot)
-            waiting += [(child, is_shown) for child in ast.iter_child_nodes(node)]
+                if words[0] in self._lookers:
+                    safe = statement.reads
+                elif words[-1] in self._players:
+                    safe = self._stateless
+                elif words[-1] in self.classes or words[-1] == "partial":
+                    safe = safe & self._stateless
+                else:
+                    safe = set()
+            waiting += [(child, safe) for child in ast.iter_child_nodes(node)]
+        return (exposed & statement.reads) - self._libraries
 
 
 def _remembers(definitions: list[ast.stmt], shared: set[str]) -> bool:
@@ -232,7 +240,7 @@ def _remembers(definitions: list[ast.stmt], shared: set[str]) -> bool:
     """
     nodes = [node for definition in definitions for node in ast.walk(definition)]
     shared = {*shared, "cls", "type()", "__class__"}
-    flows = []
+    flows: list[tuple[str, list[str]]] = []
     for node in nodes:
         flows += _flows(node)
         if isinstance(node, ast.ClassDef):
