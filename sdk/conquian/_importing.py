@@ -183,10 +183,10 @@ def _load_stored_helpers(folders: list[str], root: str) -> None:
 def _needs_own(name: str, file: str, root: str) -> bool:
     """Whether the bot takes a name from the module `name` that `file` has and Python's lacks."""
     code = "\n".join(_text(path) for path in _sources(root) if path != file)
-    if not re.search(rf"^[ \t]*(from |import (.*, *)?){name}\b", code, re.M):
-        return False
-    owners = "|".join([name, *re.findall(rf"\b{name} as (\w+)", code)])
-    used = set(re.findall(rf"(?<![\w.])(?:{owners})\.(\w+)", code))
+    used = set()
+    for alias in re.findall(rf"^[ \t]*import (?:.*, *)?{name}\b(?: as (\w+))?", code, re.M):
+        used.update(re.findall(rf"(?<![\w.]){alias or name}\.(\w+)", code))
+    used.update(re.findall(rf"\bfrom {name}\.(\w+)", code))
     for listed in re.findall(rf"\bfrom {name} import (\([^)]*|.*)", code):
         used.update(re.findall(r"\w+", code if listed.startswith("*") else listed))
     own = set(re.findall(r"^(?:def |class )?(\w+) *[(:=]", _text(file), re.M))

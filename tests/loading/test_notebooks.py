@@ -126,6 +126,7 @@ def test_what_cannot_change_the_bot_is_left_out(cell, tmp_path):
         (BOT, "%store -r W", "%store may change the bot"),
         (BOT, "if __name__ == '__main__':\n    N = 2", "not run as __main__"),
         (BOT, "W = [1", "syntax error"),
+        (BOT, "Mine.depth = (", "syntax error"),
         ("%%writefile bot.py\n" + BOT, "!echo 'N = 2' >> bot.py", "may change bot.py"),
     ],
     ids=lambda code: code.splitlines()[-1].strip(),

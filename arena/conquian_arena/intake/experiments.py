@@ -209,6 +209,8 @@ class _Names:
         return found
 
     def _exposed_by(self, statement: Statement) -> set[str]:
+        if statement.fault:
+            return statement.binds - self._libraries
         if _only_shows(statement.node):
             return set()
         exposed = set()
