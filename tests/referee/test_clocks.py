@@ -92,13 +92,13 @@ def test_a_collection_that_starts_as_time_runs_out_costs_no_game(tmp_path):
     assert max(unpack_times(game.times, 2)[0]) > 35_000  # beyond the margin
 
 
-def test_holding_memory_at_most_doubles_the_time():
+def test_the_reserve_for_collections_has_to_be_earned_back():
     allowance, taken = Allowance(move_time=1, memory=0), []
     assert allowance.limit(0) == pytest.approx(1.12)
     for _ in range(20):
         taken.append(allowance.limit(1 << 30))
         allowance.count_reply(taken[-1])
-    assert 2 < min(taken) <= max(taken) <= 2 * 1.12 + 1e-9
+    assert taken == pytest.approx([1.12 + 10.24] + [2 * 1.12] * 19)
 
 
 def test_slow_decisions_that_share_a_message_cost_no_game(tmp_path):

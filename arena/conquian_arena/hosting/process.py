@@ -112,7 +112,6 @@ class BotProcess(Seat):
             self._stream.remove_socket_file()
             self._stream.send(welcome(hello.data, rules, self._limits, program.parameters))
             ready = self._await(lambda _: self._limits.start_time)
-            self._allowance.count_start(ready.seconds)
             output += ready.output
             message = read_message(ready.data, "ready", "cannot_start")
         except Fault as fault:

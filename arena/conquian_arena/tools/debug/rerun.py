@@ -97,7 +97,6 @@ class Rerun:
             program = bot.program
             loaded = load_bot(program.entry, self._root, program.bot_class, program.parameters)
             self._player = Player(loaded, seed, program.parameters_json)
-        self._allowance.count_start(time.process_time())
 
     def ask(self, question: RecordedQuestion) -> Move | None:
         """The bot's choice, if the question calls for one."""
