@@ -16,7 +16,7 @@ test: .venv/installed-test
 	.venv/bin/pytest -q -n auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder
 
 test-quick: .venv/installed-test
-	.venv/bin/pytest -q -n auto --maxprocesses 2 tests/sdk tests/rl tests/league tests/ranking
+	.venv/bin/pytest -q -n auto --maxprocesses 2 tests/sdk tests/rl tests/store tests/ranking tests/reports
 
 test-slow: .venv/installed-test
 	.venv/bin/pytest -q -n auto --maxprocesses 8 --dist loadfile -m "slow and not corpus"
@@ -25,7 +25,7 @@ test-course: .venv/installed-test
 	.venv/bin/pytest -q -n auto --maxprocesses 5 -m corpus tests/course
 
 test-libraries: .venv-libraries/installed
-	.venv-libraries/bin/pytest -q -n auto --maxprocesses 4 -m "" tests/loading tests/libraries
+	.venv-libraries/bin/pytest -q -n auto --maxprocesses 4 -m "" tests/runtime tests/libraries
 
 # In a copy, so that the checkout keeps its ordinary engine. Python itself leaks by design, and the
 # one test that is left out starts a sandbox, which the sanitisers' library cannot enter.
@@ -35,7 +35,7 @@ test-sanitised:
 		build/sanitised/bin/python $(PIP) --no-cache-dir '.[test]'
 	LD_PRELOAD="$$(cc -print-file-name=libasan.so) $$(cc -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc sh -ec '\
-		build/sanitised/bin/python -Pc "from conquian._engine import COMPILED; assert COMPILED"; \
+		build/sanitised/bin/python -Pc "from conquian._extension import COMPILED; assert COMPILED"; \
 		build/sanitised/bin/pytest -q -s tests/sdk -k "not stale_compiled_copy"'
 
 lint: .venv-lint/installed
@@ -87,7 +87,7 @@ soak: .venv/installed
 soak-host: .venv/installed-test
 	.venv/bin/python benchmarks/host_soak.py
 
-.venv/installed: pyproject.toml hatch_build.py $(wildcard sdk/conquian/_engine/*.p*)
+.venv/installed: pyproject.toml hatch_build.py $(wildcard $(addprefix sdk/conquian/,_engine/*.py _native/*.py _extension/*.p*))
 	$(PYTHON) -m venv .venv
 	.venv/bin/python $(PIP) -e .
 	touch $@

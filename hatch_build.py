@@ -18,8 +18,8 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-ENGINE = Path(__file__).parent / "sdk" / "conquian" / "_engine"
-COMPILED = runpy.run_path(str(ENGINE / "compiled.py"))
+EXTENSION = Path(__file__).parent / "sdk" / "conquian" / "_extension"
+COMPILED = runpy.run_path(str(EXTENSION / "compiled.py"))
 SUFFIX: str = sysconfig.get_config_var("EXT_SUFFIX")
 
 # Bounds are checked, as by default, and so is None: a bad argument must raise and never crash.
@@ -54,14 +54,14 @@ def can_compile() -> bool:
 
 def joined_source() -> str:
     """The engine's parts as one module, so that C can inline the calls between them."""
-    parts = {f"conquian._engine.{part}" for part in (*COMPILED["PARTS"], "c_types")}
-    lines = [HEADER, (ENGINE / "c_types.pxi").read_text("utf-8")]
-    for part in COMPILED["PARTS"]:
-        for node in ast.parse((ENGINE / f"{part}.py").read_text("utf-8")).body:
+    parts = {f"conquian.{part}" for part in (*COMPILED["PARTS"], "_extension.c_types")}
+    lines = [HEADER, Path(COMPILED["C_TYPES"]).read_text("utf-8")]
+    for source in COMPILED["SOURCES"]:
+        for node in ast.parse(Path(source).read_text("utf-8")).body:
             match node:
                 case ast.ImportFrom(module) if module in parts or module == "__future__":
                     pass
-                case ast.ImportFrom("conquian._engine", [ast.alias("cython")]):
+                case ast.ImportFrom("conquian._extension", [ast.alias("cython")]):
                     pass
                 case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(attr="declare"))):
                     # A declared constant is a C variable, which Python could not otherwise import.
@@ -107,7 +107,7 @@ class CompileEngine(BuildHookInterface[Any]):
         return ["cython==3.3.2", "setuptools>=70"] if can_compile() else []
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        in_place = ENGINE / (COMPILED["name"]() + SUFFIX)
+        in_place = EXTENSION / (COMPILED["name"]() + SUFFIX)
         if not can_compile() or (version == "editable" and in_place.exists()):
             return
         try:
@@ -116,11 +116,11 @@ class CompileEngine(BuildHookInterface[Any]):
             self.app.display_warning(f"The engine stays plain Python:\n{error.output[-2000:]}")
             return
         if version == "editable":
-            for stale in ENGINE.glob(f"{COMPILED['PREFIX']}*{SUFFIX}"):
+            for stale in EXTENSION.glob(f"{COMPILED['PREFIX']}*{SUFFIX}"):
                 stale.unlink()
             shutil.copy(library, in_place)
         else:
-            build_data["force_include"][str(library)] = f"conquian/_engine/{library.name}"
+            build_data["force_include"][str(library)] = f"conquian/_extension/{library.name}"
             build_data.update(pure_python=False, infer_tag=True)
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

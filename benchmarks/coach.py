@@ -16,9 +16,9 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in the arena
 
 from conquian import Bot, Card, Cards, Move, Rules, State
 from conquian.rl import round_scores
+from conquian_arena.coach import Decision, Review, review_game
+from conquian_arena.coach.habits import habits
 from conquian_arena.records.games import GameRecord, RoundRecord
-from conquian_arena.tools.coach import Decision, Review, review_game
-from conquian_arena.tools.coach.habits import habits
 from conquian_bots.champion import Champion
 from conquian_bots.counter import Counter
 from conquian_bots.greedy import Greedy

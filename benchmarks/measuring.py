@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import psutil
 
-from conquian._engine import COMPILED
+from conquian._extension import COMPILED
 
 CONQUIAN = (sys.executable, "-P", "-m", "conquian_arena")
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from conquian_arena.ranking.race import Race, Scores
+from conquian_arena.author.sweep.race import Race, Scores
 
 TRIALS = 1000
 LUCK = 0.8  # the share of a game's variance that all variants have in common on a deal

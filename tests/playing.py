@@ -12,8 +12,8 @@ import uvicorn
 from starlette.applications import Starlette
 
 from command import COMMAND
+from conquian_arena.play.routes import PlayPages
 from conquian_arena.web import server
-from conquian_arena.web.play_routes import PlayPages
 
 SHELL = {"title": "Test", "stamp": None, "no_league": True}
 

@@ -14,7 +14,7 @@ import pytest
 
 from blocks import CLASSIC, sandbox
 from conquian._arena import generators_restored
-from conquian_arena.hosting.process import BotProcess
+from conquian_arena.bot_process.process import BotProcess
 from conquian_arena.intake import take
 from conquian_arena.records.bots import BotVersion, Limits
 from conquian_arena.referee import dealing

@@ -14,9 +14,9 @@ import psutil
 from command import COMMAND
 from conquian import Rules
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.players import Players
 from conquian_arena.league.settings import Settings
 from conquian_arena.league.submitting import Submitter
+from conquian_arena.workers.players import Players
 
 _DASK = [sys.executable, "-P", "-m", "dask"]
 _LOOPBACK = ["--host", "127.0.0.1"]

@@ -4,9 +4,9 @@ from itertools import product
 
 import numpy as np
 
-from conquian_arena.ranking.contest import Contest
+from conquian_arena.finals.contest import Contest
+from conquian_arena.finals.round_robin import contest_stages
 from conquian_arena.records.totals import Verdict
-from conquian_arena.scheduling.final_round_robin import contest_stages
 
 DRAWN = 0.2
 # By rotation: the lineup's first bot wins, draws or loses.

@@ -4,7 +4,7 @@ from itertools import count
 
 from conquian import Bot, Move, play
 from conquian._engine import bits
-from conquian._engine.packing import pack_round
+from conquian._native.packing import pack_round
 from conquian.cards import CARD_OF
 from conquian_arena.records import packing
 from conquian_arena.records.blocks import Block

@@ -1,9 +1,9 @@
 """A view as the engine sends it, and as protobuf itself would."""
 
-from conquian import _wire as wire
 from conquian._arena import CHOOSE
 from conquian._arena.wire import encode_request
-from conquian._engine.wire_reading import RequestReader
+from conquian._native.wire_reading import RequestReader
+from conquian._runtime import wire
 from conquian.v1 import arena_pb2 as pb
 from conquian.view import new_view
 

@@ -3,6 +3,7 @@
 The names below are the whole public interface. Submodules may change between releases.
 """
 
+from conquian import _extension  # noqa: F401  (it must come first)
 from conquian.bot import Bot
 from conquian.cards import Card, Cards
 from conquian.errors import ConquianError, IllegalMove

@@ -10,9 +10,9 @@ from operator import index as as_int
 from typing import TYPE_CHECKING, ClassVar, SupportsIndex, final
 
 from conquian._engine import bits
-from conquian._engine.card_sets import CardSet, Masked, mask_in, set_mask, with_mask
 from conquian._engine.notation import INDEX, NAMES
 from conquian._engine.notation import text as text_of
+from conquian._native.card_sets import CardSet, Masked, mask_in, set_mask, with_mask
 from conquian.errors import ConquianError
 
 if TYPE_CHECKING:

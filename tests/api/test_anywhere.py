@@ -125,7 +125,7 @@ def test_a_match_in_process_and_play_need_no_posix_module(tmp_path):
             match("greedy", "random")
         except ArenaError as error:
             print(error)
-        import conquian_arena.web.play_server
+        import conquian_arena.play.local_server
         assert "grpc" not in sys.modules
         from conquian_arena.cli.app import run_command
         sys.exit(run_command(["play", "greedy", "--seed", "1"]))

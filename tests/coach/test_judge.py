@@ -8,11 +8,11 @@ import pytest
 from classic_positions import may_break_a_pair, may_hand_over_the_game, may_win
 from coached_games import recorded
 from conquian import Move, State
+from conquian_arena.coach import Habit, Kind, keep, review_game, saved
+from conquian_arena.coach.habits import habits
+from conquian_arena.coach.judge import choices, judge, network
 from conquian_arena.errors import ArenaError
 from conquian_arena.records.games import Forfeit
-from conquian_arena.tools.coach import Habit, Kind, keep, review_game, saved
-from conquian_arena.tools.coach.habits import habits
-from conquian_arena.tools.coach.judge import choices, judge, network
 from conquian_bots.champion import Champion
 from conquian_bots.counter import Counter
 from conquian_bots.greedy import Greedy

@@ -7,8 +7,7 @@ import shutil
 import pytest
 
 from command import as_json, conquian, exported, write_bot
-from conquian_arena import review
-from conquian_arena.tools import coach
+from conquian_arena import coach, review
 
 PASSES_WINS = """
     if Move.PASS in view.moves and any(move.meld and not move.discard for move in view.moves):

@@ -4,10 +4,10 @@ import pytest
 
 from coached_games import recorded
 from conquian import Move, Rules, position
-from conquian_arena.tools.coach import Habit, Kind, review_game
-from conquian_arena.tools.coach.diagnosis import diagnose
-from conquian_arena.tools.coach.habits import habits
-from conquian_arena.tools.coach.judge import judge
+from conquian_arena.coach import Habit, Kind, review_game
+from conquian_arena.coach.diagnosis import diagnose
+from conquian_arena.coach.habits import habits
+from conquian_arena.coach.judge import judge
 from conquian_bots.champion import Champion
 from conquian_bots.greedy import Greedy
 

@@ -8,8 +8,8 @@ import pytest
 
 from command import conquian
 from conquian_arena import ArenaError, League, Refused
+from conquian_arena.course.resent_files import restore_names
 from conquian_arena.intake.contents import File
-from conquian_arena.intake.resent_files import restore_names
 from conquian_arena.league.folder import LeagueFolder
 from downloads import BOT, as_zip, saved, write_files
 

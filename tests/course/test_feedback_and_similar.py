@@ -8,7 +8,7 @@ import pytest
 
 from command import as_json, conquian
 from conquian_arena import ArenaError, League
-from conquian_arena.tools.new.starter import python_starter
+from conquian_arena.author.starter import python_starter
 from downloads import HandIn, class_list, download, saved, students
 from websites import get, serving
 

@@ -7,8 +7,8 @@ from random import Random
 import pytest
 
 from conquian_arena import League, UsageError
+from conquian_arena.course.pass_mark import luck
 from conquian_arena.ranking.pairings import PairingResult
-from conquian_arena.ranking.pass_mark import luck
 from conquian_arena.ranking.score import score
 from staged_leagues import bot_of
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from conquian_arena import ArenaError, League, Refused
-from conquian_arena.league import invitations
 from conquian_arena.league.aliases import passes_for
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.server import invitations
 from downloads import BOT, saved, write_files
 
 MOODLE = "Ann Lee_1234_assignsubmission_file_"

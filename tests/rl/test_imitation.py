@@ -7,8 +7,8 @@ import pytest
 
 from coached_games import recorded
 from conquian import ConquianError, Rules, rl
+from conquian_arena.coach.judge import choices
 from conquian_arena.records.export import export_line
-from conquian_arena.tools.coach.judge import choices
 from conquian_bots.greedy import Greedy
 from conquian_bots.random import Random
 

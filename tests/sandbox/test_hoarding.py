@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from conquian import Rules
-from conquian_arena.hosting.process import BotProcess
+from conquian_arena.bot_process.process import BotProcess
 from conquian_arena.records.bots import Limits, Program
 from conquian_arena.referee.faults import CannotStart
 from conquian_arena.sandbox import choose

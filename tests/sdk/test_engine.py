@@ -16,9 +16,9 @@ import pytest
 import conquian as sdk
 import positions
 from command import conquian, write_bot
-from conquian import Cards, Rules, _engine
+from conquian import Cards, Rules, _extension
 from conquian._engine import melds
-from conquian._engine.compiled import PARTS
+from conquian._extension.compiled import SOURCES
 from conquian.cards import mask_of
 from conquian_arena.league.folder import LeagueFolder
 from positions import is_meld, shuffled, splits
@@ -28,7 +28,7 @@ both_aces = pytest.mark.parametrize("rules", [Rules.classic(), Rules.rummy()], i
 
 @pytest.fixture
 def compiled():
-    if not _engine.COMPILED:
+    if not _extension.COMPILED:
         pytest.skip("The engine was built with no C compiler or Python.h, or with CONQUIAN_PURE")
     return melds
 
@@ -64,8 +64,8 @@ def test_the_cards_that_split_are_those_of_a_slow_search(rules):
 def test_no_two_parts_define_the_same_name():
     """They are compiled as one module, in which the later would silently win."""
     names = Counter()
-    for part in PARTS:
-        for node in ast.parse(Path(_engine.__file__).with_name(f"{part}.py").read_text()).body:
+    for source in SOURCES:
+        for node in ast.parse(Path(source).read_text()).body:
             if isinstance(node, ast.FunctionDef | ast.ClassDef):
                 names[node.name] += 1
             elif isinstance(node, ast.Assign | ast.AnnAssign):
@@ -78,7 +78,7 @@ def test_no_two_parts_define_the_same_name():
 TRANSCRIPT = """
 import random
 from conquian import rl
-from conquian._engine import COMPILED
+from conquian._extension import COMPILED
 from positions import RULE_SETS, states
 from views_on_the_wire import on_the_wire, read_view
 
@@ -96,8 +96,8 @@ for rules in RULE_SETS:
 
 @pytest.mark.slow
 def test_plain_and_compiled_give_the_same_moves_bytes_samples_and_playouts(compiled, tmp_path):
-    engine, _ = copy_of_the_sdk(tmp_path)
-    (engine / Path(compiled.__file__).name).unlink()
+    copy, _ = copy_of_the_sdk(tmp_path)
+    (copy / "_extension" / Path(compiled.__file__).name).unlink()
     lines = {}
     for root in (tmp_path, Path(sdk.__file__).parents[1]):
         env = os.environ | {"PYTHONPATH": f"{root}:{Path(positions.__file__).parent}"}
@@ -109,12 +109,12 @@ def test_plain_and_compiled_give_the_same_moves_bytes_samples_and_playouts(compi
 
 def copy_of_the_sdk(folder):
     shutil.copytree(Path(sdk.__file__).parent, folder / "conquian")
-    return folder / "conquian" / "_engine", {"PYTHONPATH": str(folder)}
+    return folder / "conquian", {"PYTHONPATH": str(folder)}
 
 
 def test_a_compiled_copy_that_will_not_load_is_passed_over_and_doctor_says_so(compiled, tmp_path):
-    engine, env = copy_of_the_sdk(tmp_path)
-    (engine / Path(compiled.__file__).name).write_bytes(b"built for another machine")
+    copy, env = copy_of_the_sdk(tmp_path)
+    (copy / "_extension" / Path(compiled.__file__).name).write_bytes(b"built for another machine")
     # Trying the back ends is most of doctor's time, and tests/sandbox covers it.
     script = """
 import runpy
@@ -129,11 +129,13 @@ runpy.run_module("conquian_arena", run_name="__main__")
 
 @pytest.mark.slow
 def test_a_stale_compiled_copy_is_passed_over_and_the_games_are_the_same(compiled, tmp_path):
-    engine, plain = copy_of_the_sdk(tmp_path / "sdk")
-    with (engine / "melds.py").open("a") as source:
+    copy, plain = copy_of_the_sdk(tmp_path / "sdk")
+    with (copy / "_engine" / "melds.py").open("a") as source:
         source.write("# edited since the build\n")
-    py_compile.compile(engine / "melds.py")  # or the sandbox would compile the whole SDK again
-    top = "from conquian._engine import COMPILED"
+    py_compile.compile(
+        copy / "_engine" / "melds.py"
+    )  # or the sandbox would compile the whole SDK again
+    top = "from conquian._extension import COMPILED"
     bot = write_bot(tmp_path / "teller.py", "print(COMPILED)", top=top)
     games = {}
     for name, env in (("True", {}), ("False", plain)):

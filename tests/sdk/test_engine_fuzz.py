@@ -5,6 +5,7 @@
 
 import inspect
 import resource
+import sys
 from collections import Counter
 from contextlib import suppress
 from random import Random
@@ -12,15 +13,15 @@ from random import Random
 import psutil
 import pytest
 
-from conquian import ConquianError, Result, View, _engine
+from conquian import ConquianError, Result, View, _extension
 from conquian._arena import unpack_rounds
 from conquian._engine import bits
 from conquian._engine.chance import AuthorsChance, SplitMix
-from conquian._engine.compiled import PARTS
-from conquian._engine.packing import pack_round
 from conquian._engine.sampling import Sampler
-from conquian._engine.wire_reading import RequestReader
-from conquian._engine.wire_writing import RequestWriter
+from conquian._extension.compiled import PARTS
+from conquian._native.packing import pack_round
+from conquian._native.wire_reading import RequestReader
+from conquian._native.wire_writing import RequestWriter
 from conquian.v1 import arena_pb2 as pb
 from conquian.view import new_view
 from damage import ODD, damaged
@@ -92,7 +93,9 @@ def callables(state):
     objects += RequestReader(on_the_wire(view)), RequestWriter(1, [])
     objects += [type(thing).__new__(type(thing)) for thing in objects]
     found = {}
-    for index, owner in enumerate([*objects, *{getattr(_engine, part): 0 for part in PARTS}]):
+    for index, owner in enumerate(
+        [*objects, *{sys.modules[f"conquian.{part}"]: 0 for part in PARTS}]
+    ):
         for name in dir(owner):
             value = getattr(owner, name, None)
             home = getattr(value, "__module__", None) or type(owner).__module__
@@ -101,7 +104,7 @@ def callables(state):
     return found, [*objects, view.rules, view._sight, view._history, view._codes]
 
 
-@pytest.mark.skipif(not _engine.COMPILED, reason="plain Python cannot crash")
+@pytest.mark.skipif(not _extension.COMPILED, reason="plain Python cannot crash")
 def test_any_arguments_to_any_function():
     rng, returned, too_large = Random(0), Counter(), set()
     small = [-1, 0, 1, 2, 3, 4, 40, 63, 64]

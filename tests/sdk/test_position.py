@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conquian import Cards, ConquianError, Move, Phase, Rules, State, position
-from conquian_arena.reports.position_call import position_call
-from conquian_arena.tools.check.game import hoarding, pushy
+from conquian_arena.author.check.game import hoarding, pushy
+from conquian_arena.author.position_call import position_call
 
 HAND = "5h 6h Ac 2c 7c 4d Jd 3s Qs Ks"
 SEVEN = "Ac 2c 7c 4d Jd 3s Qs"

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from conquian import Cards, IllegalMove, Move, Phase, Rules, State
-from conquian import _wire as wire
+from conquian._runtime import wire
 from conquian.v1 import arena_pb2 as pb
 from positions import RULE_SETS, is_meld, shuffled, slow_moves, splits, states
 from views_on_the_wire import by_protobuf, on_the_wire, read_view

@@ -3,17 +3,17 @@
 from conquian_arena.api.league import League
 from conquian_arena.api.one_off import match, tournament
 from conquian_arena.api.remote import submit
-from conquian_arena.api.review import review
-from conquian_arena.api.sweep import sweep
+from conquian_arena.api.reviews import review
+from conquian_arena.api.sweeps import sweep
+from conquian_arena.author.sweep.report import SweepResult
 from conquian_arena.errors import ArenaError, UsageError
+from conquian_arena.finals.report import Final
 from conquian_arena.league.submissions import Refused
 from conquian_arena.records.runs import Progress, RunSummary
-from conquian_arena.reports.final import Final
 from conquian_arena.reports.listing import GameList
 from conquian_arena.reports.match import MatchResult
 from conquian_arena.reports.replay import Replay
 from conquian_arena.reports.standings import Standings
-from conquian_arena.reports.sweep import SweepResult
 
 __all__ = [
     "ArenaError",

@@ -6,15 +6,15 @@ from typing import Unpack
 
 from conquian._arena import OPTIONS, RULE_SETS
 from conquian_arena.api.options import GameOptions, limits_from, settings_from
+from conquian_arena.author.check.findings import Findings
+from conquian_arena.author.check.imports import lacking_imports
 from conquian_arena.errors import Refusal, log
 from conquian_arena.league.folder import SETTINGS
 from conquian_arena.league.lookup import DEFAULT_LEAGUE
-from conquian_arena.league.players import Players
 from conquian_arena.league.settings import Settings, read
+from conquian_arena.league.temporary_snapshot import temporary_snapshot
 from conquian_arena.records.bots import Limits
-from conquian_arena.tools.check.findings import Findings
-from conquian_arena.tools.check.imports import lacking_imports
-from conquian_arena.tools.snapshot import temporary_snapshot
+from conquian_arena.workers.players import Players
 
 
 def check(
@@ -35,7 +35,7 @@ def check(
     limits = limits_from(options, given.limits if given else Limits())
     with temporary_snapshot(bot, entry) as (submission, folder):
         box = Players(sandbox).sandbox
-        from conquian_arena.tools.check.checker import Candidate, check_bot
+        from conquian_arena.author.check.checker import Candidate, check_bot
 
         candidate = Candidate(submission, folder, box, limits)
         findings = check_bot(candidate, [each.rules for each in settings], progress)

@@ -9,7 +9,6 @@ from threading import Event
 from typing import TYPE_CHECKING, Self, Unpack
 
 from conquian import Rules
-from conquian_arena.api.final import play_final
 from conquian_arena.api.league_entrants import EntrantMethods
 from conquian_arena.api.league_hosting import HostingMethods
 from conquian_arena.api.league_results import ResultMethods
@@ -26,39 +25,40 @@ from conquian_arena.api.options import (
     settings_from,
     watching,
 )
+from conquian_arena.course.collecting import Collected, CollectOptions, collect
+from conquian_arena.course.collection import Collection
+from conquian_arena.course.download import LAYOUTS
+from conquian_arena.course.grades import Grades, graded_bots, grades
+from conquian_arena.course.similar.report import Similarity
 from conquian_arena.errors import ArenaError, UsageError
-from conquian_arena.intake.download import LAYOUTS
+from conquian_arena.finals.playing import play_final
+from conquian_arena.finals.qualifying import open_final
+from conquian_arena.finals.report import Final
 from conquian_arena.intake.names import plain_words
 from conquian_arena.intake.objects import AnyBot
 from conquian_arena.league import settings
 from conquian_arena.league.baselines import enter_baselines
 from conquian_arena.league.claims import check_batch
-from conquian_arena.league.collecting import Collected, CollectOptions, collect
-from conquian_arena.league.finals import open_final
 from conquian_arena.league.folder import SETTINGS, LeagueFolder
 from conquian_arena.league.lookup import DEFAULT_LEAGUE, find_league
-from conquian_arena.league.players import Players
 from conquian_arena.league.reinstating import reinstate
-from conquian_arena.league.run import Run
 from conquian_arena.league.seasons import start_season
 from conquian_arena.league.submissions import Entry, Submissions
 from conquian_arena.league.submitting import Submitter
 from conquian_arena.records.runs import RunSummary
 from conquian_arena.records.totals import BotIds
-from conquian_arena.reports.collection import Collection
-from conquian_arena.reports.final import Final
-from conquian_arena.reports.grades import Grades, graded_bots, grades
 from conquian_arena.reports.history import places_now
 from conquian_arena.reports.roster import Roster, roster
-from conquian_arena.reports.similarity import Similarity
 from conquian_arena.reports.standings import unlinked_versions
 from conquian_arena.scheduling import gauntlet
 from conquian_arena.scheduling.round_robin import RoundRobin
+from conquian_arena.scheduling.run import Run
 from conquian_arena.scheduling.timed import TimedRoundRobin
 from conquian_arena.workers.cluster import ClusterAddress
+from conquian_arena.workers.players import Players
 
 if TYPE_CHECKING:
-    from conquian_arena.web.feedback import WrittenFeedback
+    from conquian_arena.course.feedback_pages import WrittenFeedback
 
 _MOST_FINALISTS = 128
 
@@ -205,9 +205,10 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
                 )
             deals = checked_deals(league.settings.deals if deals is None else deals)
             players = self._players(sandbox)
-            with open_final(
+            final = open_final(
                 league, top, bots, knockout=knockout, examples=not no_examples, again=again
-            ) as final:
+            )
+            with final, watching(progress, "Playing") as watch:
                 return play_final(
                     league,
                     final,
@@ -217,7 +218,7 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
                     seconds=seconds,
                     jobs=jobs,
                     cluster=cluster,
-                    progress=progress,
+                    watch=watch,
                     stop=stop or Event(),
                 )
 
@@ -296,7 +297,7 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
 
     def feedback(self, out: AnyPath, *, progress: ProgressOption = False) -> "WrittenFeedback":
         """Write each entrant a private folder in `out`, from the games that are stored."""
-        from conquian_arena.web.feedback import write_feedback
+        from conquian_arena.course.feedback_pages import write_feedback
 
         with self._open() as league, watching(progress, "Writing", "folders") as watch:
             return write_feedback(league, Path(out), watch)
@@ -313,7 +314,7 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
         starters = [os.fspath(path) for path in paths]
         with self._open_to_read() as league, watching(progress, "Comparing", "bots") as watch:
             box = self._players(sandbox).sandbox
-            from conquian_arena.tools.similar.compare import compare  # it needs POSIX and gRPC
+            from conquian_arena.course.similar.compare import compare  # it needs POSIX and gRPC
 
             return compare(league, box, starters, watch)
 

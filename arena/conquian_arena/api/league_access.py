@@ -11,8 +11,8 @@ from conquian_arena.errors import ArenaError
 from conquian_arena.intake.objects import BotObject
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.lookup import DEFAULT_LEAGUE
-from conquian_arena.league.players import Players
 from conquian_arena.records.entrants import Audience
+from conquian_arena.workers.players import Players
 
 
 class LeagueAccess:

@@ -10,14 +10,14 @@ from conquian_arena.api.options import (
     AnyPath,
     checked_moment,
 )
+from conquian_arena.course.class_list import read_class_list
+from conquian_arena.course.entrant_list import EntrantList, Import, entrant_list, import_report
+from conquian_arena.course.importing import import_class_list
 from conquian_arena.errors import ArenaError, UsageError
-from conquian_arena.intake.class_list import read_class_list
 from conquian_arena.intake.names import person_name
 from conquian_arena.league.deadlines import deadline_for, extend
 from conquian_arena.league.folder import SETTINGS
-from conquian_arena.league.importing import import_class_list
 from conquian_arena.league.register import Register
-from conquian_arena.reports.entrants import EntrantList, Import, entrant_list, import_report
 
 
 class EntrantMethods(LeagueAccess):

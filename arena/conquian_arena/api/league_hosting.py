@@ -14,8 +14,14 @@ from conquian_arena.api.options import (
 )
 from conquian_arena.errors import UsageError
 from conquian_arena.league.backup import back_up
-from conquian_arena.league.invitations import USUAL_PORT, invitees, league_address, personal_link
-from conquian_arena.reports.invitations import Invitation, Invitations
+from conquian_arena.server.invitations import (
+    USUAL_PORT,
+    Invitation,
+    Invitations,
+    invitees,
+    league_address,
+    personal_link,
+)
 
 
 class HostingMethods(LeagueAccess):
@@ -72,9 +78,9 @@ class HostingMethods(LeagueAccess):
                 "A host runs strangers' code, so it takes no uploads without a sandbox. Drop "
                 "--sandbox none, and unset CONQUIAN_SANDBOX."
             )
-        from conquian_arena.host import jobs as host_jobs  # these need POSIX
-        from conquian_arena.host.serving import host_league
-        from conquian_arena.web.live import LiveSite
+        from conquian_arena.server import jobs as host_jobs  # these need POSIX
+        from conquian_arena.server.serving import host_league
+        from conquian_arena.site.live import LiveSite
         from conquian_arena.web.server import listen
 
         folder, jobs = self.folder.absolute(), checked_jobs(jobs)

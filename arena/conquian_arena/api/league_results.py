@@ -16,14 +16,15 @@ from conquian_arena.api.options import (
     watching,
 )
 from conquian_arena.errors import ArenaError, UsageError, log
+from conquian_arena.finals.verify import verify_with_finals
 from conquian_arena.league import settings
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.lookup import find_game
 from conquian_arena.league.own_games import without_withheld
-from conquian_arena.league.verify import Verification, verify
-from conquian_arena.parsing.moments import format_moment
+from conquian_arena.league.verify import Verification
 from conquian_arena.records.entrants import Audience
 from conquian_arena.records.export import export_fields, only_for
+from conquian_arena.records.moments import format_moment
 from conquian_arena.records.totals import Totals
 from conquian_arena.reports.bot_card import BotCard, bot_card
 from conquian_arena.reports.head_to_head import HeadToHead, head_to_head
@@ -35,7 +36,7 @@ from conquian_arena.reports.standings import Standings, standings
 from conquian_arena.store import Selection
 
 if TYPE_CHECKING:
-    from conquian_arena.web.site import Written
+    from conquian_arena.site.static_site import Written
 
 Moment = datetime | str | None
 
@@ -135,7 +136,7 @@ class ResultMethods(LeagueAccess):
     def verify(self, *, progress: ProgressOption = False) -> Verification:
         """Referee every stored game again, and check the cards, the snapshots and the totals."""
         with self._open_to_read() as league, watching(progress, "Checking") as watch:
-            return verify(league, watch)
+            return verify_with_finals(league, watch)
 
     def site(
         self,
@@ -147,7 +148,7 @@ class ResultMethods(LeagueAccess):
         progress: ProgressOption = False,
     ) -> "Written":
         """Write the league's website to the folder `out`."""
-        from conquian_arena.web.site import write_site
+        from conquian_arena.site.static_site import write_site
 
         if sample is not None:
             checked_number("--sample", sample, 0, settings.MAX_DEALS)

@@ -15,14 +15,14 @@ from conquian_arena.errors import log
 from conquian_arena.intake.objects import AnyBot
 from conquian_arena.league import recent
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.players import Players
-from conquian_arena.league.run import Run
 from conquian_arena.league.settings import Settings
 from conquian_arena.league.stored_bots import StoredBot
 from conquian_arena.league.submissions import Submissions
 from conquian_arena.league.submitting import Submitter
 from conquian_arena.records.runs import RunSummary
+from conquian_arena.scheduling.run import Run
 from conquian_arena.scheduling.schedule import Schedule
+from conquian_arena.workers.players import Players
 
 
 @contextmanager

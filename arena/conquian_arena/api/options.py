@@ -13,11 +13,11 @@ from conquian import ConquianError, Rules
 from conquian._arena import CLASSIC, OPTIONS, rule_set
 from conquian_arena.errors import UsageError, did_you_mean
 from conquian_arena.league.settings import MAX_DEALS, Settings
-from conquian_arena.parsing.moments import parse_moment
-from conquian_arena.parsing.units import parse_duration, parse_memory
 from conquian_arena.records.bots import Limits
 from conquian_arena.records.games import FORFEIT_KINDS
+from conquian_arena.records.moments import parse_moment
 from conquian_arena.records.runs import Progress
+from conquian_arena.records.units import parse_duration, parse_memory
 from conquian_arena.reports.listing import Query
 from conquian_arena.workers.cluster import ClusterAddress
 

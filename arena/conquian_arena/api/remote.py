@@ -15,7 +15,7 @@ from conquian_arena.intake.contents import Contents
 from conquian_arena.intake.folders import list_folder
 from conquian_arena.intake.variants import read_variant
 from conquian_arena.league.submissions import Entry, Submissions
-from conquian_arena.parsing.units import format_size
+from conquian_arena.records.units import format_size
 
 if TYPE_CHECKING:
     import httpx

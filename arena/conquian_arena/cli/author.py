@@ -22,8 +22,8 @@ def new(name: str, language: str) -> None:
 
     Nothing is overwritten.
     """
+    from conquian_arena.author import starter
     from conquian_arena.terminal.console import say
-    from conquian_arena.tools.new import starter
 
     python = language == "python"
     if language in ("go", "cpp"):
@@ -60,7 +60,7 @@ def check(bot: str, entry: str | None, sandbox: str | None, format: str, **optio
     positions, and is measured against the limits. The exit status is 1 if it has a fault.
     """
     from conquian_arena.api.check import check
-    from conquian_arena.terminal.check import check_progress, show_findings
+    from conquian_arena.author.check.printing import check_progress, show_findings
     from conquian_arena.terminal.console import print_json
 
     with check_progress() as tell:

@@ -39,8 +39,7 @@ def collect(
     DOWNLOAD is the zip or folder from Moodle, Canvas, Gradescope or GitHub Classroom, or a folder
     with a folder for each entrant. The exit status is 1 if a hand-in was refused or unmatched.
     """
-    from conquian_arena.reports.collection import summary
-    from conquian_arena.terminal.collection import show_collected
+    from conquian_arena.course.collection import show_collected, summary
     from conquian_arena.terminal.console import note
     from conquian_arena.terminal.results import show_result
 
@@ -73,8 +72,8 @@ def grades(league: Path, format: str, **options: Any) -> None:
 
     It first plays the games that are missing, as `run --against` does.
     """
+    from conquian_arena.course.grades import remarks
     from conquian_arena.records.runs import RunEnding
-    from conquian_arena.reports.grades import remarks
     from conquian_arena.reports.words import count, duration
     from conquian_arena.terminal.console import note
     from conquian_arena.terminal.results import show_result
@@ -119,7 +118,7 @@ def similar(league: Path, format: str, **options: Any) -> None:
 
     It gives evidence to read, and accuses nobody. It also lists the unchanged starters.
     """
-    from conquian_arena.reports.similarity import where_to_read
+    from conquian_arena.course.similar.report import where_to_read
     from conquian_arena.terminal.console import say
     from conquian_arena.terminal.results import show_result
 

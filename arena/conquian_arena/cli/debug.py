@@ -69,14 +69,14 @@ def debug(
         _restart_with_fixed_hashes()
 
     from conquian_arena.api.options import limits_from
+    from conquian_arena.author.debug.own_bot import as_in_game, check_path, own_bot, own_seat
+    from conquian_arena.author.debug.printing import debug_session, show_output
+    from conquian_arena.author.debug.rerun import Rerun, limits_of
     from conquian_arena.league.lookup import locate
-    from conquian_arena.league.players import Players
+    from conquian_arena.league.temporary_snapshot import temporary_snapshot
     from conquian_arena.referee.seat import Seat
     from conquian_arena.terminal.console import note
-    from conquian_arena.terminal.debug import debug_session, show_output
-    from conquian_arena.tools.debug.own_bot import as_in_game, check_path, own_bot, own_seat
-    from conquian_arena.tools.debug.rerun import Rerun, limits_of
-    from conquian_arena.tools.snapshot import temporary_snapshot
+    from conquian_arena.workers.players import Players
 
     if here:
         check_path(bot)
@@ -91,9 +91,9 @@ def debug(
         if pdb and program.command:
             raise UsageError("--pdb is for a Python bot. For any other debugger, use --listen.")
         if program.command or not here:
-            from conquian_arena.hosting.by_hand import StartedByHand
-            from conquian_arena.hosting.starting import start_bot
-            from conquian_arena.tools.debug.seated import SeatedRerun
+            from conquian_arena.author.debug.seated import SeatedRerun
+            from conquian_arena.bot_process.by_hand import StartedByHand
+            from conquian_arena.bot_process.starting import start_bot
 
             start: Callable[[], Seat]
             if listen:

@@ -135,7 +135,7 @@ def remove(names: tuple[str, ...], league: Path) -> None:
 @o.league
 def extend(name: str, time: tuple[str, ...], league: Path) -> None:
     """Give one person or team until TIME, as 2027-03-06 17:00."""
-    from conquian_arena.parsing.moments import format_moment
+    from conquian_arena.records.moments import format_moment
     from conquian_arena.terminal.console import say
 
     until = api.League.open(league).extend(name, " ".join(time))

@@ -56,11 +56,11 @@ def replay(
     ID is the start of a game's id, or an export of one game. On a terminal it steps with the keys.
     In a pipe it prints the whole game.
     """
+    from conquian_arena.coach.reviewing import kept_review
     from conquian_arena.league.lookup import locate, named_seat
     from conquian_arena.records.export import export_line
     from conquian_arena.referee.replay import BadRecord
     from conquian_arena.terminal.replay import show_replay
-    from conquian_arena.tools.coach.reviewing import kept_review
 
     if not id and file is None:
         raise UsageError("Name a game: `conquian replay ID`. `conquian games` lists the ids.")
@@ -88,10 +88,10 @@ def replay(
 @o.format
 def review(format: str, **options: Any) -> None:
     """Find the costly moves of a game, or habits of a bot."""
+    from conquian_arena.coach.reviewing import GameReview
     from conquian_arena.reports.words import SHORT_ID
     from conquian_arena.terminal.console import out, print_json, say
     from conquian_arena.terminal.review import show_habits, show_review
-    from conquian_arena.tools.coach.reviewing import GameReview
 
     found = api.review(**options, progress=True)
     if format == "json":

@@ -14,9 +14,9 @@ import click
 from conquian_arena.cli import options as o
 
 if TYPE_CHECKING:
+    from conquian_arena.play.game import HumanGame
+    from conquian_arena.play.opponents import Opponent
     from conquian_arena.records.games import GameRecord
-    from conquian_arena.tools.play.game import HumanGame
-    from conquian_arena.tools.play.opponents import Opponent
 
 
 @click.command()
@@ -49,9 +49,9 @@ def play(
     """
     from conquian_arena.api.options import GameOptions, checked_number, settings_from
     from conquian_arena.errors import UsageError
+    from conquian_arena.play.game import HumanGame
+    from conquian_arena.play.opponents import named_opponent
     from conquian_arena.terminal.keyboard import exiting_on_signals
-    from conquian_arena.tools.play.game import HumanGame
-    from conquian_arena.tools.play.opponents import named_opponent
 
     if port is not None:
         checked_number("--port", port, 0, 65535)
@@ -67,10 +67,10 @@ def play(
 
 
 def _in_the_terminal(game: HumanGame, opponent: Opponent, teach: bool | None) -> None:
+    from conquian_arena.play.lessons import remembering_tutor
+    from conquian_arena.play.terminal_player import Player, Quit
     from conquian_arena.terminal.cards import Painter
     from conquian_arena.terminal.console import note, out
-    from conquian_arena.terminal.player import Player, Quit
-    from conquian_arena.tools.play.lessons import remembering_tutor
 
     with remembering_tutor(afresh=teach is True) as tutor:
         painter = Painter(out(), game.rules, game.names(opponent.bot.name))
@@ -90,13 +90,14 @@ def _in_the_terminal(game: HumanGame, opponent: Opponent, teach: bool | None) ->
 def _in_a_browser(
     game: HumanGame, opponent: Opponent, teach: bool | None, port: int | None
 ) -> None:
+    from conquian_arena.play import local_server
+    from conquian_arena.play.game_room import Caps, GameRoom
+    from conquian_arena.play.opponents import OneOpponent
     from conquian_arena.reports.frames import frames
     from conquian_arena.terminal.cards import Painter
     from conquian_arena.terminal.commentary import ending
     from conquian_arena.terminal.console import note, out
-    from conquian_arena.tools.play.game_room import Caps, GameRoom
-    from conquian_arena.tools.play.opponents import OneOpponent
-    from conquian_arena.web import play_server, server
+    from conquian_arena.web import server
 
     def report(game: HumanGame, outcome: GameRecord | Exception) -> None:
         if isinstance(outcome, Exception):
@@ -109,17 +110,17 @@ def _in_a_browser(
     opponent.seat(game.rules).close()  # a bot that cannot start is an error now, not on the page
     caps = Caps(games=4, games_each=4, idle_time=60 * 60)
     with (
-        play_server.listen(port) as listener,
+        local_server.listen(port) as listener,
         closing(GameRoom(game.rules, OneOpponent(opponent), caps, report)) as room,
     ):
-        first = room.start(play_server.OWNER, opponent.bot.name, game.seat, game.seed)
+        first = room.start(local_server.OWNER, opponent.bot.name, game.seat, game.seed)
         lessons = "" if teach is None else f"#teach={'all' if teach else 'none'}"
         address = f"{server.address_of(listener)}play/{first.id}.html{lessons}"
         print(address, flush=True)
         note("Open that address to play. Ctrl-C stops.")
         _open_in_browser(address)
         with suppress(SystemExit):  # Ctrl-C is the usual way to stop
-            server.run(play_server.application(room), listener)
+            server.run(local_server.application(room), listener)
 
 
 def _open_in_browser(address: str) -> None:

@@ -63,9 +63,10 @@ def serve(league: Path | None, host: str, port: int, title: str | None, real_nam
     from conquian_arena.api.options import checked_number, site_title
     from conquian_arena.league.folder import SETTINGS
     from conquian_arena.league.settings import read
+    from conquian_arena.site.live import LiveSite
+    from conquian_arena.site.routes import serve_site
     from conquian_arena.terminal.console import note
     from conquian_arena.web import server
-    from conquian_arena.web.live import LiveSite
 
     checked_number("--port", port, 0, 65535)
     folder = api.League.open(league).folder
@@ -79,7 +80,7 @@ def serve(league: Path | None, host: str, port: int, title: str | None, real_nam
         print(server.address_of(listener), flush=True)
         readers = "this machine" if server.is_private(listener) else "anyone who can reach it"
         note(f"Serving {folder} to {readers}. Ctrl-C stops.")
-        server.serve(live, listener, lambda trouble: note(f"Error: {trouble}"))
+        serve_site(live, listener, lambda trouble: note(f"Error: {trouble}"))
 
 
 @click.command()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from conquian_arena.errors import Refusal
 from conquian_arena.intake.names import some
-from conquian_arena.parsing.units import format_size
+from conquian_arena.records.units import format_size
 
 CHUNK = 1 << 20
 MANIFEST = "bot.toml"

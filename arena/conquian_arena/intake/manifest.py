@@ -9,9 +9,9 @@ from pydantic_core import core_schema
 
 from conquian_arena.errors import ArenaError, Refusal
 from conquian_arena.intake.contents import MANIFEST, File
-from conquian_arena.parsing.schemas import expected, parsed
-from conquian_arena.parsing.toml_file import MAX_BYTES, TomlFile
 from conquian_arena.records.parameters import as_json
+from conquian_arena.records.schemas import expected, parsed
+from conquian_arena.records.toml_file import MAX_BYTES, TomlFile
 
 _SHELL_WORDS = frozenset({"&&", "||", "|", ";", "&", "<", ">", ">>"})
 

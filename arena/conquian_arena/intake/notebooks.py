@@ -14,7 +14,7 @@ from itertools import groupby
 from conquian_arena.errors import Refusal
 from conquian_arena.intake.contents import File, Files, check_path, relative_path
 from conquian_arena.intake.experiments import Statement, without_experiments
-from conquian_arena.parsing.units import format_size
+from conquian_arena.records.units import format_size
 
 ENDING = ".ipynb"
 

@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 from conquian_arena.errors import ArenaError, Refusal
 from conquian_arena.intake import poetry
 from conquian_arena.intake.installed import ARENA, provided
-from conquian_arena.parsing import toml_file
+from conquian_arena.records import toml_file
 from conquian_arena.records.bots import Program
 
 REQUIREMENTS, PYPROJECT = "requirements.txt", "pyproject.toml"

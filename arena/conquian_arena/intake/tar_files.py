@@ -13,7 +13,7 @@ from conquian_arena.errors import Refusal
 from conquian_arena.intake.contents import CHUNK, Contents, File, relative_path
 from conquian_arena.intake.members import follow_links, kept, link_target
 from conquian_arena.intake.names import disk_name
-from conquian_arena.parsing.units import format_size
+from conquian_arena.records.units import format_size
 
 _GZIP = b"\x1f\x8b"
 _MAX_MEMBERS = 100_000

@@ -18,7 +18,7 @@ from packaging.utils import parse_wheel_filename
 from conquian_arena.errors import MachineFault, Refusal
 from conquian_arena.installing import how_to_install
 from conquian_arena.intake import run_pip
-from conquian_arena.parsing.units import format_size
+from conquian_arena.records.units import format_size
 
 _MOST_FILES = 100_000
 _POLL = 0.2  # seconds

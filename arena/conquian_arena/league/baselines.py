@@ -6,10 +6,10 @@ from conquian_arena.errors import ArenaError, UsageError, log
 from conquian_arena.intake import examples, name_key
 from conquian_arena.intake.variants import split_bots
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.players import Players
 from conquian_arena.league.submissions import Submissions
 from conquian_arena.league.submitting import Submitter
 from conquian_arena.records.bots import BotVersion
+from conquian_arena.workers.players import Players
 
 
 def enter_baselines(

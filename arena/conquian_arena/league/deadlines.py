@@ -4,8 +4,8 @@ from datetime import datetime
 
 from conquian_arena.errors import Refusal
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.parsing.moments import format_moment
 from conquian_arena.records.entrants import Entrant
+from conquian_arena.records.moments import format_moment
 
 _EXTENSIONS = "extensions"  # a fact: each one's end in ISO 8601, by the entrant's id
 

@@ -7,7 +7,7 @@ from conquian_arena.errors import log
 from conquian_arena.intake import name_key
 from conquian_arena.league import settings
 from conquian_arena.league.folder import SETTINGS, LeagueFolder
-from conquian_arena.league.importing import HAS_CLASS_LIST
+from conquian_arena.league.register import HAS_CLASS_LIST
 
 
 def start_season(old: LeagueFolder, folder: Path) -> None:

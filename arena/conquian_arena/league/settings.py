@@ -16,12 +16,12 @@ from pydantic_core import CoreSchema, core_schema
 from conquian import ConquianError, Rules
 from conquian._arena import CLASSIC, OPTIONS, RULE_SETS, rule_set
 from conquian_arena.errors import ArenaError, did_you_mean
-from conquian_arena.parsing import toml_file
-from conquian_arena.parsing.moments import parse_moment
-from conquian_arena.parsing.schemas import LARGEST, expected, parsed
-from conquian_arena.parsing.toml_file import TomlFile
-from conquian_arena.parsing.units import LEAST_MEMORY, format_size, parse_duration, parse_size
+from conquian_arena.records import toml_file
 from conquian_arena.records.bots import Limits
+from conquian_arena.records.moments import parse_moment
+from conquian_arena.records.schemas import LARGEST, expected, parsed
+from conquian_arena.records.toml_file import TomlFile
+from conquian_arena.records.units import LEAST_MEMORY, format_size, parse_duration, parse_size
 
 __all__ = [
     "MAX_DEALS",

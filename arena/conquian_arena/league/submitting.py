@@ -19,14 +19,14 @@ from conquian_arena.league.claims import check_claim, check_not_private
 from conquian_arena.league.deadlines import lateness
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.packages import with_packages
-from conquian_arena.league.players import Players
 from conquian_arena.league.register import PUBLIC, Register, public_name
 from conquian_arena.league.stored_bots import StoredBot
 from conquian_arena.league.submissions import Entry
 from conquian_arena.league.uploads import note_choice
-from conquian_arena.parsing.moments import now
 from conquian_arena.records.bots import BotVersion, Program
 from conquian_arena.records.entrants import Entrant
+from conquian_arena.records.moments import now
+from conquian_arena.workers.players import Players
 
 if TYPE_CHECKING:
     from conquian_arena.sandbox import Sandbox

@@ -11,8 +11,8 @@ from packaging.utils import canonicalize_name
 
 from conquian import Bot, Move, Rules, View
 from conquian._arena import generators_restored
+from conquian_arena.bot_process.starting import start_bot
 from conquian_arena.errors import Refusal
-from conquian_arena.hosting.starting import start_bot
 from conquian_arena.league.settings import Settings
 from conquian_arena.records.bots import Program
 from conquian_arena.records.packing import PackedGame, unpack_times

@@ -12,9 +12,9 @@ from conquian_arena.errors import Refusal
 from conquian_arena.intake.names import person_name
 from conquian_arena.league.deadlines import lateness
 from conquian_arena.league.folder import UPLOADS, LeagueFolder
-from conquian_arena.parsing.moments import now
-from conquian_arena.parsing.units import format_size
 from conquian_arena.records.entrants import Entrant
+from conquian_arena.records.moments import now
+from conquian_arena.records.units import format_size
 from conquian_arena.records.uploads import Upload
 
 _DAY = 86_400

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from conquian_arena.errors import ArenaError
-from conquian_arena.league.finals import check_final
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.records.blocks import Deal
 from conquian_arena.records.bots import BotVersion
@@ -35,16 +34,7 @@ def verify(league: LeagueFolder, watch: Callable[[Progress], None]) -> Verificat
         return Verification(0, 0, [f"The database is damaged: {line}" for line in found])
     verifier = _Verifier(league, counter(league.store.games.count(), watch))
     problems = list(verifier.problems())
-    games = verifier.games
-    for folder in league.finals():
-        try:
-            with LeagueFolder(folder) as final:
-                checked = verify(final, watch)
-                games, found = games + checked.games, checked.problems or check_final(league, final)
-        except ArenaError as error:
-            found = [str(error)]
-        problems += [f"Final {folder.name}: {problem}" for problem in found]
-    return Verification(games, verifier.snapshots, problems)
+    return Verification(verifier.games, verifier.snapshots, problems)
 
 
 class _Verifier:

@@ -10,18 +10,6 @@ from pydantic_core import SchemaValidator, core_schema
 
 from conquian import Move, Rules
 from conquian._arena import parse_pack
-from conquian_arena.parsing.schemas import (
-    LARGEST,
-    TEXT,
-    Invalid,
-    expected,
-    items,
-    optional,
-    parsed,
-    record,
-    validate,
-    whole_number,
-)
 from conquian_arena.records.bots import Limits
 from conquian_arena.records.games import (
     FORFEIT_KINDS,
@@ -35,6 +23,18 @@ from conquian_arena.records.games import (
 )
 from conquian_arena.records.json_lines import BadFile, values
 from conquian_arena.records.parameters import as_json
+from conquian_arena.records.schemas import (
+    LARGEST,
+    TEXT,
+    Invalid,
+    expected,
+    items,
+    optional,
+    parsed,
+    record,
+    validate,
+    whole_number,
+)
 
 _DETAIL_KEYS = ("sandbox", "times", "seeds", "logs")  # a game has all of these or none
 _NUMBER = whole_number()

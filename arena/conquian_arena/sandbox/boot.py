@@ -198,7 +198,7 @@ def run_python(plan: "dict[str, Any]") -> None:
         exec(plan["script"], {"__name__": "__main__", "seal": seal})
     else:
         gc.disable()  # imports make almost no garbage; `serve` turns it on again
-        from conquian._client import serve
+        from conquian._runtime.client import serve
 
         serve(plan["entry"], seal, plan["class"], plan["parameters"])
 

@@ -17,7 +17,7 @@ _WARM = """
 import compileall, sys
 for folder in sys.argv[1:]:
     compileall.compile_dir(folder, quiet=2, force=True)
-import numpy.random, grpc, conquian._client
+import numpy.random, grpc, conquian._runtime.client
 """
 
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from conquian import Phase
+from conquian_arena.coach import Decision, Review
 from conquian_arena.records.games import GameRecord
 from conquian_arena.reports.endings import forfeit_line, game_ending, round_summary
 from conquian_arena.reports.frames import Frame
 from conquian_arena.reports.words import SHORT_ID, duration
 from conquian_arena.terminal.cards import Painter
 from conquian_arena.terminal.console import plain
-from conquian_arena.tools.coach import Decision, Review
 
 _STAKES = {Phase.TURNED: "turns", Phase.FORCED: "forced"}
 _INDENT = " " * 7

@@ -1,5 +1,6 @@
 """A replay: stepped through on a terminal, and printed whole in a pipe."""
 
+from conquian_arena.coach import Review
 from conquian_arena.records.games import GameRecord
 from conquian_arena.reports.frames import frames
 from conquian_arena.terminal.cards import Painter
@@ -7,7 +8,6 @@ from conquian_arena.terminal.commentary import Commentary, print_whole
 from conquian_arena.terminal.console import out
 from conquian_arena.terminal.keyboard import interactive
 from conquian_arena.terminal.stepper import step_through
-from conquian_arena.tools.coach import Review
 
 
 def show_replay(game: GameRecord, seat: int | None, review: Review | None) -> None:

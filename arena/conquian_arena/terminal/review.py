@@ -9,6 +9,10 @@ from rich.text import Text
 
 from conquian import Rules, View
 from conquian._arena import rule_set
+from conquian_arena.coach import Decision, Review
+from conquian_arena.coach.judge import view_before
+from conquian_arena.coach.reviewing import BotReview
+from conquian_arena.coach.scale import scale_in_words
 from conquian_arena.ranking.score import Z95
 from conquian_arena.records.games import GameRecord
 from conquian_arena.reports.cells import bot_name
@@ -22,10 +26,6 @@ from conquian_arena.terminal.tables import (
     print_title,
     shorten,
 )
-from conquian_arena.tools.coach import Decision, Review
-from conquian_arena.tools.coach.judge import view_before
-from conquian_arena.tools.coach.reviewing import BotReview
-from conquian_arena.tools.coach.scale import scale_in_words
 
 _ESTIMATES = (
     "All figures are estimates, made from what the player could know at the time and for strong "

@@ -1,1 +1,1 @@
-"""A league's website. `site` writes the pages of `pages` to a folder, and `server` serves them."""
+"""What every page and server shares: templates, styles, the replay, and serving over HTTP."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from conquian_arena.parsing.moments import format_moment
+from conquian_arena.records.moments import format_moment
 from conquian_arena.reports.head_to_head import OpponentRow
 from conquian_arena.reports.history import Point
 from conquian_arena.reports.standings import Standing

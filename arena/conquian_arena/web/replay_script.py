@@ -7,14 +7,40 @@ from typing import Any
 from conquian import Card, Cards, Rules
 from conquian._arena import rule_set
 from conquian._arena.display import as_laid, running_scores
+from conquian_arena.coach import Review
 from conquian_arena.records.games import GameRecord
 from conquian_arena.reports import narration
 from conquian_arena.reports.frames import Frame, frames
 from conquian_arena.reports.short_names import short_names
+from conquian_arena.web import coaching
 
 Fields = dict[str, Any]
 
 _NAMES = {card: str(card) for card in Cards.ALL}
+
+
+def replay_values(
+    game: GameRecord, same_deal: Sequence[GameRecord], review: Review | None, you: int | None = None
+) -> dict[str, object]:
+    """What a replay shows. It needs no league, since a person's games have replays too."""
+    notes = coaching.notes(game, review) if review else []
+    script = {
+        **table_fields(game.rules, game.bots),
+        "winner": game.winner,
+        "ending": narration.ending(game, you),
+        "verdict": narration.verdict(game, you),
+        "you": you,
+        "forfeiter": game.forfeit and game.forfeit.seat,
+        "frames": list(changes(positions(game, you))),
+        "notes": [note._asdict() for note in notes],
+    }
+    return {
+        "game": game,
+        "script": script,
+        "others": [other for other in same_deal if other.id != game.id],
+        "notes": notes,
+        "swings": coaching.swings(game, notes),
+    }
 
 
 def table_fields(rules: Rules, bots: Sequence[str]) -> Fields:

@@ -4,27 +4,20 @@ import errno
 import os
 import re
 import socket
-from collections.abc import Callable
-from functools import partial
 from ipaddress import ip_address
 from typing import Any
 
 import uvicorn
-from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from conquian_arena.errors import ArenaError
-from conquian_arena.web import pages
-from conquian_arena.web.live import LiveSite, Missing
+from conquian_arena.web.rendering import assets
 
-_HEADERS = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
+HEADERS = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
 _MEDIA_TYPES = {
     "css": "text/css",
     "js": "text/javascript",
@@ -72,12 +65,6 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-def serve(site: LiveSite, listener: socket.socket, report: Callable[[str], None]) -> None:
-    """Serve until Ctrl-C. `report` hears of any trouble in reading the league."""
-    middleware = [Middleware(LoopbackHosts if is_private(listener) else GZipMiddleware)]
-    run(site_application(site, middleware, report), listener)
-
-
 def run(application: ASGIApp, listener: socket.socket) -> None:
     uvicorn.Server(configured(application)).run([listener])
 
@@ -94,72 +81,12 @@ def configured(application: ASGIApp, **options: Any) -> uvicorn.Config:
     )
 
 
-def site_application(
-    site: LiveSite, middleware: list[Middleware], report: Callable[[str], None]
-) -> Starlette:
-    reported = ""
-
-    def page(path: str, render: Callable[..., str], *, lists_games: bool = False) -> Route:
-        def endpoint(request: Request) -> Response:
-            query = _query(request) if lists_games else {}
-            return HTMLResponse(render(**request.path_params, **query), headers=_HEADERS)
-
-        return Route(path, endpoint)
-
-    def problem(request: Request, error: Exception) -> Response:
-        nonlocal reported
-        status, heading = 404, "There is no such page"
-        advice = "Check the address, or start again from the standings."
-        if isinstance(error, Missing):
-            heading = str(error)
-        elif not isinstance(error, HTTPException):
-            # The message may name the organiser's folders, so it goes to their terminal.
-            if reported != (reported := str(error)):
-                report(reported)
-            status, heading = 503, "The league cannot be read just now"
-            advice = "The organiser's terminal says why. This page keeps trying."
-        depth = request.scope["raw_path"].count(b"/") - 1
-        return HTMLResponse(
-            pages.problem(site.title, depth, heading, advice, hosted=site.hosted), status, _HEADERS
-        )
-
-    routes = [
-        page("/", site.standings),
-        page("/index.html", site.standings),
-        page("/head-to-head.html", site.head_to_head),
-        page("/head-to-head-{part}.html", site.head_to_head),
-        page("/rules.html", site.rules),
-        page("/history.html", site.history),
-        page("/final.html", site.final),
-        page("/final-{number}.html", site.final),
-        page("/projector.html", partial(site.final, projector=True)),
-        page("/projector-{number}.html", partial(site.final, projector=True)),
-        page("/bots/{number}.html", site.bot, lists_games=True),
-        page("/pairings/{first}-{second}.html", site.pairing, lists_games=True),
-        page("/games/{id}.html", site.replay),
-        Route("/status.json", lambda _: JSONResponse(site.status(), headers=_HEADERS)),
-        Route("/static/{name}", asset),
-    ]
-    handlers = dict.fromkeys((404, Missing, ArenaError, OSError), problem)
-    app = Starlette(routes=routes, middleware=middleware, exception_handlers=handlers)
-    app.router.redirect_slashes = False  # its redirects would lead out of a proxy's sub-path
-    return app
-
-
-def _query(request: Request) -> dict[str, object]:
-    page = request.query_params.get("page", "")
-    return {
-        "page": int(page) if re.fullmatch("[0-9]{1,12}", page) else 1,
-        "only": request.query_params.get("only", ""),
-    }
-
-
 async def asset(request: Request) -> Response:
     name = request.path_params["name"]
-    if name not in pages.assets():
+    if name not in assets():
         raise HTTPException(404)
     media_type = _MEDIA_TYPES.get(name.rpartition(".")[2], "text/plain")
-    return Response(pages.assets()[name], headers=_HEADERS, media_type=media_type)
+    return Response(assets()[name], headers=HEADERS, media_type=media_type)
 
 
 class LoopbackHosts:

@@ -6,8 +6,8 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple, Self
 
-from conquian_arena.hosting.process import BotProcess
-from conquian_arena.hosting.starting import start_bot
+from conquian_arena.bot_process.process import BotProcess
+from conquian_arena.bot_process.starting import start_bot
 from conquian_arena.records.blocks import Block, Report, SeatedBot
 from conquian_arena.referee.dealing import deal_names
 from conquian_arena.referee.faults import START_ATTEMPTS

@@ -7,13 +7,13 @@ module, since it loads gRPC.
 from conquian._arena.game import GameInPlay
 from conquian._arena.packing import unpack_rounds
 from conquian._arena.refusals import why_illegal
-from conquian._engine import COMPILED
 from conquian._engine.game import CHOOSE, GAME_OVER, ROUND_OVER, Topic
-from conquian._loader import NoBot, bot_in, load_bot
-from conquian._protocol import PRINT_LIMIT, REPLY_AFTER
+from conquian._extension import COMPILED
 from conquian._rule_sets import CLASSIC, RULE_SETS, RUMMY, RuleSet
+from conquian._runtime.loader import NoBot, bot_in, load_bot
+from conquian._runtime.protocol import PRINT_LIMIT, REPLY_AFTER
+from conquian._runtime.traces import describe_error, shorten_paths
 from conquian._seeding import generators_restored
-from conquian._traces import describe_error, shorten_paths
 from conquian.bot import Player
 from conquian.cards import parse_pack
 from conquian.rules import OPTIONS, rule_set

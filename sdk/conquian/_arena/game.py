@@ -6,7 +6,7 @@ from itertools import islice
 from conquian._engine.bits import CARDS
 from conquian._engine.codes import TURN, step_move
 from conquian._engine.game import CHOOSE, Game, Topic
-from conquian._engine.packing import pack_round
+from conquian._native.packing import pack_round
 from conquian.errors import IllegalMove
 from conquian.moves import Move
 from conquian.outcome import Result

@@ -1,8 +1,8 @@
-"""The rounds that a league stored, as the SDK's values. `_engine/packing.py` has the format."""
+"""The rounds that a league stored, as the SDK's values. `_native/packing.py` has the format."""
 
 from collections.abc import Iterator
 
-from conquian._engine.packing import packed_rounds
+from conquian._native.packing import packed_rounds
 from conquian.cards import CARD_OF, Card
 from conquian.moves import Move, move_of
 

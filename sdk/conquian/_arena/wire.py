@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from conquian._engine.game import Topic
-from conquian._engine.wire_writing import RequestWriter
-from conquian._lean_grpc import grpc
-from conquian._protocol import MAX_MESSAGE, METHOD, SERVICE, VERSION
-from conquian._wire import WHERE_SIGNAL, decode_move, encode_rules
+from conquian._native.wire_writing import RequestWriter
+from conquian._runtime.lean_grpc import grpc
+from conquian._runtime.protocol import MAX_MESSAGE, METHOD, SERVICE, VERSION
+from conquian._runtime.wire import WHERE_SIGNAL, decode_move, encode_rules
 from conquian.outcome import Result
 from conquian.v1 import arena_pb2 as pb
 from conquian.view import View

@@ -4,8 +4,8 @@ Bits 0 to 9 of a lane are the ranks from ace to king. A card's number is `Card.i
 on the wire, and 0 is no card.
 """
 
-from conquian._engine import cython
-from conquian._engine.c_types import Int, Mask
+from conquian._extension import cython
+from conquian._extension.c_types import Int, Mask
 
 LANE = cython.declare(Mask, 0x3FF)
 ACES = cython.declare(Mask, 0x1_0001_0001_0001)  # multiplying a lane by this copies it to each suit

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from conquian._engine import cython
-from conquian._engine.c_types import Int, Mask
+from conquian._extension import cython
+from conquian._extension.c_types import Int, Mask
 
 _ALL_BITS = cython.declare(Mask, 0xFFFF_FFFF_FFFF_FFFF)
 _STRIDE = cython.declare(Mask, 0x9E37_79B9_7F4A_7C15)

@@ -1,11 +1,11 @@
 """The turn order of `classic`: one card at a time is on offer, and eleven on the table win."""
 
-from conquian._engine import cython
 from conquian._engine.bits import size
-from conquian._engine.c_types import Int, Mask, Object
 from conquian._engine.codes import FORCE, PASS, TURN
 from conquian._engine.melds import NO_LAY, fits, next_lay
 from conquian._engine.round import NOBODY, OVER, Round
+from conquian._extension import cython
+from conquian._extension.c_types import Int, Mask, Object
 from conquian.outcome import Phase
 
 TURNED = cython.declare(Object, Phase.TURNED)

@@ -6,9 +6,9 @@ A move is the mask of its melded cards. All else is kept in the six spare bits o
     lane 1: the discard's number       lane 3: a step's seat
 """
 
-from conquian._engine import cython
 from conquian._engine.bits import PACK, card_numbered, number_of
-from conquian._engine.c_types import Int, Mask
+from conquian._extension import cython
+from conquian._extension.c_types import Int, Mask
 
 PASS = cython.declare(Mask, 1 << 11)
 FORCE = cython.declare(Mask, 1 << 12)

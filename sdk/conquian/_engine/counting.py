@@ -1,12 +1,12 @@
 """The play-out policy that counts outs. It chooses as the example bot `counter` does."""
 
-from conquian._engine import cython
 from conquian._engine.bits import PACK, lowest, size
-from conquian._engine.c_types import Int, Mask
 from conquian._engine.codes import FORCE, PASS, code_of
 from conquian._engine.melds import NO_LAY, fits, meldable, outs
 from conquian._engine.round import Round
 from conquian._engine.rummy import RummyRound, count_hand
+from conquian._extension import cython
+from conquian._extension.c_types import Int, Mask
 
 # What things are worth, where a point left in a rummy hand is worth -1.
 _ONE_MORE_MELDED = cython.declare(Int, 5)  # for each card that an out would let me meld

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
-from conquian._engine.c_types import Int
 from conquian._engine.classic import ClassicRound
 from conquian._engine.round import Round
 from conquian._engine.rummy import RummyRound
+from conquian._extension.c_types import Int
 from conquian.errors import ConquianError
 
 if TYPE_CHECKING:

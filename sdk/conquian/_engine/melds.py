@@ -1,8 +1,8 @@
 """Sets and runs, and the ways to lay cards on a table. `high` lets an ace follow a king."""
 
-from conquian._engine import cython
 from conquian._engine.bits import ACES, LANE, PACK, lowest, ranks_of
-from conquian._engine.c_types import Flag, Mask
+from conquian._extension import cython
+from conquian._extension.c_types import Flag, Mask
 
 NO_LAY = cython.declare(Mask, 1 << 10)  # not 0, because laying no card can be legal
 

@@ -1,11 +1,11 @@
 """Rounds played to their end by a built-in policy."""
 
-from conquian._engine import cython
-from conquian._engine.c_types import Flag, Int, Mask
 from conquian._engine.chance import Chance, SplitMix
 from conquian._engine.counting import counters_move
 from conquian._engine.round import NOBODY, Round
 from conquian._engine.sampling import Sampler
+from conquian._extension import cython
+from conquian._extension.c_types import Flag, Int, Mask
 
 
 @cython.ccall

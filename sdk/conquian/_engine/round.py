@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from conquian._engine import cython
 from conquian._engine.bits import PACK, lowest, size
-from conquian._engine.c_types import BySeat, Flag, Int, Mask, Object
 from conquian._engine.codes import code_of, discard_of, step_of
 from conquian._engine.melds import NO_LAY
 from conquian._engine.sight import Sight
+from conquian._extension import cython
+from conquian._extension.c_types import BySeat, Flag, Int, Mask, Object
 from conquian.errors import ConquianError
 from conquian.outcome import Outcome, Phase, Result
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from conquian._engine import cython
 from conquian._engine.bits import deadwood, size
-from conquian._engine.c_types import Flag, Int, Mask, Object
 from conquian._engine.codes import DRAW, TURN
 from conquian._engine.melds import NO_LAY, completers, next_lay
 from conquian._engine.round import NOBODY, OVER, Round
+from conquian._extension import cython
+from conquian._extension.c_types import Flag, Int, Mask, Object
 from conquian.outcome import Phase
 
 if TYPE_CHECKING:

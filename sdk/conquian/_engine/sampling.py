@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from conquian._engine import cython
 from conquian._engine.bits import PACK, each, lowest, size
-from conquian._engine.c_types import BySeat, Flag, Int, Mask
 from conquian._engine.chance import Chance
 from conquian._engine.codes import FORCE, PASS, discard_of, step_card, step_move, step_seat
 from conquian._engine.game import ROUNDS
@@ -14,6 +12,8 @@ from conquian._engine.melds import completers
 from conquian._engine.round import NOBODY, Round
 from conquian._engine.rummy import DRAWN
 from conquian._engine.sight import Sight
+from conquian._extension import cython
+from conquian._extension.c_types import BySeat, Flag, Int, Mask
 from conquian.errors import ConquianError
 
 if TYPE_CHECKING:

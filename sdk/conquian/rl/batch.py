@@ -10,12 +10,12 @@ from typing import NamedTuple, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from conquian._engine.afterstates import PLANES, ROW_BYTES, UNSETTLED, encode_moves, stake_of
-from conquian._engine.batches import deal_rounds, play_moves, survey
 from conquian._engine.bits import each
 from conquian._engine.chance import SplitMix
 from conquian._engine.round import Round
 from conquian._engine.sampling import Sampler
+from conquian._native.afterstates import PLANES, ROW_BYTES, UNSETTLED, encode_moves, stake_of
+from conquian._native.batches import deal_rounds, play_moves, survey
 from conquian.errors import ConquianError
 from conquian.rl.arguments import checked_rules, checked_view
 from conquian.rules import Rules

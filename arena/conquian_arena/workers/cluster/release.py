@@ -10,7 +10,8 @@ import conquian
 def installed() -> str:
     """The version, with a hash of the code that plays: two checkouts may share a version."""
     arena = Path(__file__).parents[2]
-    folders = [arena / name for name in ("records", "referee", "sandbox", "hosting", "workers")]
+    names = "records", "referee", "sandbox", "bot_process", "workers"
+    folders = [arena / name for name in names]
     code = hashlib.sha256()
     for folder in (Path(conquian.__file__).parent, *folders):
         for file in sorted(folder.rglob("[a-z_]*.py")):

@@ -1,0 +1,1 @@
+"""A bot author's tools: `new`, `check`, `debug` and `sweep`."""

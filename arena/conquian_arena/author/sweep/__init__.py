@@ -1,0 +1,1 @@
+"""`conquian sweep`: a race between variants of one bot."""

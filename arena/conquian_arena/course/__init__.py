@@ -1,0 +1,1 @@
+"""A course: downloads and class lists, grades, feedback and `similar`."""

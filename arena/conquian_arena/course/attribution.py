@@ -1,0 +1,161 @@
+"""Whose bot each hand-in of a download is. It makes entrants and teams where that is safe."""
+
+import shlex
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from conquian_arena.course.download import HandIn
+from conquian_arena.course.matching import Match, Matcher, is_called
+from conquian_arena.errors import UsageError, did_you_mean
+from conquian_arena.intake.names import MAX_NAME, name_key, person_name
+from conquian_arena.league.register import Register, described
+from conquian_arena.records.entrants import Entrant, Sender
+
+NEW = "new"  # in a correction, someone who is not an entrant yet
+
+_SITES_OWN_IDS = ("canvas_id", "moodle_id", "github_login")  # a student cannot type these in
+
+
+class Attributed(NamedTuple):
+    hand_in: HandIn
+    owner: Entrant | None
+    notes: tuple[str, ...] = ()  # with no owner, the question for the organiser
+
+
+def attribute(
+    register: Register,
+    hand_ins: Sequence[HandIn],
+    corrections: Mapping[str, str],
+    *,
+    has_class_list: bool,
+) -> list[Attributed]:
+    for typed, target in corrections.items():
+        _correct(register, sender_called(typed, hand_ins), target)
+    senders = [sender for hand_in in hand_ins for sender in hand_in.senders]
+    had_entrants = bool(register.entrants())
+    matcher = Matcher(register.entrants())
+    matches = matcher.match(senders)
+    present = Counter(match.entrant.id for match in matches if match.entrant)
+    made: dict[str, Entrant] = {}
+
+    def resolve(sender: Sender, match: Match, notes: list[str]) -> Entrant | None:
+        if entrant := match.entrant or made.get(sender.key):
+            return _learn(register, entrant, sender, notes)
+        rivals = match.rivals or [e for e in matcher.alike(sender) if e.id not in present]
+        if rivals or has_class_list or (sender.anonymous and had_entrants):
+            notes.append(_question(sender, rivals))
+            return None
+        made[sender.key] = register.add(sender.name, keys=(sender.key,) * sender.anonymous)
+        return _learn(register, made[sender.key], sender, notes)
+
+    attributed, results = [], iter(matches)
+    for hand_in in hand_ins:
+        notes: list[str] = []
+        people = [resolve(sender, next(results), notes) for sender in hand_in.senders]
+        known = [person for person in people if person]
+        owner = _owner(register, known, present, notes) if len(known) == len(people) else None
+        attributed.append(Attributed(hand_in, owner, tuple(notes)))
+    # A later hand-in may have put an earlier one's sender in a team.
+    return [
+        each._replace(owner=each.owner and register.recipient(register[each.owner.id]))
+        for each in attributed
+    ]
+
+
+def hand_ins_called(typed: str, hand_ins: Sequence[HandIn]) -> list[HandIn]:
+    """By the label or the sender that `collect` reported."""
+    names = {h.label: [h.label, *(sender.key for sender in h.senders)] for h in hand_ins}
+    if found := [h for h in hand_ins if name_key(typed) in map(name_key, names[h.label])]:
+        return found
+    known = [name for each in names.values() for name in each]
+    raise UsageError(f"The download has no hand-in called {typed!r}.{did_you_mean(typed, known)}")
+
+
+def sender_called(typed: str, hand_ins: Sequence[HandIn]) -> Sender:
+    senders = hand_ins_called(typed, hand_ins)[0].senders
+    found = [sender for sender in senders if name_key(sender.key) == name_key(typed)] or senders
+    if len(found) > 1:
+        keys = ", ".join(sender.key for sender in senders)
+        raise UsageError(f"{typed} was sent by several people. Name one of them: {keys}.")
+    return found[0]
+
+
+def _correct(register: Register, sender: Sender, target: str) -> None:
+    """The sender is this entrant from now on, and no longer any other."""
+    earlier = [e for e in register.entrants() if sender.key in e.keys]
+    if target.strip().casefold() != NEW:
+        entrant = register.find(target)
+    else:  # repeating the command must not make a second
+        made = (e for e in earlier if e.name == person_name(sender.name) and e.keys[0] == NEW)
+        entrant = next(made, None) or register.add(sender.name, keys=(NEW,))
+    for other in earlier:
+        keys = tuple(key for key in other.keys if key != sender.key)
+        register.update(other, keys=keys, other_names=_without(other.other_names, sender.name))
+    entrant = register[entrant.id]
+    is_known = sender.anonymous or is_called(entrant, sender)
+    names = entrant.other_names if is_known else (*entrant.other_names, sender.name)
+    register.update(entrant, keys=(*entrant.keys, sender.key), other_names=names)
+
+
+def _without(names: tuple[str, ...], name: str) -> tuple[str, ...]:
+    return tuple(each for each in names if each != name)
+
+
+def _learn(register: Register, entrant: Entrant, sender: Sender, notes: list[str]) -> Entrant:
+    """Keep what will find this entrant next week. The organiser's own words stay."""
+    entrant = register[entrant.id]
+    if entrant.is_team:  # a site gives the ids of whichever member sent it
+        return entrant
+    ids = dict(entrant.ids)
+    for kind, value in sender.ids.items():
+        if ids.get(kind) == value:
+            continue
+        holders = [e for e in register.entrants() if e.ids.get(kind) == value]
+        if kind in _SITES_OWN_IDS:
+            for holder in holders:
+                register.update(holder, ids={k: v for k, v in holder.ids.items() if k != kind})
+            ids[kind] = value
+        elif not holders and not (entrant.listed and kind in ids):
+            ids[kind] = value
+    if ids != entrant.ids:
+        entrant = register.update(entrant, ids=ids)
+    name = person_name(sender.name)
+    if name and not (
+        entrant.listed or sender.anonymous or entrant.team or is_called(entrant, sender)
+    ):
+        notes.append(f"{entrant.name} is now called {name}.")
+        entrant = register.rename(entrant, name, listed=False)
+    return entrant
+
+
+def _owner(
+    register: Register, people: list[Entrant], sent: Counter[int], notes: list[str]
+) -> Entrant | None:
+    """People who hand in together become a team, unless that could undo or displace something."""
+    people = [register[id] for id in dict.fromkeys(person.id for person in people)]
+    owners = {register.recipient(person).id for person in people}
+    teams = {register.team_or_self(person).id for person in people}
+    if len(owners) == 1 or len(teams) == 1:  # a team plays on without a disqualified member
+        return register[(owners if len(owners) == 1 else teams).pop()]
+    names = " & ".join(person.name for person in people)
+    bots = filter(None, map(register.current, people))
+    is_taken = any(p.team or p.is_team or p.disqualified or sent[p.id] > 1 for p in people)
+    if is_taken or any(bot.retired for bot in bots):
+        aliases = " ".join(shlex.quote(person.alias) for person in people)
+        notes.append(
+            f"{names} sent it together, but one has another hand-in or team, or is retired or "
+            f"disqualified. To allow it: conquian entrants team NAME {aliases}"
+        )
+        return None
+    notes.append("Its senders are now a team.")
+    return register.join(names[:MAX_NAME], people, listed=False)
+
+
+def _question(sender: Sender, rivals: Sequence[Entrant]) -> str:
+    key = shlex.quote(f"{sender.key}={rivals[0].alias if len(rivals) == 1 else 'ENTRANT'}")
+    who = f"could be {described(rivals)}" if rivals else "is not among the entrants"
+    return (
+        f"{sender.name} {who}. Say who it is with --match {key}, or add them with "
+        f"--match {shlex.quote(f'{sender.key}={NEW}')}"
+    )

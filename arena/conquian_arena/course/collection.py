@@ -1,0 +1,50 @@
+"""The report of `collect`: what became of each hand-in of a download, and who has none."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import get_args
+
+from rich.text import Text
+
+from conquian_arena.course.collecting import Collected, Status
+from conquian_arena.reports.base import Row, Tabular, json_fields, json_names
+from conquian_arena.reports.display import Display, Grid, Name
+from conquian_arena.terminal.console import plain
+from conquian_arena.terminal.entries import print_outcome
+
+
+@dataclass(frozen=True, repr=False)
+class Collection(Tabular):
+    entrants: list[Collected]  # by name; a team has one row
+    layout: str
+    dry_run: bool
+
+    def rows(self) -> list[Row]:
+        """A row for each hand-in, and for each entrant who has none."""
+        return [json_fields(row) | {"notes": " ".join(row.notes)} for row in self.entrants]
+
+    def _columns(self) -> list[str]:
+        return json_names(Collected)
+
+    def _display(self) -> Display:
+        rows = [[Name(row.name), row.status, str(row.version or "")] for row in self.entrants]
+        grid = Grid(("Entrant", "Status", "Version"), rows, left=(0, 1))
+        return Display(grids=[grid], notes=[summary(self)])
+
+
+def summary(collection: Collection) -> str:
+    statuses = Counter(row.status for row in collection.entrants)
+    counts = ", ".join(f"{statuses[s]} {s}" for s in get_args(Status) if statuses[s])
+    rehearsed = " This was a dry run, so nothing has changed." * collection.dry_run
+    return f"{counts or 'Nothing'} (layout: {collection.layout}).{rehearsed}"
+
+
+def show_collected(row: Collected) -> None:
+    has_version = row.status in ("new", "updated", "unchanged", "late")
+    subject = Text.assemble(
+        (plain(row.name), "bold"),
+        f" v{row.version}" * has_version,
+        (" late" * (row.late and row.status != "late"), "yellow"),
+        (f"  from {plain(row.hand_in)}" if row.hand_in else "", "dim"),
+    )
+    print_outcome(row.status, subject, row.notes, below=True)

@@ -1,0 +1,149 @@
+"""The list of a league's people, each with their bot."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from conquian_arena.course.importing import Change, Imported
+from conquian_arena.league.register import Register
+from conquian_arena.records.entrants import Entrant
+from conquian_arena.reports.base import Row, Tabular, json_fields, json_names
+from conquian_arena.reports.display import Cell, Display, Grid, Name, Style, Styled
+
+Status = Literal["playing", "missing", "refused", "suspended", "retired", "disqualified"]
+
+STATUS_STYLES: dict[str, Style] = {
+    "missing": "yellow",
+    "refused": "red",
+    "suspended": "red",
+    "retired": "dim",
+    "disqualified": "red",
+}
+
+
+@dataclass(frozen=True)
+class EntrantRow:
+    name: str
+    alias: str
+    bot: str | None  # its name in the standings
+    version: int | None
+    status: Status
+    team: str | None
+    late: bool
+    refusal: str | None  # of the latest hand-in; an earlier version may still be playing
+    student_id: str | None
+    email: str | None
+    login: str | None
+    github_login: str | None
+    canvas_id: str | None
+    moodle_id: str | None
+
+
+ID_FIELDS = json_names(EntrantRow)[json_names(EntrantRow).index("student_id") :]
+
+
+def entrant_row(register: Register, person: Entrant) -> EntrantRow:
+    bot, team = register.current(person), register.team_or_self(person)
+    status: Status = "playing"
+    if register.is_disqualified(person):
+        status = "disqualified"
+    elif bot is None:
+        status = "missing" if team.refusal is None else "refused"
+    elif not bot.playing:
+        status = "retired" if bot.retired else "suspended"
+    return EntrantRow(
+        name=person.name,
+        alias=person.alias,
+        bot=bot.name if bot else None,
+        version=bot.version if bot else None,
+        status=status,
+        team=None if person.team is None else team.name,
+        late=register.owner(person).late,
+        refusal=team.refusal,
+        **{kind: person.ids.get(kind) for kind in ID_FIELDS},
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class EntrantList(Tabular):
+    entrants: list[EntrantRow]
+
+    def rows(self) -> list[Row]:
+        """A row for each person."""
+        return list(map(json_fields, self.entrants))
+
+    def _columns(self) -> list[str]:
+        return json_names(EntrantRow)
+
+    def _display(self) -> Display:
+        if not self.entrants:
+            ways = "`conquian entrants import FILE` or `conquian collect DOWNLOAD`"
+            return Display(notes=[f"This league has no entrants yet. Make them with {ways}."])
+        has_teams = any(row.team for row in self.entrants)
+        headings = ["Name", "Id", "Public name", *["Team"] * has_teams, "Version", "Status"]
+        rows: list[list[Cell]] = [
+            [
+                Name(row.name),
+                Name(next(filter(None, (getattr(row, kind) for kind in ID_FIELDS)), "")),
+                row.bot or row.alias,
+                *[Name(row.team or "")] * has_teams,
+                str(row.version or ""),
+                Styled(row.status, STATUS_STYLES.get(row.status, ""), status_remarks(row)),
+            ]
+            for row in self.entrants
+        ]
+        return Display(grids=[Grid(headings, rows, left=range(len(headings)))])
+
+
+def status_remarks(row: EntrantRow) -> str:
+    newer = row.refusal is not None and row.status in ("playing", "suspended")
+    return ", late" * row.late + ", newer refused" * newer
+
+
+def entrant_list(register: Register, entrants: Sequence[Entrant] | None = None) -> EntrantList:
+    """Everyone; or these `entrants`, with a team's members in its place."""
+    people = register.people()
+    if entrants is not None:
+        ids = {entrant.id for entrant in entrants}
+        people = [person for person in people if person.id in ids or person.team in ids]
+    return EntrantList([entrant_row(register, person) for person in people])
+
+
+@dataclass(frozen=True)
+class ImportedRow(EntrantRow):
+    change: Change
+
+
+@dataclass(frozen=True, repr=False)
+class Import(Tabular):
+    entrants: list[ImportedRow]  # in the list's order, and then those whom it lacks
+
+    def rows(self) -> list[Row]:
+        """A row for each person."""
+        return list(map(json_fields, self.entrants))
+
+    def _columns(self) -> list[str]:
+        return json_names(ImportedRow)
+
+    def _display(self) -> Display:
+        """What was read is shown, so that a wrong column or encoding is seen at once."""
+        changed = [row for row in self.entrants if row.change != "unchanged"]
+        kinds = [kind for kind in (*ID_FIELDS, "team") if any(getattr(r, kind) for r in changed)]
+        rows: list[list[Cell]] = [
+            [row.change, row.name, *(Name(getattr(row, kind) or "") for kind in kinds)]
+            for row in changed
+        ]
+        headings = ["Change", "Name", *(kind.replace("_", " ").capitalize() for kind in kinds)]
+        counts = Counter(row.change for row in self.entrants)
+        notes = [", ".join(f"{number} {change}" for change, number in counts.items()) + "."]
+        if counts["not listed"]:
+            notes.append("Those not listed stay. `conquian entrants remove` takes one out.")
+        grid = Grid(headings, rows, left=range(len(headings)))
+        return Display(grids=[grid] * bool(rows), notes=notes)
+
+
+def import_report(register: Register, imported: Sequence[Imported]) -> Import:
+    return Import(
+        [ImportedRow(**vars(entrant_row(register, e)), change=change) for e, change in imported]
+    )

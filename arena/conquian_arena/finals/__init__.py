@@ -1,0 +1,1 @@
+"""A league's finals: who qualifies, the stages, and the report with its pages."""

@@ -1,0 +1,64 @@
+"""Plays a league's final, for `League.final`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from math import comb, inf
+from threading import Event
+
+from conquian._arena import rule_set
+from conquian_arena.finals.report import Final, final_result
+from conquian_arena.finals.stored import apply_sanctions, final_stages, read_final, save_final
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.records.runs import Progress, RunSummary
+from conquian_arena.scheduling.run import Run
+from conquian_arena.scheduling.staged import Staged, Wanted
+from conquian_arena.workers.cluster import ClusterAddress
+from conquian_arena.workers.players import Players
+
+_USUAL_DEPTH = 5  # the default budget, in ordinary round robins between the finalists
+_LEAST_PAIRINGS = 6  # in that budget, since a small final is as close as a large one
+_NO_LIMIT = 10**9
+
+
+def play_final(
+    league: LeagueFolder,
+    final: LeagueFolder,
+    players: Players,
+    *,
+    deals: int,
+    games: int | None,
+    seconds: float,
+    jobs: int | None,
+    cluster: ClusterAddress | None,
+    watch: Callable[[Progress], None],
+    stop: Event,
+) -> Final:
+    with final.running():
+        store, record, rules = final.store, read_final(final), final.settings.rules
+        asked = games or (_NO_LIMIT if seconds < inf else 0)
+        # Only a larger budget reopens a final, and it goes on with the same cards.
+        if record.finished and asked <= record.budget:
+            return replace(final_result(league, final), run=RunSummary())
+        apply_sanctions(league, final, record)
+        bots = store.bots.all()
+        if record.knockout:
+            record.budget = record.budget or deals
+            games = 4 * record.budget * len(bots)
+        else:
+            pairings = max(comb(len(bots), 2), _LEAST_PAIRINGS)
+            usual = _USUAL_DEPTH * max(deals, rule_set(rules).default_deals) * pairings * 2
+            stored = 0 if record.budget == _NO_LIMIT else record.budget
+            record.budget = games = max(asked, stored) or usual
+
+        def saving() -> Iterator[Wanted]:
+            record.finished = False
+            for stage in final_stages(final, record, seconds):
+                save_final(final, record)
+                yield stage
+            record.finished = True
+            save_final(final, record)
+
+        run = Run(final, Staged(store, bots, saving(), games))
+        pool = players.pool(bots, final.snapshots, jobs, stop, cluster)
+        summary = run.play(pool, watch, stop)
+        return replace(final_result(league, final), run=summary)

@@ -1,0 +1,39 @@
+"""The server of `conquian play --web`: one person, on this machine, with no league."""
+
+import socket
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.responses import HTMLResponse, RedirectResponse
+from starlette.routing import Route
+
+from conquian_arena.errors import ArenaError
+from conquian_arena.play.game_room import GameRoom
+from conquian_arena.play.routes import PlayPages
+from conquian_arena.play.rules_page import rules_values
+from conquian_arena.web import rendering, server
+
+OWNER = "this machine"
+_USUAL_PORT = 8041  # a browser remembers the lessons that it has shown for each port
+_SHELL = {"title": "Conquian", "stamp": None, "no_league": True}
+
+
+def listen(port: int | None) -> socket.socket:
+    if port is not None:
+        return server.listen("127.0.0.1", port)
+    try:
+        return server.listen("127.0.0.1", _USUAL_PORT)
+    except ArenaError:
+        return server.listen("127.0.0.1", 0)
+
+
+def application(room: GameRoom) -> Starlette:
+    rules = rendering.render("rules", "", **_SHELL, **rules_values(room.rules))
+    routes = [
+        *PlayPages(room, lambda _: OWNER, lambda _: _SHELL).routes(),
+        Route("/", lambda _: RedirectResponse("play.html")),
+        Route("/index.html", lambda _: RedirectResponse("play.html")),
+        Route("/rules.html", lambda _: HTMLResponse(rules)),
+        Route("/static/{name}", server.asset),
+    ]
+    return Starlette(routes=routes, middleware=[Middleware(server.LoopbackHosts)])

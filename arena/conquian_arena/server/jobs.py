@@ -1,0 +1,101 @@
+"""The work that a host does outside its server's process: `python -m` runs one job."""
+
+import ctypes
+import json
+import logging
+import os
+import signal
+import sys
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from conquian_arena.errors import ArenaError, log
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.hosted import HostedFolder
+from conquian_arena.reports.words import plain
+from conquian_arena.workers.players import Players
+
+TRY_LATER = 75  # an exit status: the machine or the league is at fault, and stderr says how
+_PR_SET_PDEATHSIG = 1
+
+
+def command(job: str, folder: Path, **arguments: Any) -> list[str]:
+    order = {"job": job, "folder": str(folder), "parent": os.getpid(), "arguments": arguments}
+    return [sys.executable, "-P", "-m", __name__, json.dumps(order)]
+
+
+def _play(folder: Path, sandbox: str, jobs: int | None, cluster: list[str | None] | None) -> None:
+    from conquian_arena.reports.history import places_now
+    from conquian_arena.server.ladder_runner import Unattended
+    from conquian_arena.workers.cluster import ClusterAddress
+
+    def note_places(league: LeagueFolder) -> None:
+        league.store.history.note_places(places_now(league.store.tallies.totals()))
+
+    os.nice(15)  # pages and verdicts come first; a bot is not charged for waiting
+    quit, address = Event(), None
+    if cluster:
+        address = ClusterAddress.parse(
+            str(cluster[0]), *(Path(f) if f else None for f in cluster[1:])
+        )
+    signal.signal(signal.SIGTERM, lambda *_: quit.set())
+    Unattended(folder, Players(sandbox, folder), jobs, address, note_places).play(quit)
+
+
+def _judge(folder: Path, sandbox: str, upload: str) -> None:
+    os.nice(5)
+    from conquian_arena.server.judging import judge
+
+    with HostedFolder(folder) as league:
+        if (found := league.store.uploads.get(upload)) and found.status == "waiting":
+            judge(league, Players(sandbox, folder), found)
+
+
+def _habits(folder: Path, entrant: int) -> None:
+    os.nice(5)
+    from conquian_arena.course.feedback import FeedbackMaker
+    from conquian_arena.course.feedback_pages import feedback_page
+
+    with HostedFolder(folder) as league, league.store.database.transaction(write=False):
+        # The job is given an id, since an alias could pass to someone else while it waits.
+        alias, maker = league.store.entrants.get(entrant).alias, FeedbackMaker(league)
+        grade = next(grade for grade in maker.grades if grade.alias == alias)
+        sys.stdout.buffer.write(feedback_page(maker.of(grade), hosted=True).encode())
+
+
+def _export(folder: Path, version: int) -> None:
+    os.nice(5)
+    from conquian_arena.league.own_games import own_games
+    from conquian_arena.records.export import export_line
+
+    with HostedFolder(folder) as league, league.store.database.transaction(write=False):
+        bot = next(bot for bot in league.store.bots.all() if bot.id == version)
+        for game in own_games(league, bot):
+            print(export_line(game))
+
+
+def _main(job: str, folder: str, parent: int, arguments: dict[str, Any]) -> None:
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    if os.getppid() != parent:  # it died before that call
+        return
+    try:
+        _JOBS[job](Path(folder), **arguments)
+    except (ArenaError, OSError) as error:
+        print(plain(str(error), lines=True), file=sys.stderr)
+        sys.exit(TRY_LATER)
+
+
+class _Plain(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return plain(record.getMessage())
+
+
+_JOBS: dict[str, Any] = {"play": _play, "judge": _judge, "habits": _habits, "export": _export}
+
+if __name__ == "__main__":
+    logging.basicConfig()
+    logging.root.handlers[0].setFormatter(_Plain())
+    if (order := json.loads(sys.argv[1]))["job"] == "play":
+        log.setLevel(logging.INFO)
+    _main(**order)

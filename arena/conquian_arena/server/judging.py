@@ -1,0 +1,91 @@
+"""Judging an upload, as `submit` would have judged it at the moment when it arrived."""
+
+import shutil
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from conquian_arena.errors import Refusal
+from conquian_arena.intake import Submission, snapshots, take
+from conquian_arena.intake.limited import under_limits
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.submitting import Submitter
+from conquian_arena.league.uploads import (
+    check_disk,
+    file_of,
+    folder_of,
+    keep_later_choice,
+)
+from conquian_arena.records.uploads import Upload
+from conquian_arena.workers.players import Players
+
+
+def judge(league: LeagueFolder, players: Players, upload: Upload) -> None:
+    """Several may be judged at once. After any error this one still waits, and nobody is blamed."""
+    work = folder_of(league, upload) / "snapshots"
+    shutil.rmtree(work, ignore_errors=True)
+    submitter = Submitter(league, players, incoming=work, for_entrant=True)
+    sent = datetime.fromtimestamp(upload.arrived, UTC)
+    register = league.register()
+    owner = register.recipient(register[upload.sender])
+    try:
+        new = submitter.add_packages(_unpacked(league, upload, work))
+        size = _new_bytes(league, new, work)
+        check_disk(league, owner, size - upload.size)
+    except Refusal as error:
+        refuse(league, upload, str(error))
+        return
+    submitter.try_early(owner, new, sent)
+    with league.submitting():
+        register = league.register()  # a sanction may have come during the trial
+        owner = register.recipient(register[upload.sender])
+        snapshots.copy(new.program, work, league.snapshots)
+        entry = submitter.enter_for(register, owner, upload.file, new, sent)
+        if entry.status == "refused":
+            verdict = upload._replace(status="refused", size=0, notes=entry.notes)
+        else:
+            same = ["It is the same as the version that plays."] * (entry.status == "unchanged")
+            notes = (*same, *entry.notes)
+            verdict = upload._replace(
+                status="accepted", version=entry.version, size=0 if same else size, notes=notes
+            )
+        _settle(league, verdict)
+
+
+def refuse(league: LeagueFolder, upload: Upload, reason: str) -> None:
+    with league.submitting():
+        register = league.register()
+        register.update(register[upload.owner], refusal=_without_paths(league, upload, reason))
+        _settle(league, upload._replace(status="refused", size=0, notes=(reason,)))
+
+
+def _unpacked(league: LeagueFolder, upload: Upload, work: Path) -> Submission:
+    spec = f"{file_of(league, upload)}:{upload.variant}".removesuffix(":")
+    file_of(league, upload).open("rb").close()  # we wrote it, so failing to read it is our fault
+    limits = {"max_bytes": league.settings.max_bytes, "max_files": league.settings.max_files}
+    new = under_limits(partial(take, spec, work, name="bot", entry=upload.entry or None, **limits))
+    return replace(new, source=f"upload:{upload.file}")
+
+
+def _new_bytes(league: LeagueFolder, new: Submission, work: Path) -> int:
+    fresh = [s.digest for s in new.program.snapshots if not (league.snapshots / s.digest).exists()]
+    return sum(file.size for name in fresh for file in snapshots.files_in(work / name).values())
+
+
+def _settle(league: LeagueFolder, upload: Upload) -> None:
+    """Hold `league.submitting()`, so that a backup gets either the file or its verdict."""
+    notes = tuple(_without_paths(league, upload, note) for note in upload.notes)
+    with league.store.database.transaction(write=True):
+        chosen = keep_later_choice(league, upload)
+        if chosen and upload.status == "accepted" and chosen != upload.version:
+            notes += (f"Version {chosen} was chosen after this was sent, so that one plays.",)
+        league.store.uploads.settle(upload._replace(notes=notes))
+    shutil.rmtree(folder_of(league, upload), ignore_errors=True)
+
+
+def _without_paths(league: LeagueFolder, upload: Upload, note: str) -> str:
+    """Where the host keeps things means nothing to an entrant."""
+    for folder in (file_of(league, upload).parent, folder_of(league, upload)):
+        note = note.replace(f"{folder}/", "")
+    return note

@@ -1,0 +1,133 @@
+"""An entrant's private pages."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+
+import anyio
+from limits import RateLimitItemPerMinute
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+
+from conquian_arena.course.feedback import own_trace
+from conquian_arena.errors import MachineFault
+from conquian_arena.league import uploads
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.own_games import WITHHELD, is_withheld, own_game
+from conquian_arena.records.bots import BotVersion
+from conquian_arena.reports.base import json_fields
+from conquian_arena.server import jobs
+from conquian_arena.server.context import (
+    changing,
+    entrant_of,
+    field_of,
+    host_of,
+    page,
+    reading,
+    redirect,
+)
+from conquian_arena.server.own_page import OwnState, own_details, own_state
+from conquian_arena.web.replay_script import replay_values
+
+_CHANGES = RateLimitItemPerMinute(10)
+_REPORTS = RateLimitItemPerMinute(4)
+
+
+def home(request: Request) -> Response:
+    with reading(request) as league:
+        state = _state(request, league)
+        details = own_details(league, state)
+    return page(request, "me", 200, me=entrant_of(request), own=state, trace=own_trace, **details)
+
+
+def state(request: Request) -> Response:
+    with reading(request) as league:
+        own = _state(request, league)
+    return JSONResponse(
+        {
+            "name": entrant_of(request).name,
+            "alias": own.owner.alias,
+            "version": own.bot and own.bot.version,
+            "standing": own.standing and json_fields(own.standing),
+            "summary": own.summary,
+            "waiting": sum(upload.status == "waiting" for upload in own.uploads),
+            "max_bytes": host_of(request).site.pages.settings.max_bytes,
+            "stamp": own.stamp,
+        }
+    )
+
+
+def set_alias(request: Request) -> Response:
+    me = entrant_of(request)
+    host_of(request).limit(_CHANGES, "changes", me.id)
+    with changing(request) as league:
+        register = league.register()
+        if register.is_disqualified(me):
+            raise HTTPException(403, "You are disqualified, so you cannot change your alias.")
+        register.set_alias(register.owner(me), field_of(request, "alias"))
+    return redirect(request, "me.html")
+
+
+def go_back(request: Request) -> Response:
+    me, version = entrant_of(request), field_of(request, "version")
+    host_of(request).limit(_CHANGES, "changes", me.id)
+    with changing(request) as league:
+        uploads.go_back(league, me, int(version[:9]) if version.isdecimal() else 0)
+    return redirect(request, "me.html")
+
+
+def replay(request: Request) -> Response:
+    bot = _bot(request)
+    with reading(request) as league:
+        if (game := own_game(league, bot, request.path_params["id"])) is None:
+            raise HTTPException(404, "Your bot has no such game.")
+        if is_withheld(league, same_deal := league.store.games.same_deal(game)):
+            raise HTTPException(404, f"{WITHHELD}.")
+    log = game.details and game.details.logs[game.bots.index(bot.name)]
+    return page(request, "own-replay", 200, log=log, **replay_values(game, same_deal, None))
+
+
+async def habits(request: Request) -> Response:
+    await run_in_threadpool(_bot, request)
+    report = await _report(request, "habits", entrant=entrant_of(request).id)
+    return StreamingResponse(report, media_type="text/html")
+
+
+async def export(request: Request) -> Response:
+    bot = await run_in_threadpool(_bot, request)
+    saved = {"Content-Disposition": 'attachment; filename="games.jsonl"'}
+    report = await _report(request, "export", version=bot.id)
+    return StreamingResponse(report, headers=saved, media_type="application/jsonl")
+
+
+def _state(request: Request, league: LeagueFolder) -> OwnState:
+    return own_state(league, host_of(request).site.pages.overview, entrant_of(request))
+
+
+def _bot(request: Request) -> BotVersion:
+    with reading(request) as league:
+        if bot := league.register().current(entrant_of(request)):
+            return bot
+    raise HTTPException(404, "You have no bot yet. Upload one first.")
+
+
+async def _report(request: Request, job: str, **arguments: object) -> Iterator[bytes]:
+    """Made in another process and kept in a file, so that it holds up no page and no memory."""
+    host = host_of(request)
+    host.limit(_REPORTS, "reports", entrant_of(request).id)
+    with tempfile.TemporaryFile() as output:
+        async with host.reports:
+            command = jobs.command(job, host.folder, **arguments)
+            done = await anyio.run_process(command, stdout=output, stderr=None, check=False)
+        if done.returncode:
+            raise MachineFault(f"An entrant's {job} could not be made.")
+        output.seek(0)
+        reader = open(os.dup(output.fileno()), "rb")  # noqa: SIM115
+
+    def chunks() -> Iterator[bytes]:
+        with reader:
+            yield from iter(lambda: reader.read(1 << 18), b"")
+
+    return chunks()

@@ -1,0 +1,108 @@
+"""The routes that need no token: how to enter, signing in, and the table."""
+
+from importlib.resources import files
+
+from limits import RateLimitItemPerHour, RateLimitItemPerMinute
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from conquian_arena.author.starter import python_starter
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.server import invitations
+from conquian_arena.server.context import (
+    changing,
+    field_of,
+    host_of,
+    page,
+    reading,
+    redirect,
+    session_of,
+)
+from conquian_arena.server.guards import client_of, wrong_token
+
+_SESSION_SECONDS = 30 * 86_400
+_WRONG_CODES = RateLimitItemPerMinute(10, 10)  # from one address, in ten minutes
+_JOINS = RateLimitItemPerHour(300)  # from one address, which a whole class may share
+
+
+def enter(request: Request) -> Response:
+    with reading(request) as league:
+        return page(request, "enter", address=address_of(request, league), starter=_starter())
+
+
+def starter(request: Request) -> Response:
+    saved = {"Content-Disposition": 'attachment; filename="mybot.py"'}
+    return Response(_starter(), media_type="text/x-python", headers=saved)
+
+
+def sign_in_page(request: Request) -> Response:
+    return page(request, "sign-in", problem=None)
+
+
+def sign_in(request: Request) -> Response:
+    with changing(request) as league:
+        invitation = field_of(request, "token").rpartition("#")[2]
+        return _signed_in(request, league, invitation, redirect(request, "me.html"))
+
+
+def join(request: Request) -> Response:
+    host, client = host_of(request), client_of(request)
+    host.limit(_WRONG_CODES, "wrong codes", client, count=False)
+    with changing(request) as league:
+        if not invitations.is_join_code(league, field_of(request, "code")):
+            host.limit(_WRONG_CODES, "wrong codes", client)
+            raise HTTPException(403, "That is not this league's code. Ask its organiser.")
+        host.limit(_JOINS, "new entrants", client)
+        token = invitations.join(league, field_of(request, "name"))
+        link = invitations.personal_link(address_of(request, league), token)
+        welcome = page(request, "link", name=None, link=link, token=token)
+        return _signed_in(request, league, token, welcome)
+
+
+def sign_out(request: Request) -> Response:
+    with changing(request) as league:
+        league.store.tokens.revoke(session_of(request))
+    response = redirect(request, "index.html")
+    _set_cookie(request, response, "", seconds=0)
+    return response
+
+
+def table(request: Request) -> Response:
+    return JSONResponse(host_of(request).site.pages.overview.standings.to_dict())
+
+
+def openapi(request: Request) -> Response:
+    document = files(__package__) / "openapi.json"
+    return Response(document.read_bytes(), media_type="application/json")
+
+
+def address_of(request: Request, league: LeagueFolder) -> str:
+    return league.settings.address or str(request.base_url)
+
+
+def _signed_in(
+    request: Request, league: LeagueFolder, invitation: str, response: Response
+) -> Response:
+    """Begin a session in place of the browser's last one, and add its cookie to `response`."""
+    token = league.store.tokens.begin_session(invitation, _SESSION_SECONDS)
+    if token is None:
+        raise wrong_token(request)
+    league.store.tokens.revoke(session_of(request))
+    _set_cookie(request, response, token, _SESSION_SECONDS)
+    return response
+
+
+def _set_cookie(request: Request, response: Response, token: str, seconds: int) -> None:
+    """Fit the cookie to the address that the browser used, with a proxy or without.
+
+    Given no path, a browser takes the folder of the request, which is the league's root.
+    """
+    origin = request.headers.get("origin", "")
+    is_https = request.url.scheme == "https" or origin.startswith("https:")
+    name = host_of(request).cookie
+    response.set_cookie(name, token, seconds, path=None, secure=is_https, httponly=True)
+
+
+def _starter() -> str:
+    return next(iter(python_starter("mybot").values()))

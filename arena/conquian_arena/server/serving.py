@@ -1,0 +1,103 @@
+"""Starts and stops a hosted league."""
+
+import secrets
+import socket
+import ssl
+from collections.abc import Callable
+from pathlib import Path
+from threading import Event, Thread
+
+import uvicorn
+
+from conquian_arena.errors import ArenaError, log
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.hosted import keep_settings
+from conquian_arena.league.uploads import remove_leftovers
+from conquian_arena.server.application import application
+from conquian_arena.server.context import Host
+from conquian_arena.server.invitations import LAST_ADDRESS
+from conquian_arena.server.supervisor import Supervisor
+from conquian_arena.site.live import LiveSite
+from conquian_arena.web import server
+
+_COOKIE = "cookie"  # a fact; a browser sends a cookie to every port, so each league names its own
+_MOST_CONNECTIONS = 900  # under the usual limit of open files
+
+
+def host_league(
+    site: LiveSite,
+    folder: Path,
+    listener: socket.socket,
+    *,
+    sandbox: str,
+    play: list[str],
+    https: tuple[Path, Path] | None,
+    ready: Callable[[str], None],
+    stop: Event,
+) -> None:
+    """Until `stop` is set, or Ctrl-C. `play` is the command that plays the games."""
+    address, private = server.address_of(listener), server.is_private(listener)
+    address = address.replace("http:", "https:") if https else address
+    with LeagueFolder(folder) as league, league.hosting():
+        keep_settings(folder)
+        remove_leftovers(league)
+        supervisor = Supervisor(folder, sandbox, play, stop)
+        host = Host(folder, site, supervisor, sandbox, _remembered(league, address))
+        app = application(host, private=private)
+        certificate, key = https or (None, None)
+        config = server.configured(
+            app, ssl_certfile=certificate, ssl_keyfile=key, limit_concurrency=_MOST_CONNECTIONS
+        )
+        try:
+            config.load()
+        except (ssl.SSLError, OSError):
+            raise ArenaError(
+                f"{certificate} and {key} are not a certificate and its key."
+            ) from None
+        ready(address)
+        _advise(league, is_exposed=not (private or https))
+        try:
+            _serve(uvicorn.Server(config), listener, supervisor, stop)
+        finally:
+            if host.room:
+                host.room.close()
+
+
+def _remembered(league: LeagueFolder, address: str) -> str:
+    """Note the address, for invitations. Returns the name of the league's cookie."""
+    database = league.store.database
+    cookie: str = database.fact(_COOKIE) or f"conquian-{secrets.token_hex(4)}"
+    for fact, value in ((_COOKIE, cookie), (LAST_ADDRESS, address)):
+        if database.fact(fact) != value:  # so that it can start on a full disk
+            database.set_fact(fact, value)
+    return cookie
+
+
+def _advise(league: LeagueFolder, *, is_exposed: bool) -> None:
+    if is_exposed:
+        log.info("This is plain HTTP, so anyone on the network could read an entrant's token.")
+    if league.store.database.fact("predictable"):
+        log.info("This league has a --seed. Whoever guesses it knows every card.")
+    if None not in league.store.tokens.invited():
+        log.info("For the link to your own page: conquian entrants invite --organiser")
+
+
+def _serve(web: uvicorn.Server, listener: socket.socket, supervisor: Thread, stop: Event) -> None:
+    """In a thread, uvicorn leaves the caller's signal handlers and event loop alone."""
+
+    def run() -> None:
+        try:
+            web.run([listener])
+        finally:
+            stop.set()
+
+    threads = [Thread(target=run, name="server"), supervisor]
+    for thread in threads:
+        thread.start()
+    try:
+        stop.wait()
+    finally:
+        stop.set()
+        web.should_exit = True
+        for thread in threads:
+            thread.join()

@@ -1,0 +1,1 @@
+"""A league's website. `static_site` writes its pages to a folder, and `live` serves them."""

@@ -1,1 +1,0 @@
-"""The work behind a bot author's tools."""

@@ -1,1 +1,0 @@
-"""`conquian new`: a bot to start from."""

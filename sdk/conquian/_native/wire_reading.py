@@ -1,0 +1,219 @@
+"""The reverse of `wire_writing`, for a Python bot's process. Bad bytes raise ConquianError.
+
+It reads only what this version's referee writes. Nothing that a bot sends comes through here: the
+referee leaves that to protobuf.
+"""
+
+from typing import Any
+
+from conquian._engine.bits import card_numbered
+from conquian._engine.codes import code_of, step_of
+from conquian._engine.game import CHOOSE, GAME_OVER, ROUND_OVER, Topic
+from conquian._engine.sight import Sight
+from conquian._extension import cython
+from conquian._extension.c_types import Int, Mask
+from conquian._native.wire_writing import WIRE_PHASES, WIRE_WORDS
+from conquian.errors import ConquianError
+from conquian.outcome import Outcome, Result
+
+
+@cython.final
+@cython.cclass
+class RequestReader:
+    """Reads one `RefereeMessage`. Each private method reads one value, and moves `at` past it."""
+
+    data: bytes
+    at: Int
+
+    def __init__(self, data: bytes) -> None:
+        self.data, self.at = data, 0
+
+    def request(self) -> tuple[int, list[int], list[int]]:
+        """The request's number, its closed games, and the place of each question."""
+        number: Mask = 0
+        closed: list[int] = []
+        places: list[int] = []
+        self.at = 0
+        if self._field(len(self.data), 2) != 2:
+            raise ConquianError("The referee's message holds no request.")
+        end: Int = self._end()
+        field: Int
+        while field := self._field(end, 3):
+            if field == 1:
+                number = self._varint()
+            elif field == 2:
+                places.append(self.at)
+                self.at = self._end()
+            else:
+                closed += self._numbers()
+        return number, closed, places
+
+    def question(self, place: Int) -> tuple[int, int, Topic, Any]:
+        """The game, seed and topic; and a `Result`, or else a sight, a history and the moves."""
+        game: Mask = 0
+        seed: Mask = 0
+        topic: Topic = GAME_OVER
+        body: Any = None
+        self.at = place
+        end: Int = self._end()
+        field: Int
+        while field := self._field(end, 5):
+            if field == 1:
+                game = self._varint()
+            elif field == 2:
+                seed = self._varint()
+            elif field == 5:
+                topic, body = GAME_OVER, self._result()
+            else:
+                topic, body = CHOOSE if field == 3 else ROUND_OVER, self._view()
+        if body is None:
+            raise ConquianError("A question has no topic.")
+        return game, seed, topic, body
+
+    @cython.cfunc
+    def _view(self) -> tuple[Sight, tuple[int, ...], tuple[int, ...]]:
+        values: list[Any] = [0] * 18  # by field
+        values[9], values[11], values[17] = (), (), None
+        moves, history, seats = [], [], []
+        end: Int = self._end()
+        field: Int
+        while field := self._field(end, 17):
+            if field == 4:
+                moves.append(self._move())
+            elif field == 14:
+                history.append(self._event())
+            elif field == 8:
+                seats.append(self._seat())
+            elif field in (5, 13):
+                values[field] = self._cards()
+            elif field in (9, 11):
+                values[field] = self._cards_in_order()
+            elif field in (6, 7):
+                values[field] = self._card()
+            elif field == 17:
+                values[field] = Outcome(*self._result()[:2])
+            else:
+                values[field] = self._varint()
+        _, seat, turn, phase, _, hand, offer, drawn, _, pile = values[:10]
+        stock_size, stock, turnovers_left, unseen, _, number, leader, outcome = values[10:]
+        if max(seat, turn) >= len(seats) or not 0 < phase < len(WIRE_PHASES):
+            raise ConquianError("A view names an unknown seat or phase.")
+        tables, hand_sizes, known, scores = zip(*seats, strict=True)
+        fields = (
+            seat, turn, WIRE_PHASES[phase], offer, drawn, stock_size, turnovers_left, number,
+            leader, hand, unseen, tables, hand_sizes, known, scores, pile, stock, outcome,
+        )  # fmt: skip
+        return tuple.__new__(Sight, fields), tuple(history), tuple(moves)
+
+    @cython.cfunc
+    def _seat(self) -> list[int]:
+        """Its table, hand size, known cards and score."""
+        values = [0, 0, 0, 0]
+        end: Int = self._end()
+        field: Int
+        while field := self._field(end, 4):
+            values[field - 1] = self._cards() if field in (1, 3) else self._varint()
+        return values
+
+    @cython.cfunc
+    def _result(self) -> Result:
+        """An `Outcome` message is read as this too, since it has the same first two fields."""
+        values: list[Any] = [None, (), None]
+        end: Int = self._end()
+        field: Int
+        while field := self._field(end, 3):
+            values[field - 1] = tuple(self._numbers()) if field == 2 else self._varint()
+        return Result(*values)
+
+    @cython.cfunc
+    def _event(self) -> Mask:
+        seat: Int = 0
+        move: Mask = 0
+        card: Mask = 0
+        end: Int = self._end()
+        field: Int
+        while field := self._field(end, 3):
+            if field == 1:
+                seat = self._between(0, 3)
+            elif field == 2:
+                move = self._move()
+            else:
+                card = self._card()
+        return step_of(seat, move, card)
+
+    @cython.cfunc
+    def _move(self) -> Mask:
+        word: Mask = 0
+        meld: Mask = 0
+        discard: Mask = 0
+        end: Int = self._end()
+        field: Int
+        while field := self._field(end, 3):
+            if field == 1:
+                word = WIRE_WORDS[self._between(1, 4)]
+            elif field == 2:
+                meld = self._cards()
+            else:
+                discard = self._card()
+        return word or code_of(meld, discard)
+
+    @cython.cfunc
+    def _cards(self) -> Mask:
+        cards: Mask = 0
+        end: Int = self._end()
+        while self.at < end:
+            cards |= self._card()
+        return cards
+
+    @cython.cfunc
+    def _cards_in_order(self) -> tuple[int, ...]:
+        cards = []
+        end: Int = self._end()
+        while self.at < end:
+            cards.append(self._card())
+        return tuple(cards)
+
+    @cython.cfunc
+    def _card(self) -> Mask:
+        return card_numbered(self._between(1, 40))
+
+    @cython.cfunc
+    def _numbers(self) -> list[int]:
+        numbers = []
+        end: Int = self._end()
+        while self.at < end:
+            numbers.append(self._varint())
+        return numbers
+
+    @cython.cfunc
+    def _field(self, end: Int, last: Int) -> Int:
+        """The next field's number, or 0 at the `end` of a message whose fields run up to `last`."""
+        return self._between(1 << 3, last << 3 | 7) >> 3 if self.at < end else 0
+
+    @cython.cfunc
+    def _end(self) -> Int:
+        """Read the length of a message or a list, and return where it ends."""
+        length: Int = self._between(0, len(self.data))
+        return self.at + length
+
+    @cython.cfunc
+    def _between(self, least: Mask, most: Mask) -> Int:
+        number: Mask = self._varint()
+        if not least <= number <= most:
+            raise ConquianError(f"The referee's message has {number} where {least} to {most} fit.")
+        return number
+
+    @cython.cfunc
+    def _varint(self) -> Mask:
+        number: Mask = 0
+        shift: Int = 0
+        while 0 <= self.at < len(self.data):
+            byte: Mask = self.data[self.at]
+            if shift == 63 and byte > 1:
+                raise ConquianError("The referee's message has a number of more than 64 bits.")
+            self.at += 1
+            number |= (byte & 127) << shift
+            if byte < 128:
+                return number
+            shift += 7
+        raise ConquianError("The referee's message ends too soon.")
