@@ -26,7 +26,7 @@ with patch("conquian_arena.store.{step}", lambda *_, **__: os.kill(os.getpid(), 
     [
         ("League('league').season('new')", "bots.Bots.add", False),
         ("League('league').season('new')", "bots.Bots.add", True),
-        ("League.create('new')", "database.Database.set_fact", False),
+        ("League.create('new')", "facts.Fact.set", False),
         ("League('league').backup('new')", "uploads.Uploads.with_status", True),
         ("match('random', 'greedy', deals=1, out='new')", "bots.Bots.add", False),
     ],

@@ -132,7 +132,7 @@ def test_the_log_is_checkpointed_only_while_no_other_writer_can_commit(tmp_path,
         assert stored.rows("PRAGMA wal_autocheckpoint") == [(0,)]
         for number in range(100):
             with stored.transaction(write=True):
-                stored.set_fact(str(number), "x" * 20_000)
+                stored.rows("INSERT INTO facts VALUES (?, ?)", number, "x" * 20_000)
             assert (tmp_path / "league.db-wal").stat().st_size < 600_000
         assert 4 <= len(rivals) <= 10 and set(rivals) == {"SQLITE_BUSY"}
         assert stored.rows("PRAGMA integrity_check") == [("ok",)]

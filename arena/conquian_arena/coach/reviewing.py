@@ -57,7 +57,7 @@ def review_bot(
     """Review up to `most` games of a bot's current version. A league always gives the same ones."""
     with LeagueFolder(find_league(folder, name)) as league:
         bot, games = league.current(name), league.store.games
-        rules, selection = league.store.database.rules(), Selection(bots=[bot.id])
+        rules, selection = league.store.facts.rules(), Selection(bots=[bot.id])
         if not (played := games.count(selection)):
             raise ArenaError(
                 f"Version {bot.version} of {bot.name} has no games to review yet. "

@@ -14,7 +14,6 @@ from conquian_arena.errors import Refusal, log
 from conquian_arena.intake import Submission
 from conquian_arena.intake.names import some
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.register import HAS_CLASS_LIST
 from conquian_arena.league.submitting import Submitter
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.workers.players import Players
@@ -85,7 +84,7 @@ class _Collector:
         database = self._league.store.database
         with database.transaction(write=True):
             self._register = register = self._league.register()
-            has_list = bool(database.fact(HAS_CLASS_LIST))
+            has_list = self._league.store.facts.has_class_list.get()
             found = attribute(
                 register, hand_ins, self._options.corrections, has_class_list=has_list
             )

@@ -9,7 +9,7 @@ from conquian_arena.course.matching import Matcher
 from conquian_arena.errors import ArenaError
 from conquian_arena.intake.names import id_key
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.register import HAS_CLASS_LIST, Register, described
+from conquian_arena.league.register import Register, described
 from conquian_arena.records.entrants import Entrant
 
 Change = Literal["added", "updated", "unchanged", "not listed"]
@@ -40,7 +40,7 @@ def import_class_list(league: LeagueFolder, rows: Sequence[Listed], label: str) 
             was = before.pop(after.id, None)
             change: Change = "added" if not was else "unchanged" if was == after else "updated"
             imported.append(Imported(after, change))
-        league.store.database.set_fact(HAS_CLASS_LIST, True)
+        league.store.facts.has_class_list.set(True)
         absent = (person for person in register.people() if person.id in before)
         return imported + [Imported(person, "not listed") for person in absent]
 

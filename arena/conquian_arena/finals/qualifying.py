@@ -96,7 +96,7 @@ def _create(league: LeagueFolder, finalists: list[BotVersion], record: FinalReco
     folder = league.folder / FINALS / str(number)
     seed = f"final {number} {league.secret.hex()}"
     with LeagueFolder.drafting(folder, league.settings, seed) as final:
-        final.store.database.set_fact("predictable", league.store.database.fact("predictable"))
+        final.store.facts.predictable.set(league.store.facts.predictable.get())
         for bot in finalists:
             final.take_copy(bot, league.snapshots, bot.name, bot.source)
         save_final(final, record)

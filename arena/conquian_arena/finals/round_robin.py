@@ -20,7 +20,7 @@ def round_robin_stages(
     store: Store, record: FinalRecord, ids: BotIds, first_deals: int, seconds: float
 ) -> Iterator[Wanted]:
     """Fills in `record` as they are played. `ids` are the finalists' versions, by seed."""
-    seats, until = store.database.rules().players, monotonic() + seconds
+    seats, until = store.facts.rules().players, monotonic() + seconds
     contest = Contest(range(len(ids)), seats)
     record.stages = []
     for stage in contest_stages(contest, seats, first_deals, record.budget):

@@ -15,12 +15,10 @@ from conquian_arena.records.export import without_own_words
 from conquian_arena.records.games import GameRecord
 from conquian_arena.scheduling.staged import Wanted
 
-_FACT = "final"
-
 
 def read_final(final: LeagueFolder) -> FinalRecord:
     try:
-        return final_from(final.store.database.fact(_FACT))
+        return final_from(final.store.facts.final.get())
     except (TypeError, LookupError, ValueError):
         raise ArenaError(
             f"The final in {final.folder} is damaged. Restore it from a copy."
@@ -28,7 +26,7 @@ def read_final(final: LeagueFolder) -> FinalRecord:
 
 
 def save_final(final: LeagueFolder, record: FinalRecord) -> None:
-    final.store.database.set_fact(_FACT, asdict(record))
+    final.store.facts.final.set(asdict(record))
 
 
 def stored_finals(league: LeagueFolder) -> dict[Path, FinalRecord]:

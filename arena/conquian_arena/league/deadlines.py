@@ -7,14 +7,11 @@ from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.records.moments import format_moment
 
-_EXTENSIONS = "extensions"  # a fact: each one's end in ISO 8601, by the entrant's id
-
 
 def extend(league: LeagueFolder, entrant: Entrant, until: datetime) -> None:
-    database = league.store.database
-    with database.transaction(write=True):
-        known = database.fact(_EXTENSIONS) or {}
-        database.set_fact(_EXTENSIONS, known | {str(entrant.id): until.isoformat()})
+    with league.store.database.transaction(write=True):
+        known = league.store.facts.extensions.get()
+        league.store.facts.extensions.set(known | {str(entrant.id): until.isoformat()})
 
 
 def deadline_for(league: LeagueFolder, owner: Entrant | None) -> datetime | None:
@@ -22,7 +19,7 @@ def deadline_for(league: LeagueFolder, owner: Entrant | None) -> datetime | None
     usual = league.settings.deadline
     if usual is None or owner is None:
         return usual
-    known = league.store.database.fact(_EXTENSIONS) or {}
+    known = league.store.facts.extensions.get()
     ids = [str(each.id) for each in (owner, *league.register().members(owner))]
     return max([usual, *(datetime.fromisoformat(known[id]) for id in ids if id in known)])
 

@@ -104,7 +104,7 @@ class LeagueFolder:
     def settings(self) -> Settings:
         """league.toml, provided that its rules are those of the stored games."""
         chosen = settings.read(self.folder / SETTINGS)
-        played = self.store.database.rules()
+        played = self.store.facts.rules()
         if chosen.rules != played and self.store.lineups.has_games():
             lines = "; ".join(
                 f"{'rules' if key == 'name' else key} = {value!r}".replace("'", '"')
@@ -125,7 +125,7 @@ class LeagueFolder:
             secret = bytes.fromhex(path.read_text())
         except (OSError, ValueError):
             secret = b""
-        if _fingerprint(secret) != self.store.database.fact("secret"):
+        if _fingerprint(secret) != self.store.facts.secret_fingerprint.get():
             raise ArenaError(
                 f"{path} is missing, unreadable or not this league's, so no more deals can be "
                 "made. Restore it from a copy. The games that are stored can still be read."
@@ -236,14 +236,14 @@ def _lay_out(folder: Path, chosen: Settings, secret: bytes, *, predictable: bool
         print(secret.hex(), file=file, flush=True)
         os.fsync(file.fileno())
     (folder / SETTINGS).write_text(settings.render(chosen), encoding="utf-8")
-    database = Store(folder / DATABASE, create=True).database
+    store = Store(folder / DATABASE, create=True)
     try:
-        with database.transaction(write=True):
-            database.set_fact("rules", chosen.rules.to_dict())
-            database.set_fact("secret", _fingerprint(secret))
-            database.set_fact("predictable", predictable)
+        with store.database.transaction(write=True):
+            store.facts.set_rules(chosen.rules)
+            store.facts.secret_fingerprint.set(_fingerprint(secret))
+            store.facts.predictable.set(predictable)
     finally:
-        database.close()
+        store.database.close()
 
 
 def _fingerprint(secret: bytes) -> str:

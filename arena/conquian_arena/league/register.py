@@ -13,7 +13,6 @@ from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.entrants import LASTING_IDS, Entrant
 from conquian_arena.store import Store
 
-HAS_CLASS_LIST = "has_class_list"  # a fact of the league
 PUBLIC = "public:"  # typed before an alias or a bot's name, it rules out real names and ids
 
 

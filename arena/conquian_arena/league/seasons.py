@@ -7,7 +7,6 @@ from conquian_arena.errors import log
 from conquian_arena.intake import name_key
 from conquian_arena.league import settings
 from conquian_arena.league.folder import SETTINGS, LeagueFolder
-from conquian_arena.league.register import HAS_CLASS_LIST
 
 
 def start_season(old: LeagueFolder, folder: Path) -> None:
@@ -30,4 +29,4 @@ def _copy(old: LeagueFolder, new: LeagueFolder) -> None:
     for entrant in sorted(old.store.entrants.all(), key=lambda each: not each.is_team):
         bot_key = entrant.bot if entrant.bot in keys else None
         new.store.entrants.add(replace(entrant, bot=bot_key, late=False, refusal=None))
-    new.store.database.set_fact(HAS_CLASS_LIST, old.store.database.fact(HAS_CLASS_LIST))
+    new.store.facts.has_class_list.set(old.store.facts.has_class_list.get())

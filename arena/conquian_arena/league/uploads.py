@@ -16,9 +16,9 @@ from conquian_arena.records.entrants import Entrant
 from conquian_arena.records.moments import now
 from conquian_arena.records.units import format_size
 from conquian_arena.records.uploads import Upload
+from conquian_arena.store.facts import Choice
 
 _DAY = 86_400
-_CHOICE = "choice {}"  # a fact for each owner: see `note_choice`
 _LONGEST_NAME = 60  # characters, which in any script fit a file's name
 
 
@@ -108,16 +108,16 @@ def note_choice(league: LeagueFolder, owner: Entrant, version: int) -> None:
     """Note that this version was made to play, so that no upload that now waits replaces it."""
     uploads = league.store.uploads.with_status("waiting")
     if waiting := [upload.id for upload in uploads if upload.owner == owner.id]:
-        choice = {"version": version, "late": league.register()[owner.id].late, "after": waiting}
-        league.store.database.set_fact(_CHOICE.format(owner.id), choice)
+        choice = Choice(version=version, late=league.register()[owner.id].late, after=waiting)
+        league.store.facts.choice(owner.id).set(choice)
 
 
 def keep_later_choice(league: LeagueFolder, upload: Upload) -> int | None:
     """If a version was chosen while this upload waited, let that one play, and return it."""
-    choice = league.store.database.fact(_CHOICE.format(upload.owner))
+    choice = league.store.facts.choice(upload.owner).get()
     if choice is None or upload.id not in choice["after"]:
         return None
-    register, version = league.register(), int(choice["version"])
+    register, version = league.register(), choice["version"]
     owner = register[upload.owner]
     league.store.bots.make_current(league.store.bots.versions(owner.bot or "")[version - 1])
     register.update(owner, late=choice["late"])

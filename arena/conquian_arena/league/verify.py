@@ -77,7 +77,7 @@ class _Verifier:
         self, lineup: Lineup, bots: list[BotVersion], secret: bytes | None
     ) -> Iterator[str]:
         store, players = self._league.store, len(bots)
-        rules = store.database.rules()
+        rules = store.facts.rules()
         ids = [Ids(rules, bots[rotation:] + bots[:rotation]) for rotation in range(players)]
         verdicts: defaultdict[int, list[Verdict]] = defaultdict(list)
         for deal, rotation, game in store.games.at(lineup, details=True):

@@ -132,22 +132,22 @@ class MissingGames:
             for group in groups:
                 bots = sorted(group, key=place.__getitem__)
                 lineups.plan(seating.plan(bots, len(bots), self._deals, existing[frozenset(group)]))
-            database.set_fact("rules", self._rules.to_dict())
-            database.set_fact("planned_for", None)
+            self._store.facts.set_rules(self._rules)
+            self._store.facts.planned_for.set([])
 
     def _plan(self, suspended: set[int]) -> None:
         """Plan only when the bots or the deals change, so a resumed run plays the same games."""
         database, lineups = self._store.database, self._store.lineups
         basis = [self._rules.to_dict(), self._deals, list(self.playing), sorted(suspended)]
-        if database.fact("planned_for") == basis:
+        if self._store.facts.planned_for.get() == basis:
             return
         with database.transaction(write=True):
             lineups.drop_unplayed(self._busy)
             existing = _deals_that_count(self._store, lineups.all(), set(self.playing), suspended)
             bots, seats = list(self.playing), self._rules.players
             lineups.plan(seating.plan(bots, seats, self._deals, existing))
-            database.set_fact("rules", self._rules.to_dict())
-            database.set_fact("planned_for", basis)
+            self._store.facts.set_rules(self._rules)
+            self._store.facts.planned_for.set(basis)
 
     def _require_enough(self, bots: list[BotVersion]) -> None:
         seats, playing = self._rules.players, len(self.playing)
@@ -168,7 +168,7 @@ def unplanned_games(store: Store, rules: Rules, deals: int, lineups: Sequence[Li
     bots = _in_seating_order(store)
     order, suspended = [b.id for b in bots if b.playing], {b.id for b in bots if b.suspension}
     playing = set(order)
-    if basis := store.database.fact("planned_for"):
+    if basis := store.facts.planned_for.get():
         *_, planned_bots, planned_suspended = basis
         voided = rules.players > 2 and not suspended.issubset(planned_suspended)
         owed = playing if voided or not playing.issubset(planned_bots) else set()

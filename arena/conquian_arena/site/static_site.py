@@ -49,7 +49,7 @@ def write_site(
     """One moment of the league, even if a run is adding to it."""
     database = league.store.database
     is_run = league.folder.absolute().parent == runs_folder()
-    source = ONE_OFF if is_run else f"league {database.fact('secret')}"  # only a fingerprint
+    source = ONE_OFF if is_run else f"league {league.store.facts.secret_fingerprint.get()}"
     with draft_for(out, source, replace_any) as draft, database.transaction(write=False):
         site = _Site(league, title, sample)
         files = site.files(counter(site.sample.most_games, watch))

@@ -6,6 +6,7 @@ from conquian_arena.records.entrants import Audience
 from conquian_arena.store.bots import Bots
 from conquian_arena.store.database import Database
 from conquian_arena.store.entrants import Entrants
+from conquian_arena.store.facts import Facts
 from conquian_arena.store.games import Games, Selection
 from conquian_arena.store.history import History
 from conquian_arena.store.lineups import Lineup, Lineups
@@ -25,6 +26,7 @@ class Store:
         self, path: Path, *, create: bool = False, audience: Audience = "organiser"
     ) -> None:
         self.database = database = Database(path, create=create)
+        self.facts = Facts(database)
         self.bots = Bots(database, audience)
         self.entrants = Entrants(database)
         self.lineups = Lineups(database)

@@ -9,6 +9,7 @@ from conquian_arena.records.bots import Limits
 from conquian_arena.records.games import FORFEIT_KINDS, Log, Print
 from conquian_arena.records.runs import RunEnding
 from conquian_arena.store.database import Database
+from conquian_arena.store.facts import Facts
 from conquian_arena.store.verdicts import valid_codes
 
 _MOST = 5  # rows that are named for each check
@@ -93,14 +94,17 @@ def _references(db: Database) -> Iterator[str]:
            WHERE NOT EXISTS (SELECT 1 FROM versions WHERE bot = b.id AND number = wanted)"""
     ):
         yield f"version {number} of {name} does not exist."
-    versions, seats = {str(id) for (id,) in db.rows("SELECT id FROM versions")}, db.rules().players
+    versions, seats = (
+        {str(id) for (id,) in db.rows("SELECT id FROM versions")},
+        Facts(db).rules().players,
+    )
     for id, bots in db.stream("SELECT id, bots FROM lineups"):
         if len(versions.intersection(bots.split())) != seats or len(bots.split()) != seats:
             yield f"lineup {id} is not {seats} versions that exist: {bots[:40]!r}."
 
 
 def _values(db: Database) -> Iterator[str]:
-    seats = db.rules().players
+    seats = Facts(db).rules().players
     codes, kinds = valid_codes(seats), str(FORFEIT_KINDS)
     bad_game = f"rotation NOT BETWEEN 0 AND {seats - 1} OR verdict NOT GLOB '[{codes}]'"
     conditions = {

@@ -8,7 +8,6 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from conquian import Rules
 from conquian_arena.errors import ArenaError, MachineFault
 from conquian_arena.store import schema
 
@@ -62,10 +61,6 @@ class Database:
 
     def set_fact(self, key: str, value: object) -> None:
         self.rows("INSERT OR REPLACE INTO facts VALUES (?, ?)", key, json.dumps(value))
-
-    def rules(self) -> Rules:
-        """The rules of the stored games."""
-        return Rules.from_dict(self.fact("rules"))
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:

@@ -16,6 +16,7 @@ from conquian_arena.records.packing import PackedGame
 from conquian_arena.records.totals import BotIds, Verdict, seated
 from conquian_arena.store.bots import Bots
 from conquian_arena.store.database import Database
+from conquian_arena.store.facts import Facts
 from conquian_arena.store.lineups import Lineup, Lineups
 from conquian_arena.store.runs import Runs
 from conquian_arena.store.verdicts import verdict_of
@@ -199,7 +200,7 @@ class Games:
     def _reader(self, details: bool) -> "_Reader":
         bots = {bot.id: bot for bot in self._bots.all()}
         limits, public = self._runs.limits() if details else {}, self._bots.audience == "public"
-        return _Reader(self._db, self._db.rules(), bots, limits, details, public)
+        return _Reader(self._db, Facts(self._db).rules(), bots, limits, details, public)
 
 
 @dataclass(frozen=True)

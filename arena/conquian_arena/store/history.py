@@ -9,6 +9,7 @@ from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.totals import Totals
 from conquian_arena.store.bots import Bots
 from conquian_arena.store.database import Database
+from conquian_arena.store.facts import Facts
 from conquian_arena.store.tallies import Tallies
 
 # Temporary tables hide the league's own, and are filled as `Results` fills those.
@@ -80,7 +81,7 @@ class History:
         return found[0][0] if found else None
 
     def totals_at(self, moment: float) -> Totals:
-        seats = self._db.rules().players
+        seats = Facts(self._db).rules().players
         query = "SELECT coalesce(max(last_row), 0) FROM moments WHERE time <= ?"
         [(last_row,)] = self._db.rows(query, moment)
         verdicts = " || ".join(f"max(iif(rotation = {r}, verdict, ''))" for r in range(seats))

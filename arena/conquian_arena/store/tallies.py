@@ -13,6 +13,7 @@ from conquian_arena.records.tallies import DealTallies, GameTallies, Integers, n
 from conquian_arena.records.totals import Totals, Verdict
 from conquian_arena.store.bots import Bots
 from conquian_arena.store.database import Database
+from conquian_arena.store.facts import Facts
 from conquian_arena.store.verdicts import valid_codes, verdict_of
 
 
@@ -22,9 +23,9 @@ class Tallies:
         self._bots = bots
 
     def totals(self) -> Totals:
-        db = self._db
+        db, facts = self._db, Facts(self._db)
         with db.transaction(write=False):
-            rules = db.rules()
+            rules = facts.rules()
             versions = self._bots.all()
             ids, bots = self._lineups(rules.players)
             if not np.isin(bots, [version.id for version in versions]).all():
@@ -36,7 +37,7 @@ class Tallies:
                 deals=self._deals(ids, bots),
                 usage=self._bots.usage(),
                 sandboxes=dict(db.rows("SELECT * FROM sandbox_tallies")),
-                predictable=db.fact("predictable"),
+                predictable=facts.predictable.get(),
             )
 
     def stamp(self) -> int:
