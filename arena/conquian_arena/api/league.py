@@ -1,17 +1,15 @@
 """`League`: a lasting league, with a method for each of its commands."""
 
-import math
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 
 from conquian import Rules
-from conquian_arena.api.league_entrants import EntrantMethods
-from conquian_arena.api.league_hosting import HostingMethods
-from conquian_arena.api.league_results import ResultMethods
 from conquian_arena.api.options import (
     AnyPath,
     GameOptions,
@@ -19,55 +17,89 @@ from conquian_arena.api.options import (
     checked_cluster,
     checked_deals,
     checked_jobs,
+    checked_moment,
     checked_number,
     checked_time,
+    query_from,
+    running,
     seed_text,
     settings_from,
+    site_title,
     watching,
 )
+from conquian_arena.course.class_list import read_class_list
 from conquian_arena.course.collecting import Collected, CollectOptions, collect
 from conquian_arena.course.collection import Collection
 from conquian_arena.course.download import LAYOUTS
+from conquian_arena.course.entrant_list import EntrantList, Import, entrant_list, import_report
 from conquian_arena.course.grades import Grades, graded_bots, grades
+from conquian_arena.course.importing import import_class_list
 from conquian_arena.course.similar.report import Similarity
-from conquian_arena.errors import ArenaError, UsageError
+from conquian_arena.errors import ArenaError, UsageError, log
 from conquian_arena.finals.playing import play_final
 from conquian_arena.finals.qualifying import open_final
 from conquian_arena.finals.report import Final
-from conquian_arena.intake.names import plain_words
-from conquian_arena.intake.objects import AnyBot
+from conquian_arena.finals.verify import verify_with_finals
+from conquian_arena.intake.names import person_name, plain_words
+from conquian_arena.intake.objects import AnyBot, BotObject
 from conquian_arena.league import settings
+from conquian_arena.league.backup import back_up
 from conquian_arena.league.baselines import enter_baselines
 from conquian_arena.league.claims import check_batch
+from conquian_arena.league.deadlines import deadline_for, extend
 from conquian_arena.league.folder import SETTINGS, LeagueFolder
-from conquian_arena.league.lookup import DEFAULT_LEAGUE, find_league
+from conquian_arena.league.lookup import DEFAULT_LEAGUE, find_game, find_league
+from conquian_arena.league.own_games import without_withheld
+from conquian_arena.league.register import Register
 from conquian_arena.league.reinstating import reinstate
 from conquian_arena.league.seasons import start_season
 from conquian_arena.league.submissions import Entry, Submissions
 from conquian_arena.league.submitting import Submitter
+from conquian_arena.league.verify import Verification
+from conquian_arena.records.entrants import Audience
+from conquian_arena.records.export import export_fields, only_for
+from conquian_arena.records.moments import format_moment
 from conquian_arena.records.runs import RunSummary
-from conquian_arena.records.totals import BotIds
+from conquian_arena.records.totals import Totals
+from conquian_arena.reports.bot_card import BotCard, bot_card
+from conquian_arena.reports.head_to_head import HeadToHead, head_to_head
 from conquian_arena.reports.history import places_now
+from conquian_arena.reports.listing import GameList, in_league
+from conquian_arena.reports.replay import Replay
 from conquian_arena.reports.roster import Roster, roster
-from conquian_arena.reports.standings import unlinked_versions
+from conquian_arena.reports.sequential import SequentialStandings
+from conquian_arena.reports.sequential import sequential as rate_in_sequence
+from conquian_arena.reports.standings import Standings, standings, unlinked_versions
 from conquian_arena.scheduling import gauntlet
-from conquian_arena.scheduling.round_robin import RoundRobin
-from conquian_arena.scheduling.run import Run
-from conquian_arena.scheduling.timed import TimedRoundRobin
-from conquian_arena.workers.cluster import ClusterAddress
+from conquian_arena.scheduling.league_run import play_missing
+from conquian_arena.server.invitations import (
+    USUAL_PORT,
+    Invitations,
+    invite,
+)
+from conquian_arena.store import Selection
 from conquian_arena.workers.players import Players
 
 if TYPE_CHECKING:
     from conquian_arena.course.feedback_pages import WrittenFeedback
+    from conquian_arena.site.static_site import Written
+
+Moment = datetime | str | None
 
 _MOST_FINALISTS = 128
 
 
-class League(EntrantMethods, HostingMethods, ResultMethods):
+class League:
     """A league in a folder. Get one from `League.create` or `League.open`.
 
     It keeps no file open between calls, so it needs no closing, and threads may share it.
     """
+
+    def __init__(self, folder: AnyPath) -> None:
+        self._given, self._absolute = Path(folder), Path(folder).absolute()
+        self._objects: dict[int, BotObject] = {}  # submitted through this instance, by version
+        self._was_named = True  # or else `League.open` found it
+        self._open_to_read().close()
 
     @classmethod
     def create(
@@ -88,6 +120,11 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
         league = cls(find_league(None if folder is None else Path(folder), bot))
         league._was_named = folder is not None
         return league
+
+    @property
+    def folder(self) -> Path:
+        """As it was given, unless the working folder has changed since."""
+        return self._given if self._given.absolute() == self._absolute else self._absolute
 
     @property
     def rules(self) -> Rules:
@@ -153,8 +190,13 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
         cluster = checked_cluster(scheduler, tls_ca_file, tls_cert, tls_key)
         if against is not None and all_versions:
             raise UsageError("--against and --all-versions choose different games. Give one.")
-        with self._open() as league, league.running():
-            players, seats, groups = self._players(sandbox), league.settings.rules.players, None
+        deals, players = checked_deals(deals), self._players(sandbox)
+        with (
+            self._open() as league,
+            league.running(),
+            running(players, jobs, progress, stop, cluster) as runner,
+        ):
+            seats, groups = league.settings.rules.players, None
             if against is not None:
                 baselines = enter_baselines(league, players, against)
                 groups = gauntlet.against_baselines(league.store.bots.all(), baselines, seats)
@@ -162,7 +204,7 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
                 totals = league.store.tallies.totals()
                 gone = {b.id for b in totals.versions if b.in_process} - self._objects.keys()
                 groups = gauntlet.linking(totals.versions, unlinked_versions(totals) - gone, seats)
-            run = _play(league, players, groups, deals, jobs, progress, stop, cluster, seconds)
+            run = play_missing(league, runner, groups, deals, seconds)
             if run.games and groups is None:
                 league.store.history.note_places(places_now(league.store.tallies.totals()))
             return run
@@ -196,31 +238,18 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
             raise UsageError(
                 "--deals is for a knockout, and --games and --for are for the other kind."
             )
-        jobs = checked_jobs(jobs)
         games = None if games is None else checked_number("--games", games, 1, 10**9)
-        with self._open() as league:
+        deals, players = checked_deals(deals), self._players(sandbox)
+        with self._open() as league, running(players, jobs, progress, stop, cluster) as runner:
             if knockout and league.settings.rules.players > 2:
                 raise UsageError(
                     "A knockout's ties are for two bots. With more seats, drop --knockout."
                 )
-            deals = checked_deals(league.settings.deals if deals is None else deals)
-            players = self._players(sandbox)
-            final = open_final(
+            with open_final(
                 league, top, bots, knockout=knockout, examples=not no_examples, again=again
-            )
-            with final, watching(progress, "Playing") as watch:
-                return play_final(
-                    league,
-                    final,
-                    players,
-                    deals=deals,
-                    games=games,
-                    seconds=seconds,
-                    jobs=jobs,
-                    cluster=cluster,
-                    watch=watch,
-                    stop=stop or Event(),
-                )
+            ) as final:
+                deals = deals or league.settings.deals
+                return play_final(league, final, runner, deals=deals, games=games, seconds=seconds)
 
     def season(self, folder: AnyPath) -> "League":
         """Make a new league with these settings, entrants and bots, a new secret and no games."""
@@ -245,6 +274,223 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
         """Bring back bots or disqualified entrants. Returns whether each had been out, by name."""
         with self._open() as league, league.store.database.transaction(write=True):
             return dict(reinstate(league, bot) for bot in bots)
+
+    # Results
+
+    @overload
+    def table(
+        self, *, all_versions: bool = ..., real_names: bool = ..., as_of: Moment = ...
+    ) -> Standings: ...
+    @overload
+    def table(
+        self,
+        *,
+        cross: Literal[True],
+        all_versions: bool = ...,
+        real_names: bool = ...,
+        as_of: Moment = ...,
+    ) -> HeadToHead: ...
+    @overload
+    def table(
+        self, *, bot: str, all_versions: bool = ..., real_names: bool = ..., as_of: Moment = ...
+    ) -> BotCard: ...
+    @overload
+    def table(
+        self,
+        *,
+        sequential: Literal[True],
+        all_versions: bool = ...,
+        real_names: bool = ...,
+        as_of: Moment = ...,
+    ) -> SequentialStandings: ...
+    def table(
+        self,
+        *,
+        cross: bool = False,
+        bot: str | None = None,
+        sequential: bool = False,
+        all_versions: bool = False,
+        real_names: bool = False,
+        as_of: Moment = None,
+    ) -> Standings | HeadToHead | BotCard | SequentialStandings:
+        """The standings; or the head-to-head grid, one bot's card, or ratings game by game."""
+        if [cross, sequential, bot is not None].count(True) > 1:
+            raise UsageError("--cross, --bot and --sequential are different tables. Choose one.")
+        if as_of is not None and (sequential or bot is not None):
+            raise UsageError(
+                "--as-of gives the standings or the grid. Drop --bot and --sequential."
+            )
+        with self._reading("named" if real_names else "organiser") as league:
+            totals = league.store.tallies.totals() if as_of is None else _totals_at(league, as_of)
+            if cross:
+                return head_to_head(totals, all_versions=all_versions)
+            if bot is not None:
+                return bot_card(totals, league.current(bot).name, all_versions=all_versions)
+            if sequential:
+                games = league.store.games.interleaved()
+                return rate_in_sequence(totals, games, all_versions=all_versions)
+            return standings(totals, all_versions=all_versions)
+
+    def games(
+        self,
+        *,
+        bot: str | None = None,
+        opponent: str | None = None,
+        result: str | None = None,
+        forfeit: bool = False,
+        kind: str | None = None,
+        lost_both: bool = False,
+        limit: int | None = None,
+    ) -> GameList:
+        """The games that match, without their moves. With no `limit`, all of them."""
+        with self._reading() as league:
+            bot, opponent = (None if b is None else league.current(b).name for b in (bot, opponent))
+            query = query_from(bot, opponent, result, forfeit, kind, lost_both, limit)
+            return in_league(league, query)
+
+    def replay(self, id: str) -> Replay:
+        """The game whose id starts with `id`, move by move."""
+        return Replay(find_game(id, self.folder).game)
+
+    def export(
+        self, *, bot: str | None = None, details: bool = False, real_names: bool = False
+    ) -> Iterator[dict[str, Any]]:
+        """Each game as a line of `conquian export` holds it."""
+        with self._reading(
+            "named" if real_names else "organiser" if details else "public"
+        ) as league:
+            owned = {each.name for each in league.store.bots.all() if each.entrant is not None}
+            versions = [] if bot is None else league.versions(bot)
+            selection = Selection(bots={version.id for version in versions})
+            games = league.store.games.select(selection, details=details)
+            if versions or not details:  # every bot's details are for the organiser alone
+                games = without_withheld(league, games)
+            for game in games:
+                yield export_fields(only_for(game, versions[0].name, owned) if versions else game)
+
+    def verify(self, *, progress: ProgressOption = False) -> Verification:
+        """Referee every stored game again, and check the cards, the snapshots and the totals."""
+        with self._open_to_read() as league, watching(progress, "Checking") as watch:
+            return verify_with_finals(league, watch)
+
+    def site(
+        self,
+        out: AnyPath,
+        *,
+        sample: int | None = None,
+        title: str | None = None,
+        real_names: bool = False,
+        progress: ProgressOption = False,
+    ) -> "Written":
+        """Write the league's website to the folder `out`."""
+        from conquian_arena.site.static_site import write_site
+
+        if sample is not None:
+            checked_number("--sample", sample, 0, settings.MAX_DEALS)
+        audience: Audience = "named" if real_names else "public"
+        with self._open_to_read(audience) as league, watching(progress, "Writing") as watch:
+            return write_site(
+                league,
+                Path(out),
+                title=site_title(title or league.settings.title),
+                sample=sample,
+                replace_any=self._was_named,
+                watch=watch,
+            )
+
+    # People and teams
+
+    def entrants(self) -> EntrantList:
+        """Every person, with their alias, team and bot."""
+        with self._reading() as league:
+            return entrant_list(league.register())
+
+    def add_entrants(
+        self, *names: str, id: str | None = None, email: str | None = None
+    ) -> EntrantList:
+        if (id or email) and len(names) > 1:
+            raise UsageError("--id and --email are one person's. Add that person by themselves.")
+        with self._changing_entrants() as register:
+            return entrant_list(register, [register.enrol(name, _ids(id, email)) for name in names])
+
+    def import_entrants(
+        self,
+        file: AnyPath,
+        *,
+        name: str | None = None,
+        id: str | None = None,
+        email: str | None = None,
+        login: str | None = None,
+        team: str | None = None,
+        encoding: str | None = None,
+    ) -> Import:
+        """Add or update everyone on a class list. The options name its columns."""
+        columns = {"name": name, "id": id, "email": email, "login": login, "team": team}
+        listed = read_class_list(Path(file), columns, encoding)
+        with self._open() as league:
+            imported = import_class_list(league, listed, str(file))
+            return import_report(league.register(), imported)
+
+    def edit_entrant(
+        self,
+        entrant: str,
+        *,
+        name: str | None = None,
+        alias: str | None = None,
+        id: str | None = None,
+        email: str | None = None,
+        bot: str | None = None,
+    ) -> EntrantList:
+        """Change a person's or a team's details, or give them a `bot` that has no owner."""
+        with self._open() as league, league.store.database.transaction(write=True):
+            register = league.register()
+            found = register.set_ids(register.find(entrant), _ids(id, email))
+            if bot is not None:
+                found = register.assign(found, league.current(bot))
+            if name is not None:
+                found = register.rename(found, name, listed=True)
+            if alias is not None:
+                found = register.set_alias(found, alias)
+            return entrant_list(register, [found])
+
+    def join_team(self, team: str, *names: str) -> EntrantList:
+        """Put people in a team, which is made if it is new. Any member's hand-in is the team's."""
+        with self._changing_entrants() as register:
+            if register.with_alias(team):
+                team = register.find(team).name
+            return entrant_list(register, [register.join(team, list(map(register.find, names)))])
+
+    def leave_team(self, *names: str) -> EntrantList:
+        with self._changing_entrants() as register:
+            left = [register.update(register.find(name), team=None) for name in names]
+            return entrant_list(register, left)
+
+    def disqualify(self, *names: str) -> EntrantList:
+        """Bar people or teams. Their bots leave the table, and their hand-ins are refused."""
+        with self._changing_entrants() as register:
+            barred = [register.update(register.find(name), disqualified=True) for name in names]
+            return entrant_list(register, barred)
+
+    def extend(self, entrant: str, until: datetime | str) -> datetime:
+        """Give a person or a team a later deadline. Returns the one that they now have."""
+        with self._open() as league:
+            if league.settings.deadline is None:
+                raise ArenaError(
+                    f"This league has no deadline. Set one in {self.folder / SETTINGS}."
+                )
+            found = league.register().find(entrant)
+            extend(league, found, checked_moment("The new deadline", until))
+            return deadline_for(league, found) or league.settings.deadline
+
+    def remove_entrants(self, *names: str) -> list[str]:
+        """Take people or teams off the lists, and their bots out of play. Returns their names."""
+        with self._changing_entrants() as register:
+            found = list(map(register.find, names))
+            for entrant in found:
+                register.remove(entrant)
+            return [entrant.name for entrant in found]
+
+    # A course
 
     def collect(
         self,
@@ -279,12 +525,17 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
         stop: Event | None = None,
     ) -> Grades:
         """Each entrant's score against the baselines, after playing the games that it needs."""
-        with self._open() as league, league.running():
-            players, store = self._players(sandbox), league.store
+        deals, players = checked_deals(deals), self._players(sandbox)
+        with (
+            self._open() as league,
+            league.running(),
+            running(players, jobs, progress, stop) as runner,
+        ):
+            store = league.store
             baselines = enter_baselines(league, players, against)
             bots = graded_bots(store.bots.all(), league.register())
             groups = gauntlet.against_baselines(bots, baselines, league.settings.rules.players)
-            run = _play(league, players, groups, deals, jobs, progress, stop)
+            run = play_missing(league, runner, groups, deals)
             for baseline in baselines:
                 if baseline in run.suspensions:
                     raise ArenaError(
@@ -318,32 +569,119 @@ class League(EntrantMethods, HostingMethods, ResultMethods):
 
             return compare(league, box, starters, watch)
 
+    # Hosting
 
-def _play(
-    league: LeagueFolder,
-    players: Players,
-    groups: Sequence[BotIds] | None,
-    deals: int | None,
-    jobs: int | None,
-    progress: ProgressOption,
-    stop: Event | None,
-    cluster: ClusterAddress | None = None,
-    seconds: float = math.inf,
-) -> RunSummary:
-    """The round robin, or only these `groups`. Hold the league's lock."""
-    jobs, stop, usual = checked_jobs(jobs), stop or Event(), league.settings.deals
-    store, rules, is_timed = league.store, league.settings.rules, seconds < math.inf
-    deals = (settings.MAX_DEALS if is_timed else usual) if deals is None else checked_deals(deals)
-    timed = TimedRoundRobin(store, rules, deals, groups, seconds) if is_timed else None
-    schedule = timed or RoundRobin(store, rules, deals, groups)
-    if not (bots := schedule.bots.values()):
-        return RunSummary()
-    run = Run(league, schedule)
-    pool = players.pool(bots, league.snapshots, jobs, stop, cluster)
-    if deals > usual and groups is None and not timed:
-        settings.write_deals(league.folder / SETTINGS, deals)
-    with watching(progress, "Playing") as watch:
-        summary = run.play(pool, watch, stop)
-    if timed and timed.level > usual and groups is None:
-        settings.write_deals(league.folder / SETTINGS, timed.level)
-    return summary
+    def invite(self, *names: str, add: bool = False, organiser: bool = False) -> Invitations:
+        """New personal links, which revoke the old. With no names, for all who have none yet.
+
+        `add` first adds the names that are no entrant's. `organiser` gives the organiser's link.
+        """
+        with self._open() as league, league.store.database.transaction(write=True):
+            return invite(league, names, add=add, organiser=organiser)
+
+    def host(
+        self,
+        *,
+        host: str = "127.0.0.1",
+        port: int = USUAL_PORT,
+        https_cert: AnyPath | None = None,
+        https_key: AnyPath | None = None,
+        jobs: int | None = None,
+        sandbox: str | None = None,
+        scheduler: str | None = None,
+        tls_ca_file: AnyPath | None = None,
+        tls_cert: AnyPath | None = None,
+        tls_key: AnyPath | None = None,
+        on_ready: Callable[[str], None] | None = None,
+        stop: Event | None = None,
+    ) -> None:
+        """Take uploads, play the games and serve the site, until `stop` is set.
+
+        `on_ready` is given the address.
+        """
+        checked_number("--port", port, 0, 65535)
+        if (https_cert is None) != (https_key is None):
+            raise UsageError("--https-cert and --https-key go together. Give both.")
+        cluster = [
+            scheduler,
+            *(f and str(Path(f).absolute()) for f in (tls_ca_file, tls_cert, tls_key)),
+        ]
+        checked_cluster(scheduler, tls_ca_file, tls_cert, tls_key)
+        with self._open() as league:
+            title, _ = site_title(league.settings.title), league.secret
+        if (box := self._players(sandbox).sandbox.name) == "none":
+            raise UsageError(
+                "A host runs strangers' code, so it takes no uploads without a sandbox. Drop "
+                "--sandbox none, and unset CONQUIAN_SANDBOX."
+            )
+        from conquian_arena.server import jobs as host_jobs  # these need POSIX
+        from conquian_arena.server.serving import host_league
+        from conquian_arena.site.live import LiveSite
+        from conquian_arena.web.server import listen
+
+        folder, jobs = self.folder.absolute(), checked_jobs(jobs)
+        play = host_jobs.command(
+            "play", folder, sandbox=box, jobs=jobs, cluster=scheduler and cluster
+        )
+        with listen(host, port) as listener:
+            host_league(
+                LiveSite(folder, title, hosted=True),
+                folder,
+                listener,
+                sandbox=box,
+                play=play,
+                https=(Path(https_cert), Path(https_key)) if https_cert and https_key else None,
+                ready=on_ready or (lambda address: None),
+                stop=stop or Event(),
+            )
+
+    def backup(self, out: AnyPath) -> None:
+        """Copy the league to the new folder `out`, as it is at one moment, even while in use."""
+        with self._open_to_read() as league:
+            back_up(league, Path(out))
+
+    # Reaching the folder
+
+    def _open(self) -> LeagueFolder:
+        """The league, to be changed. A one-off run that stands in for it is soon deleted."""
+        if not self._was_named and self._given != DEFAULT_LEAGUE:
+            raise ArenaError(
+                f"League.open found only the one-off run {self.folder}, so nothing was changed. "
+                "Give it the league's folder, or make a league with League.create."
+            )
+        return self._open_to_read()
+
+    def _open_to_read(self, audience: Audience = "organiser") -> LeagueFolder:
+        return LeagueFolder(self.folder, audience)
+
+    @contextmanager
+    def _reading(self, audience: Audience = "organiser") -> Iterator[LeagueFolder]:
+        """The league at one moment, even if a run is adding to it."""
+        with self._open_to_read(audience) as league, league.store.database.transaction(write=False):
+            yield league
+
+    def _players(self, sandbox: str | None) -> Players:
+        return Players(sandbox, self.folder, self._objects)
+
+    @contextmanager
+    def _changing_entrants(self) -> Iterator[Register]:
+        """All of the changes are made, or none."""
+        with self._open() as league, league.store.database.transaction(write=True):
+            yield league.register()
+
+
+def _totals_at(league: LeagueFolder, as_of: datetime | str) -> Totals:
+    moment, history = checked_moment("--as-of", as_of, day_ends=True), league.store.history
+    if (known := history.unknown_before()) and moment.timestamp() < known:
+        since = format_moment(datetime.fromtimestamp(known).astimezone())
+        raise ArenaError(
+            f"This league's history begins at {since}. The release that played its earlier games "
+            "did not record when."
+        )
+    log.info("As of %s.", format_moment(moment))
+    return history.totals_at(moment.timestamp())
+
+
+def _ids(id: str | None, email: str | None) -> dict[str, str]:
+    given = {"student_id": id, "email": email}
+    return {kind: person_name(value) for kind, value in given.items() if value}

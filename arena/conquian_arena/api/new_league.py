@@ -3,13 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from threading import Event
 
 from conquian_arena.api.options import (
     AnyPath,
-    ProgressOption,
     seed_text,
-    watching,
 )
 from conquian_arena.errors import log
 from conquian_arena.intake.objects import AnyBot
@@ -19,9 +16,6 @@ from conquian_arena.league.settings import Settings
 from conquian_arena.league.stored_bots import StoredBot
 from conquian_arena.league.submissions import Submissions
 from conquian_arena.league.submitting import Submitter
-from conquian_arena.records.runs import RunSummary
-from conquian_arena.scheduling.run import Run
-from conquian_arena.scheduling.schedule import Schedule
 from conquian_arena.workers.players import Players
 
 
@@ -53,17 +47,3 @@ def new_league(
     with LeagueFolder(folder) as league, league.running():
         recent.prune()
         yield league, players, [version.id for version in versions]
-
-
-def play(
-    league: LeagueFolder,
-    schedule: Schedule,
-    players: Players,
-    jobs: int | None,
-    progress: ProgressOption,
-    stop: Event | None,
-) -> RunSummary:
-    run, stop = Run(league, schedule), stop or Event()
-    pool = players.pool(schedule.bots.values(), league.snapshots, jobs, stop)
-    with watching(progress, "Playing") as watch:
-        return run.play(pool, watch, stop)

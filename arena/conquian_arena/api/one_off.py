@@ -6,12 +6,13 @@ from pathlib import Path
 from threading import Event
 from typing import Unpack
 
-from conquian_arena.api.new_league import new_league, play
+from conquian_arena.api.new_league import new_league
 from conquian_arena.api.options import (
     AnyPath,
     GameOptions,
     ProgressOption,
     checked_jobs,
+    running,
     settings_from,
 )
 from conquian_arena.errors import UsageError, log
@@ -69,7 +70,8 @@ def match(
         plan = home.store, rules, settings.deals
         sides = ids[0], *_copies_of_first(ids[1:], bots[1:], home)
         schedule = SequentialTest(*plan, test, sides) if test else RoundRobin(*plan)
-        run = play(home, schedule, players, jobs, progress, stop)
+        with running(players, jobs, progress, stop) as runner:
+            run = runner.play(home, schedule)
         result = match_result(home.store.tallies.totals(), sides, test)
         return replace(result, folder=home.folder, run=run)
 
@@ -116,5 +118,6 @@ def tournament(
         )
     with new_league(named, settings, seed, out, sandbox) as (home, players, _):
         schedule = RoundRobin(home.store, rules, settings.deals)
-        run = play(home, schedule, players, jobs, progress, stop)
+        with running(players, jobs, progress, stop) as runner:
+            run = runner.play(home, schedule)
         return replace(standings(home.store.tallies.totals()), folder=home.folder, run=run)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from threading import Event
 from typing import Any, Literal, TypedDict
 
 from conquian import ConquianError, Rules
@@ -19,7 +20,9 @@ from conquian_arena.records.moments import parse_moment
 from conquian_arena.records.runs import Progress
 from conquian_arena.records.units import parse_duration, parse_memory
 from conquian_arena.reports.listing import Query
+from conquian_arena.scheduling.run import Runner
 from conquian_arena.workers.cluster import ClusterAddress
+from conquian_arena.workers.players import Players
 
 AnyPath = str | os.PathLike[str]
 ProgressOption = bool | Callable[[Progress], None]
@@ -53,7 +56,7 @@ def settings_from(
     if usual and options.get("rules") is None:
         options = options | {"rules": usual.rules}
     rules = _rules(options)
-    deals = rule_set(rules).default_deals if deals is None else checked_deals(deals)
+    deals = checked_deals(deals) or rule_set(rules).default_deals
     return Settings(rules, deals, limits_from(options, usual.limits if usual else Limits()))
 
 
@@ -84,8 +87,8 @@ def _rules(options: GameOptions) -> Rules:
         raise UsageError(str(error)) from None
 
 
-def checked_deals(deals: int) -> int:
-    return checked_number("--deals", deals, 1, MAX_DEALS)
+def checked_deals(deals: int | None) -> int | None:
+    return None if deals is None else checked_number("--deals", deals, 1, MAX_DEALS)
 
 
 def checked_jobs(jobs: int | None) -> int | None:
@@ -160,6 +163,19 @@ def watching(
             yield show
     else:
         yield lambda progress: None
+
+
+@contextmanager
+def running(
+    players: Players,
+    jobs: int | None,
+    progress: ProgressOption,
+    stop: Event | None,
+    cluster: ClusterAddress | None = None,
+) -> Iterator[Runner]:
+    """Yield what plays a schedule as these arguments ask."""
+    with watching(progress, "Playing") as watch:
+        yield Runner(players, watch, stop or Event(), checked_jobs(jobs), cluster)
 
 
 def checked_cluster(address: str | None, *tls_files: AnyPath | None) -> ClusterAddress | None:

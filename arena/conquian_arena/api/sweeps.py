@@ -13,7 +13,7 @@ from typing import Any, Unpack
 
 from conquian import Bot
 from conquian._arena import rule_set
-from conquian_arena.api.new_league import new_league, play
+from conquian_arena.api.new_league import new_league
 from conquian_arena.api.options import (
     AnyPath,
     GameOptions,
@@ -21,6 +21,7 @@ from conquian_arena.api.options import (
     checked_jobs,
     checked_number,
     checked_time,
+    running,
     seed_text,
     settings_from,
 )
@@ -80,7 +81,8 @@ def sweep(
         fillings = [tuple(others[at : at + seats - 1]) for at in range(0, len(others), seats - 1)]
         stages = sweep_stages(league.store, race, variants, fillings, seconds)
         schedule = Staged(league.store, league.store.bots.all(), stages, games)
-        run = play(league, schedule, players, jobs, progress, stop)
+        with running(players, jobs, progress, stop) as runner:
+            run = runner.play(league, schedule)
         totals, entered = league.store.tallies.totals(), list(zip(variants, grid, strict=True))
         result = sweep_result(totals, race, entered, [each[0] for each in fillings])
         return replace(result, folder=league.folder, run=run)

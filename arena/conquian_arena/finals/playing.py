@@ -1,19 +1,16 @@
 """Plays a league's final, for `League.final`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from math import comb, inf
-from threading import Event
 
 from conquian._arena import rule_set
 from conquian_arena.finals.report import Final, final_result
 from conquian_arena.finals.stored import apply_sanctions, final_stages, read_final, save_final
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.records.runs import Progress, RunSummary
-from conquian_arena.scheduling.run import Run
+from conquian_arena.records.runs import RunSummary
+from conquian_arena.scheduling.run import Runner
 from conquian_arena.scheduling.staged import Staged, Wanted
-from conquian_arena.workers.cluster import ClusterAddress
-from conquian_arena.workers.players import Players
 
 _USUAL_DEPTH = 5  # the default budget, in ordinary round robins between the finalists
 _LEAST_PAIRINGS = 6  # in that budget, since a small final is as close as a large one
@@ -23,16 +20,13 @@ _NO_LIMIT = 10**9
 def play_final(
     league: LeagueFolder,
     final: LeagueFolder,
-    players: Players,
+    runner: Runner,
     *,
     deals: int,
     games: int | None,
     seconds: float,
-    jobs: int | None,
-    cluster: ClusterAddress | None,
-    watch: Callable[[Progress], None],
-    stop: Event,
 ) -> Final:
+    """Play what the final lacks, within a budget of `games` and of `seconds`."""
     with final.running():
         store, record, rules = final.store, read_final(final), final.settings.rules
         asked = games or (_NO_LIMIT if seconds < inf else 0)
@@ -58,7 +52,5 @@ def play_final(
             record.finished = True
             save_final(final, record)
 
-        run = Run(final, Staged(store, bots, saving(), games))
-        pool = players.pool(bots, final.snapshots, jobs, stop, cluster)
-        summary = run.play(pool, watch, stop)
+        summary = runner.play(final, Staged(store, bots, saving(), games))
         return replace(final_result(league, final), run=summary)

@@ -4,6 +4,7 @@ import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from threading import Event
 from time import monotonic
 
@@ -15,10 +16,32 @@ from conquian_arena.records.runs import Forfeits, Progress, RunEnding, RunSummar
 from conquian_arena.records.totals import seated
 from conquian_arena.referee import dealing, faults
 from conquian_arena.scheduling.schedule import Finished, PlannedBlock, Schedule
+from conquian_arena.workers.cluster import ClusterAddress
+from conquian_arena.workers.players import Players
 from conquian_arena.workers.pool import WorkerPool
 
 _MOST_LOST_WORKERS = 5  # in a row, over one rotation of one lineup
 _LOOK_EVERY = 0.1  # seconds
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Starts every run. It knows where the bots play, who is told of progress, and when to stop."""
+
+    players: Players
+    watch: Callable[[Progress], None]
+    stop: Event
+    jobs: int | None = None
+    cluster: ClusterAddress | None = None
+
+    def play(
+        self, league: LeagueFolder, schedule: Schedule, on_start: Callable[[], None] = lambda: None
+    ) -> RunSummary:
+        """Play the schedule's games. `on_start` is called once every bot is known to be fit."""
+        run, bots = Run(league, schedule), schedule.bots.values()
+        pool = self.players.pool(bots, league.snapshots, self.jobs, self.stop, self.cluster)
+        on_start()
+        return run.play(pool, self.watch, self.stop)
 
 
 class Run:

@@ -16,7 +16,27 @@ LAST_ADDRESS = "host_address"  # a fact: where the host last listened
 _MOST_ENTRANTS = 2_000  # past this, a leaked code admits nobody more
 
 
-def invitees(league: LeagueFolder, register: Register, names: Sequence[str]) -> list[Entrant]:
+def invite(
+    league: LeagueFolder, names: Sequence[str], *, add: bool, organiser: bool
+) -> "Invitations":
+    """Make new personal links, as `League.invite` describes."""
+    register, address = league.register(), league_address(league)
+
+    def invitation(id: int | None, name: str, email: str | None) -> Invitation:
+        token = league.store.tokens.invite(id)
+        return Invitation(name, token, personal_link(address, token), email)
+
+    for name in names:
+        if add and not register.with_name_or_id(name):
+            register.enrol(name, {})  # refused if someone has it as their alias
+    people = _invitees(league, register, names) if names or not organiser else []
+    made = [invitation(person.id, person.name, person.ids.get("email")) for person in people]
+    if organiser:
+        made.append(invitation(None, "the organiser", None))
+    return Invitations(made)
+
+
+def _invitees(league: LeagueFolder, register: Register, names: Sequence[str]) -> list[Entrant]:
     """A team stands for its members. With no names, everyone who has no invitation yet."""
     if names:
         found = map(register.find, names)

@@ -12,7 +12,7 @@ from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.league.settings import Settings
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.runs import Progress, RunEnding
-from conquian_arena.scheduling.run import Run
+from conquian_arena.scheduling.run import Runner
 from conquian_arena.server.ladder import Ladder
 from conquian_arena.store.lock import locked
 from conquian_arena.workers.cluster import ClusterAddress
@@ -75,9 +75,8 @@ class Unattended:
             due = now + max(_LOOK_EVERY, (time.monotonic() - now) / _PLANNING_SHARE)
 
         if ladder.has_games:
-            bots = ladder.bots.values()
-            pool = self.players.pool(bots, league.snapshots, self.jobs, stop, self.cluster)
-            summary = Run(league, ladder).play(pool, watch, stop)
+            runner = Runner(self.players, watch, stop, self.jobs, self.cluster)
+            summary = runner.play(league, ladder)
             for bot, why in summary.suspensions.items():
                 log.info("%s is suspended. %s", bot.name, why)
             if summary.games:

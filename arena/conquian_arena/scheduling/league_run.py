@@ -1,0 +1,43 @@
+"""Plays the games that a lasting league lacks."""
+
+import math
+from collections.abc import Sequence
+
+from conquian_arena.league.folder import SETTINGS, LeagueFolder
+from conquian_arena.league.settings import MAX_DEALS, write_deals
+from conquian_arena.records.runs import RunSummary
+from conquian_arena.records.totals import BotIds
+from conquian_arena.scheduling.round_robin import RoundRobin
+from conquian_arena.scheduling.run import Runner
+from conquian_arena.scheduling.timed import TimedRoundRobin
+
+
+def play_missing(
+    league: LeagueFolder,
+    runner: Runner,
+    groups: Sequence[BotIds] | None,
+    deals: int | None,
+    seconds: float = math.inf,
+) -> RunSummary:
+    """Play the round robin, or only these `groups`. Hold the league's lock.
+
+    A whole round robin that goes deeper than the league's setting raises that setting.
+    """
+    store, rules, usual = league.store, league.settings.rules, league.settings.deals
+    timed = None
+    if seconds < math.inf:
+        timed = TimedRoundRobin(store, rules, deals or MAX_DEALS, groups, seconds)
+    schedule = timed or RoundRobin(store, rules, deals or usual, groups)
+    if not schedule.bots:
+        return RunSummary()
+
+    def save_depth() -> None:
+        depth = timed.level if timed else deals or usual
+        if depth > usual and groups is None:
+            write_deals(league.folder / SETTINGS, depth)
+
+    if not timed:  # saved at the start, so that the next run finishes one that was killed
+        return runner.play(league, schedule, on_start=save_depth)
+    summary = runner.play(league, schedule)
+    save_depth()
+    return summary
