@@ -1,7 +1,6 @@
 """Limits are the organiser's to set. One that no bot could meet stops the run, and blames none."""
 
 import pytest
-import tomlkit
 
 from command import conquian, write_bot
 from conquian_arena import ArenaError, League, Refused, UsageError, match
@@ -18,9 +17,7 @@ def test_a_limit_that_no_bot_can_meet_stops_the_run_and_suspends_nobody(
     league = League.create(tmp_path / "league", deals=2)
     league.submit("random", "greedy")
     path = league.folder / "league.toml"
-    settings = tomlkit.parse(path.read_text())
-    settings.update(memory=memory, start_time=start_time)
-    path.write_text(tomlkit.dumps(settings))
+    path.write_text(f'deals = 2\nmemory = "{memory}"\nstart_time = "{start_time}"\n')
     with pytest.raises(ArenaError, match=f"(?s)Not even the simplest bot.*{named}"):
         league.run(jobs=1)
     assert league.games().rows() == []

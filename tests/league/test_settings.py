@@ -1,4 +1,5 @@
 import codecs
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -8,13 +9,13 @@ from conquian import Rules
 from conquian_arena.errors import ArenaError
 from conquian_arena.league.settings import (
     Settings,
-    parse_duration,
-    parse_size,
+    copy_without_deadline,
     read,
     render,
     write_deals,
 )
 from conquian_arena.records.bots import Limits
+from conquian_arena.records.units import parse_duration, parse_size
 
 CLASSIC = Settings(Rules.classic(), 200, Limits(), 100_000_000, 5000)
 CUSTOM = Settings(
@@ -39,6 +40,14 @@ def saved(path, text, encoding="utf-8"):
 @pytest.mark.parametrize("chosen", [CLASSIC, CUSTOM, Settings(Rules.rummy(), 200)])
 def test_what_is_written_is_read_back(path, chosen):
     assert read(saved(path, render(chosen))) == chosen
+
+
+def test_the_written_file_offers_every_setting_and_each_offer_can_be_read(path):
+    text = re.sub(r"(?m)^# (\w+ = )", r"\1", render(CUSTOM))
+    keys = vars(CUSTOM) | vars(CUSTOM.limits) | CUSTOM.rules.to_dict()
+    assert set(re.findall(r"(?m)^(\w+) = ", text)) == keys.keys() - {"limits", "name"}
+    chosen = read(saved(path, text))
+    assert (chosen.max_package_bytes, chosen.install_time, chosen.late) == (10**9, 300, "mark")
 
 
 def test_an_empty_file_gives_the_defaults(path):
@@ -177,6 +186,7 @@ def test_damaged_files_give_only_our_own_errors(path):
         ("# ours\r\nDeals = 5  # for now\r\n", "# ours\r\nDeals = 40  # for now\r\n"),
         ("# deals = 200\nmax_files = 9\n", "deals = 40\nmax_files = 9\n"),
         ("max_files = 9 # año", "max_files = 9 # año\ndeals = 40\n"),
+        (" 'deals'='5'#x\n# deals = 3\n", " 'deals'=40#x\n# deals = 3\n"),
     ],
 )
 def test_writing_deals_changes_nothing_else(path, before, after):
@@ -186,6 +196,20 @@ def test_writing_deals_changes_nothing_else(path, before, after):
     assert path.read_bytes().decode() == after
     assert path.stat().st_mode & 0o777 == 0o640
     assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("text", ['deals = """\n5"""', 'title = """\ndeals = 5\n"""\ndeals = 5'])
+def test_writing_deals_never_spoils_text_that_spans_lines(path, text):
+    with pytest.raises(ArenaError, match="on one line"):
+        write_deals(saved(path, text), 40)
+    assert path.read_text() == text
+
+
+@pytest.mark.parametrize("line", ["", "Deadline = 2027-03-04 17:00:00  # ours\n"])
+def test_a_copy_loses_only_its_deadline(path, line):
+    copy = path.with_name("copy.toml")
+    copy_without_deadline(saved(path, f"# año\n{line}deals = 5 # few\n"), copy)
+    assert copy.read_text() == "# año\ndeals = 5 # few\n"
 
 
 def test_deals_that_could_not_be_read_back_are_not_written(path):

@@ -1,14 +1,16 @@
 """league.toml: what is played, how much of it, and within which limits."""
 
+import json
 import os
 import re
 import shutil
 import tempfile
+import textwrap
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from packaging.utils import canonicalize_name
 from pydantic_core import CoreSchema, core_schema
@@ -23,28 +25,8 @@ from conquian_arena.records.schemas import LARGEST, expected, parsed
 from conquian_arena.records.toml_file import TomlFile
 from conquian_arena.records.units import LEAST_MEMORY, format_size, parse_duration, parse_size
 
-__all__ = [
-    "MAX_DEALS",
-    "Settings",
-    "load",
-    "parse",
-    "parse_duration",
-    "parse_size",
-    "read",
-    "render",
-    "write_deals",
-]
-
 MAX_DEALS = 10_000_000
 ANY = ("*",)
-_OPTION_HELP = {
-    "players": "2, 3 or 4",
-    "scoring": '"deadwood", "cards" or "single"',
-    "pickup": '"pair", "any" or "second"',
-    "turnovers": "how often the discards become a new stock, 0 to 5",
-    "target": "the score that ends a game; its default follows scoring",
-    "max_rounds": "a game ends after this many rounds at the latest",
-}
 
 
 @dataclass(frozen=True)
@@ -78,18 +60,14 @@ def parse(label: str, data: bytes) -> Settings:
     """The settings in a file's bytes. A key that is left out has its default."""
     file = TomlFile(label, data, _SCHEMAS)
 
-    def given(*keys: str) -> dict[str, Any]:
-        return {key: file.values[key] for key in keys if key in file.values}
+    def given(kind: type) -> dict[str, Any]:
+        keys = {each.name for each in fields(kind)}
+        return {key: value for key, value in file.values.items() if key in keys}
 
     rules = _rules(file)
-    return Settings(
-        rules=rules,
-        deals=file.values.get("deals", rule_set(rules).default_deals),
-        limits=Limits(**given("move_time", "start_time", "memory")),
-        **given("max_bytes", "max_files", "packages", "max_package_bytes", "install_time"),
-        **given("title", "deadline", "late"),
-        **given("address", "join_code", "daily_uploads", "entrant_disk", "browser_games"),
-    )
+    values = given(Settings) | {"rules": rules, "limits": Limits(**given(Limits))}
+    values.setdefault("deals", rule_set(rules).default_deals)
+    return Settings(**values)
 
 
 def render(settings: Settings) -> str:
@@ -98,79 +76,28 @@ def render(settings: Settings) -> str:
     `deals` and the rules' options are commented out while they have their defaults. Those defaults
     depend on `rules` and `scoring`, which the organiser may change by hand.
     """
-    rules, limits = settings.rules, settings.limits
-    chosen = rules if rule_set(rules).has_options else Rules.rummy()
-    options = []
-    for key, meaning in _OPTION_HELP.items():
-        usual = Rules.rummy(scoring=chosen.scoring) if key == "target" else Rules.rummy()
-        line = _line(key, getattr(chosen, key), default=getattr(usual, key))
-        options.append(f"{line:<24}# {meaning}")
-    option_lines = "\n".join(options)
-    usual_deals = " and ".join(
-        f"{each.default_deals} for {each.name}" for each in RULE_SETS.values()
-    )
-    return f"""\
-# The settings of this league. To use a line that starts with "#", remove the "#".
+    rules = settings.rules
+    options = rules if rule_set(rules).has_options else Rules.rummy()
+    values = vars(settings) | vars(settings.limits) | options.to_dict() | {"rules": rules.name}
+    usual = Rules.rummy().to_dict()
+    usual["target"] = Rules.rummy(scoring=options.scoring).target
+    usual["deals"] = rule_set(rules).default_deals
 
-# "classic" or "rummy". The rules cannot change once the league has games.
-rules = "{rules.name}"
-
-# Options of rummy only.
-{option_lines}
-
-# Deals for each pair of bots: {usual_deals}, unless set here.
-# Each is played once in every seat rotation. If you raise it, only the added deals are played.
-{_line("deals", settings.deals, default=rule_set(rules).default_deals)}
-
-# A bot's time for one decision and for starting up: seconds, or text like "500ms".
-move_time = {limits.move_time!r}
-start_time = {limits.start_time!r}
-
-# The memory that a bot's process may use.
-memory = "{format_size(limits.memory)}"
-
-# The largest submission, unpacked.
-max_bytes = "{format_size(settings.max_bytes)}"
-max_files = {settings.max_files}
-
-# What a bot's requirements.txt may ask for: a list of names, or "any". Without this line, nothing
-# is installed.
-# packages = ["scikit-learn", "onnxruntime"]
-
-# The name on the league's site.
-# title = "Conquian league"
-
-# With no zone, the time is this machine's. A later entry is refused, or taken and marked as late.
-# deadline = "2027-03-04 17:00 Europe/Madrid"
-# late = "mark"
-
-# For `conquian host`: the address that entrants use, a code with which anyone may join, and the
-# most that one entrant may upload.
-# address = "https://example.org/league/"
-# join_code = "a few words of your own"
-# daily_uploads = {Settings.daily_uploads}
-# entrant_disk = "{format_size(Settings.entrant_disk)}"
-
-# How many entrants may be playing a bot on the host's site at once. 0 turns that off.
-# browser_games = {Settings.browser_games}
-"""
+    lines = ['# The settings of this league. To use a line that starts with "#", remove the "#".']
+    for key, setting in _TABLE.items():
+        value = setting.example or values[key]
+        line = f"{key} = {json.dumps(setting.written(value))}"
+        if setting.example or value == usual.get(key):
+            line = f"# {line}"
+        lines += ["", *(f"# {text}" for text in textwrap.wrap(setting.help, 96)), line]
+    return "\n".join(lines) + "\n"
 
 
 def write_deals(path: Path, deals: int) -> None:
     """Set `deals` in `path`, atomically. Comments and line ends stay; the file becomes UTF-8."""
-    import tomlkit
-
     if not 1 <= deals <= MAX_DEALS:
         raise ArenaError(f"deals must be from 1 to {MAX_DEALS:,}, not {deals}.")
-    data = load(path)
-    key = TomlFile(str(path), data, _SCHEMAS).spelling.get("deals")
-    original = toml_file.decode(data)
-    text = toml_file.tidy(original)
-    if key is None:
-        text = re.sub(r"(?m)^# deals = [1-9][0-9]*$", f"deals = {deals}", text, count=1)
-    document = tomlkit.parse(text)
-    document[key or "deals"] = deals
-    text = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in original else "\n")
+    text = TomlFile(str(path), load(path), _SCHEMAS).edited("deals", deals)
     try:
         _replace(path.resolve(), text.encode())
     except OSError as error:
@@ -178,13 +105,8 @@ def write_deals(path: Path, deals: int) -> None:
 
 
 def copy_without_deadline(path: Path, target: Path) -> None:
-    import tomlkit
-
-    data = load(path)
-    document = tomlkit.parse(toml_file.tidy(toml_file.decode(data)))
-    if key := TomlFile(str(path), data, _SCHEMAS).spelling.get("deadline"):
-        del document[key]
-    target.write_text(tomlkit.dumps(document), encoding="utf-8")
+    text = TomlFile(str(path), load(path), _SCHEMAS).edited("deadline", None)
+    target.write_bytes(text.encode())
 
 
 def _replace(path: Path, data: bytes) -> None:
@@ -198,11 +120,6 @@ def _replace(path: Path, data: bytes) -> None:
         os.replace(draft, path)
     finally:
         Path(draft).unlink(missing_ok=True)
-
-
-def _line(key: str, value: object, *, default: object) -> str:
-    line = f'{key} = "{value}"' if isinstance(value, str) else f"{key} = {value}"
-    return f"# {line}" if value == default else line
 
 
 def load(path: Path) -> bytes:
@@ -233,7 +150,7 @@ def _from_text(parse: Callable[[str], object]) -> CoreSchema:
     return parsed(lambda value: parse(str(value).strip()))
 
 
-def _one_of(words: Collection[str]) -> CoreSchema:
+def _one_of(words: Collection[Any]) -> CoreSchema:
     def parse(text: str) -> str:
         if text.casefold() not in words:
             hint = did_you_mean(text, words)
@@ -250,11 +167,21 @@ def _integer(wanted: str, least: int, most: int) -> CoreSchema:
     return expected(wanted, core_schema.chain_schema([digits, number]))
 
 
-def _size(least: int, example: str) -> CoreSchema:
-    """A size below `least` is most likely a bare number that was meant as megabytes."""
-    enough = core_schema.int_schema(ge=least)
-    wanted = f'at least {format_size(least)}, written with its unit as in "{example}"'
-    return core_schema.chain_schema([_from_text(parse_size), expected(wanted, enough)])
+class _Setting(NamedTuple):
+    """One key of league.toml. Its default is the field's, in `Settings`, `Limits` or `Rules`."""
+
+    schema: CoreSchema
+    help: str
+    example: object = None  # if there is one, a new file has it as a comment and sets no value
+    written: Callable[[Any], object] = lambda value: value
+
+
+def _size(least: int, like: str, help: str, example: int | None = None) -> _Setting:
+    """A size. One below `least` is most likely a bare number that was meant as megabytes."""
+    wanted = f'at least {format_size(least)}, written with its unit as in "{like}"'
+    enough = expected(wanted, core_schema.int_schema(ge=least))
+    schema = core_schema.chain_schema([_from_text(parse_size), enough])
+    return _Setting(schema, help, example, format_size)
 
 
 def _packages(value: object) -> tuple[str, ...]:
@@ -282,27 +209,73 @@ def _join_code(text: str) -> str:
 
 _COUNT = _integer(f"a whole number from 1 to {MAX_DEALS:,}", 1, MAX_DEALS)
 _OPTION_NUMBER = _integer("a whole number", -LARGEST, LARGEST)  # Rules checks its range
-_SCHEMAS = {
-    "rules": _one_of(RULE_SETS),
-    **{
-        key: _OPTION_NUMBER if isinstance(valid, range) else _one_of(valid)
-        for key, valid in OPTIONS.items()
-    },
-    "deals": _COUNT,
-    "move_time": _from_text(parse_duration),
-    "start_time": _from_text(parse_duration),
-    "memory": _size(LEAST_MEMORY, "512 MiB"),
-    "max_bytes": _size(1000, "100 MB"),
-    "max_files": _COUNT,
-    "title": _from_text(str),
-    "deadline": parsed(parse_moment),
-    "late": _one_of(("refuse", "mark")),
-    "address": _from_text(_address),
-    "join_code": _from_text(_join_code),
-    "daily_uploads": _COUNT,
-    "entrant_disk": _size(1000, "1 GB"),
-    "browser_games": _integer("a whole number from 0 to 100", 0, 100),
-    "packages": parsed(_packages),
-    "max_package_bytes": _size(1000, "1 GB"),
-    "install_time": _from_text(parse_duration),
+_TIME = _from_text(parse_duration)
+_USUAL_DEALS = " and ".join(f"{each.default_deals} for {each.name}" for each in RULE_SETS.values())
+_TABLE = {
+    "rules": _Setting(
+        _one_of(RULE_SETS), '"classic" or "rummy". They cannot change once the league has games.'
+    ),
+    "players": _Setting(_OPTION_NUMBER, "Rummy only: 2, 3 or 4."),
+    "scoring": _Setting(
+        _one_of(OPTIONS["scoring"]), 'Rummy only: "deadwood", "cards" or "single".'
+    ),
+    "pickup": _Setting(_one_of(OPTIONS["pickup"]), 'Rummy only: "pair", "any" or "second".'),
+    "turnovers": _Setting(
+        _OPTION_NUMBER,
+        "Rummy only: how often the discards become a new stock, 0 to 5.",
+    ),
+    "target": _Setting(
+        _OPTION_NUMBER,
+        "Rummy only: the score that ends a game. Its default follows scoring.",
+    ),
+    "max_rounds": _Setting(_OPTION_NUMBER, "Rummy only: the most rounds in a game."),
+    "deals": _Setting(
+        _COUNT,
+        f"Deals for each pair of bots: {_USUAL_DEALS}, unless set here. Each is played once in "
+        "every seat rotation. If you raise it, only the added deals are played.",
+    ),
+    "move_time": _Setting(_TIME, 'A bot\'s time for one decision: seconds, or text like "500ms".'),
+    "start_time": _Setting(_TIME, "A bot's time for starting up."),
+    "memory": _size(LEAST_MEMORY, "512 MiB", "The memory that a bot's process may use."),
+    "max_bytes": _size(1000, "100 MB", "The largest submission, unpacked."),
+    "max_files": _Setting(_COUNT, "The most files in a submission."),
+    "packages": _Setting(
+        parsed(_packages),
+        'What a bot\'s requirements.txt may ask for: a list of names, or "any". Without this line, '
+        "nothing is installed.",
+        ["scikit-learn", "onnxruntime"],
+    ),
+    "max_package_bytes": _size(
+        1000, "1 GB", "The most that one bot's packages may hold.", Settings.max_package_bytes
+    ),
+    "install_time": _Setting(
+        _TIME, "The time to install one bot's packages.", Settings.install_time
+    ),
+    "title": _Setting(_from_text(str), "The name on the league's site.", "Conquian league"),
+    "deadline": _Setting(
+        parsed(parse_moment),
+        "When entries close. With no zone, the time is this machine's.",
+        "2027-03-04 17:00 Europe/Madrid",
+    ),
+    "late": _Setting(
+        _one_of(("refuse", "mark")), 'Whether to "refuse" a later entry, or "mark" it.', "mark"
+    ),
+    "address": _Setting(
+        _from_text(_address),
+        "For `conquian host`, as are all that follow: the address that entrants use.",
+        "https://example.org/league/",
+    ),
+    "join_code": _Setting(
+        _from_text(_join_code), "A code with which anyone may join.", "a few words of your own"
+    ),
+    "daily_uploads": _Setting(_COUNT, "One entrant's uploads in a day.", Settings.daily_uploads),
+    "entrant_disk": _size(
+        1000, "1 GB", "The room for one entrant's uploads.", Settings.entrant_disk
+    ),
+    "browser_games": _Setting(
+        _integer("a whole number from 0 to 100", 0, 100),
+        "How many entrants may be playing a bot on the site at once. 0 turns that off.",
+        Settings.browser_games,
+    ),
 }
+_SCHEMAS = {key: setting.schema for key, setting in _TABLE.items()}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Mapping
+from contextlib import suppress
 from typing import Any
 
 import tomli  # tomllib gives an error's line only inside its message
@@ -69,7 +70,9 @@ class TomlFile:
                 f"{label} is over {MAX_BYTES >> 10} KiB, too long for a settings file."
             )
         self._label = label
-        text = tidy(decode(data))
+        original = decode(data)
+        self._line_end = "\r\n" if "\r\n" in original else "\n"
+        self._text = text = tidy(original)
         self._lines = text.split("\n")
         self.values: dict[str, Any] = {}  # only the keys that are set, in the file's order
         self.spelling: dict[str, str] = {}  # how the file writes each key
@@ -91,6 +94,27 @@ class TomlFile:
                 self.values[key] = validate(SchemaValidator(schemas[key]), value)
             except Invalid as invalid:
                 raise self.error(key, invalid.sentence(key)) from None
+
+    def edited(self, key: str, number: int | None) -> str:
+        """The file's text with `key` set to `number`, or taken out for None. Comments stay."""
+        written = self.spelling.get(key, key)
+        setting = rf"""(?m)^([ \t]*["']?{re.escape(written)}["']?[ \t]*=[ \t]*)[^#\n]*[^#\s]"""
+        if number is None:
+            text = re.sub(rf"{setting}.*\n?", "", self._text)
+        elif key in self.values:
+            text = re.sub(setting, rf"\g<1>{number}", self._text)
+        else:
+            line = f"{key} = {number}"
+            text, uncommented = re.subn(rf"(?m)^# {key} = \d+$", line, self._text, count=1)
+            if not uncommented:
+                text = f"{text.rstrip()}\n{line}\n".lstrip()
+        # The patterns know nothing of text that spans lines, so the parser has the last word.
+        with suppress(tomli.TOMLDecodeError):
+            before, after = tomli.loads(self._text), tomli.loads(text)
+            before.pop(written, None)
+            if after.pop(written, None) == number and after == before:
+                return text.replace("\n", self._line_end)
+        raise self._error(None, f"cannot change {key}. Write each setting on one line.")
 
     def error(self, key: str, problem: str) -> ArenaError:
         """An error that names the line on which `key` is set."""

@@ -1,14 +1,14 @@
 """How far a run has come, and how long the rest should take, from each bot's measured pace."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from operator import sub
 from time import monotonic
 from typing import NamedTuple
 
 from conquian_arena.records.blocks import Block
 from conquian_arena.records.runs import Progress, SlowBot
-from conquian_arena.records.totals import BotIds
 from conquian_arena.scheduling.missing_games import MissingGames
+from conquian_arena.scheduling.schedule import Pace
 from conquian_arena.store import Stored
 
 # A forecast waits for one of these, in seconds and games of steady play. Among fewer games, one
@@ -42,44 +42,34 @@ class Forecast:
         self._by_bot: Counter[int] = Counter()
         for lineup, games in self._by_lineup.items():
             self._by_bot.update(dict.fromkeys(self._lineups[lineup], games))
-        self._games: Counter[int] = Counter()
-        self._decisions: Counter[int] = Counter()
-        self._seconds: defaultdict[int, float] = defaultdict(float)
+        self.pace = Pace()
 
     @property
     def untimed(self) -> set[int]:
-        return {bot for bot, left in self._by_bot.items() if left and not self._games[bot]}
+        return {bot for bot, left in self._by_bot.items() if left and not self.pace.games[bot]}
 
     def add(self, block: Block, stored: Stored) -> None:
         games = len(stored.games)
         self.done += games
         self._take(block.lineup, games)
-        for bot, spent in zip(block.bots, stored.usage, strict=True):
-            self._games[bot.id] += games
-            self._decisions[bot.id] += spent.decisions
-            self._seconds[bot.id] += spent.seconds
+        self.pace.add(block, stored)
 
     def withdraw(self, bot: int) -> None:
         for lineup, bots in self._lineups.items():
             if bot in bots:
                 self._take(lineup, self._by_lineup[lineup])
 
-    def seconds_a_game(self, bots: BotIds) -> float | None:
-        """The bots' own time; None if one of them has yet to finish a game."""
-        if all(self._games[bot] for bot in bots):
-            return sum(map(self._pace, bots))
-        return None
-
     def progress(self, workers: int) -> Progress:
         seconds = monotonic() - self._began
         total = self.done + self._left
-        now = _Spent(seconds, self.done, self.visits, sum(self._seconds.values()), self.starting)
+        thinking = sum(self.pace.seconds.values())
+        now = _Spent(seconds, self.done, self.visits, thinking, self.starting)
         if self._steady is None and not self.untimed:
             self._steady = now
         since = _Spent(*map(sub, now, self._steady or now))
         if not any(since.clock >= clock and since.games >= games for clock, games in _EVIDENCE):
             return Progress(self.done, total)
-        ahead = {bot: left * self._pace(bot) for bot, left in self._by_bot.items() if left}
+        ahead = {bot: n * self.pace.seconds_a_game([bot]) for bot, n in self._by_bot.items() if n}
         # Starts follow the changes of opponent. All else, such as refereeing, follows the games.
         starts = since.starting * max(0, self._visit_count - self.visits) / (since.visits + 10)
         rest = max(0.0, since.clock * workers - since.thinking - since.starting) / since.games
@@ -90,13 +80,10 @@ class Forecast:
         """Up to three bots that have the most thinking `ahead`, if each has a real part of it."""
         slow = []
         for bot in sorted(ahead, key=ahead.__getitem__, reverse=True)[:3]:
-            decision = self._seconds[bot] / max(1, self._decisions[bot])
+            decision = self.pace.seconds[bot] / max(1, self.pace.decisions[bot])
             if decision >= _SLOW and ahead[bot] > 0.1 * sum(ahead.values()):
                 slow.append(SlowBot(self._playing[bot], ahead[bot] / work, decision))
         return tuple(slow)
-
-    def _pace(self, bot: int) -> float:
-        return self._seconds[bot] / self._games[bot]
 
     def _take(self, lineup: int, games: int) -> None:
         games = min(games, self._by_lineup[lineup])

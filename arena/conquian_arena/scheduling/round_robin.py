@@ -10,7 +10,7 @@ from conquian_arena.records.totals import BotIds
 from conquian_arena.scheduling.block_queue import BlockQueue
 from conquian_arena.scheduling.forecast import Forecast
 from conquian_arena.scheduling.missing_games import MissingGames
-from conquian_arena.scheduling.schedule import PlannedBlock, Schedule, block_size
+from conquian_arena.scheduling.schedule import PlannedBlock, Schedule
 from conquian_arena.store import Store, Stored
 
 
@@ -78,7 +78,7 @@ class RoundRobin(Schedule):
         for lineup, missing, stage in self._missing.visits(self._forecast.untimed):
             self._forecast.visits += 1
             while any(missing) and self._withdrawn.isdisjoint(lineup.bots):
-                size = block_size(self._forecast.seconds_a_game(lineup.bots))
+                size = self._forecast.pace.block_size(lineup.bots)
                 for rotation, deals in enumerate(missing):
                     if deals:
                         weight = min(len(deals) / size, 1)

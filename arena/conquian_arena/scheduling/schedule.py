@@ -1,6 +1,7 @@
 """What a run needs of whatever decides which games to play."""
 
 from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
@@ -15,9 +16,33 @@ _LARGEST_BLOCK = 1000  # deals
 _UNTIMED_BLOCK = 4  # deals, while it is not known how long they take
 
 
-def block_size(seconds_a_game: float | None) -> int:
-    if seconds_a_game is None:
-        return _UNTIMED_BLOCK
+class Pace:
+    """How long each bot thinks in a game, by its id."""
+
+    def __init__(self) -> None:
+        self.games: Counter[int] = Counter()
+        self.decisions: Counter[int] = Counter()
+        self.seconds: defaultdict[int, float] = defaultdict(float)
+
+    def add(self, block: Block, stored: Stored) -> None:
+        for bot, usage in zip(block.bots, stored.usage, strict=True):
+            self.games[bot.id] += len(stored.games)
+            self.decisions[bot.id] += usage.decisions
+            self.seconds[bot.id] += usage.seconds
+
+    def is_known(self, bots: Iterable[int]) -> bool:
+        return all(self.games[bot] for bot in bots)
+
+    def seconds_a_game(self, bots: Iterable[int]) -> float:
+        """These bots' thinking together. One that has yet to finish a game adds nothing."""
+        return sum(self.seconds[bot] / max(self.games[bot], 1) for bot in bots)
+
+    def block_size(self, bots: Sequence[int]) -> int:
+        """The deals in a full block of these bots."""
+        return block_size(self.seconds_a_game(bots)) if self.is_known(bots) else _UNTIMED_BLOCK
+
+
+def block_size(seconds_a_game: float) -> int:
     return max(1, min(int(_BLOCK_SECONDS / max(seconds_a_game, 1e-6)), _LARGEST_BLOCK))
 
 

@@ -1,6 +1,5 @@
 """A schedule in stages, each of which is chosen once the one before it has been played."""
 
-from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from math import inf
 from time import monotonic
@@ -11,7 +10,7 @@ from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.runs import Progress
 from conquian_arena.records.totals import BotIds
 from conquian_arena.scheduling.block_queue import BlockQueue
-from conquian_arena.scheduling.schedule import PlannedBlock, Schedule, block_size
+from conquian_arena.scheduling.schedule import Pace, PlannedBlock, Schedule, block_size
 from conquian_arena.store import Lineup, Store, Stored
 
 
@@ -31,8 +30,7 @@ class Staged(Schedule):
         self._stages = stages
         self._most_games = most_games
         self._withdrawn = {bot.id for bot in bots if bot.suspension}
-        self._games: Counter[int] = Counter()  # by bot, in this run
-        self._thinking = dict.fromkeys(self._bots, 0.0)  # seconds, likewise
+        self._pace = Pace()
         self._done = 0
         self._until = inf
         self._lineups: dict[int, Lineup] = {}
@@ -50,9 +48,7 @@ class Staged(Schedule):
 
     def note_stored(self, block: Block, stored: Stored) -> None:
         self._done += len(stored.games)
-        for bot, usage in zip(block.bots, stored.usage, strict=True):
-            self._games[bot.id] += len(stored.games)
-            self._thinking[bot.id] += usage.seconds
+        self._pace.add(block, stored)
 
     def note_ended(self, block: Block, unplayed: Sequence[int], starting: float) -> None:
         if unplayed:
@@ -81,16 +77,13 @@ class Staged(Schedule):
     def _blocks(self, left: dict[Lineup, range]) -> Iterator[PlannedBlock]:
         """The lineups keep level, so that a stage that is cut short still compares them."""
         while left := {lineup: deals for lineup, deals in left.items() if deals}:
-            size = min(block_size(self._seconds_a_game(lineup.bots)) for lineup in left)
+            size = min(self._block_size(lineup.bots) for lineup in left)
             for lineup, deals in left.items():
                 for rotation in range(len(lineup.bots)):
                     if missing := self._store.lineups.missing(lineup, rotation, deals[:size]):
                         yield PlannedBlock(lineup, rotation, missing, len(missing) / size)
             left = {lineup: deals[size:] for lineup, deals in left.items()}
 
-    def _seconds_a_game(self, bots: BotIds) -> float | None:
-        if not self._withdrawn.isdisjoint(bots):
-            return 0.0
-        if all(self._games[bot] for bot in bots):
-            return sum(self._thinking[bot] / self._games[bot] for bot in bots)
-        return None
+    def _block_size(self, bots: BotIds) -> int:
+        """A lineup that has lost a bot plays nothing, so it must not hold the others back."""
+        return self._pace.block_size(bots) if self._withdrawn.isdisjoint(bots) else block_size(0)

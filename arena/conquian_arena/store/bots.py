@@ -118,7 +118,7 @@ class Bots:
                 id=row[0],
                 name=row[13] or row[1],
                 version=row[2],
-                program=_program(*row[3:6], *row[14:]),
+                program=read_program(*row[3:6], *row[14:]),
                 source=row[6],
                 submitted=row[7],
                 current=bool(row[8]),
@@ -132,7 +132,7 @@ class Bots:
         ]
 
 
-def _program(
+def read_program(
     digest: str, entry: str, command: str, bot_class: str, parameters: str, packages: str
 ) -> Program:
     installed = json.loads(packages)

@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterator
-from typing import Any
 
-from conquian import Rules
-from conquian_arena.records.bots import Limits
-from conquian_arena.records.games import FORFEIT_KINDS, Log, Print
+from conquian_arena.records.games import FORFEIT_KINDS
 from conquian_arena.records.runs import RunEnding
+from conquian_arena.store.bots import read_program
 from conquian_arena.store.database import Database
+from conquian_arena.store.entrants import Entrants
 from conquian_arena.store.facts import Facts
+from conquian_arena.store.games import read_log
+from conquian_arena.store.runs import read_limits
 from conquian_arena.store.verdicts import valid_codes
 
 _MOST = 5  # rows that are named for each check
@@ -37,48 +38,23 @@ def _types(db: Database) -> Iterator[str]:
 
 
 def _json(db: Database) -> Iterator[str]:
-    readers: dict[str, Callable[[Any], object]] = {
-        "SELECT 'the fact ' || key, value FROM facts": lambda value: True,
-        "SELECT 'the fact rules', (SELECT value FROM facts WHERE key = 'rules')": Rules.from_dict,
-        "SELECT 'the command of version ' || id, command FROM versions": _is_command,
-        "SELECT 'the packages of version ' || id, packages FROM versions": _are_packages,
-        "SELECT 'the parameters of version ' || id, parameters FROM versions"
-        " WHERE parameters != ''": lambda parameters: isinstance(parameters, dict),
-        "SELECT 'the limits of run ' || id, limits FROM runs": lambda value: Limits(**value),
-        "SELECT 'a log of game ' || lower(hex(game)), log FROM logs": _log,
-        """SELECT 'what is known of entrant ' || id,
-                  printf('[%s,%s,%s,%s]', ids, columns, other_names, keys) FROM entrants""": _known,
+    """Read each row that holds JSON, as the store itself does."""
+    readers: dict[str, Callable[..., object]] = {
+        "SELECT 'the fact ' || key, value FROM facts": json.loads,
+        "SELECT 'the fact rules'": Facts(db).rules,
+        """SELECT 'the command of version ' || id || ', or its parameters or packages,',
+                  digest, entry, command, class, parameters, packages
+           FROM versions""": lambda *row: dict(read_program(*row).parameters),
+        "SELECT 'the limits of run ' || id, limits FROM runs": read_limits,
+        "SELECT 'a log of game ' || lower(hex(game)), log FROM logs": read_log,
+        "SELECT 'what is known of entrant ' || id, id FROM entrants": Entrants(db).get,
     }
     for query, read in readers.items():
-        for what, text in db.stream(query):
+        for what, *row in db.stream(query):
             try:
-                is_readable = bool(read(json.loads(text)))
-            except (ValueError, TypeError, AttributeError, RecursionError):
-                is_readable = False
-            if not is_readable:
+                read(*row)
+            except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
                 yield f"{what} is not the JSON that it should be."
-
-
-def _are_packages(packages: Any) -> bool:
-    match packages:
-        case None | [str(), list(), str()]:
-            return True
-    return False
-
-
-def _is_command(words: Any) -> bool:
-    return isinstance(words, list) and all(isinstance(word, str) for word in words)
-
-
-def _known(value: Any) -> bool:
-    ids, columns, names, keys = value
-    texts = [*ids.values(), *columns.values(), *names, *keys]
-    return all(isinstance(text, str) for text in texts)
-
-
-def _log(value: Any) -> Log:
-    prints, trace = value
-    return Log(tuple(Print(*entry) for entry in prints), trace)
 
 
 def _references(db: Database) -> Iterator[str]:
@@ -94,10 +70,8 @@ def _references(db: Database) -> Iterator[str]:
            WHERE NOT EXISTS (SELECT 1 FROM versions WHERE bot = b.id AND number = wanted)"""
     ):
         yield f"version {number} of {name} does not exist."
-    versions, seats = (
-        {str(id) for (id,) in db.rows("SELECT id FROM versions")},
-        Facts(db).rules().players,
-    )
+    versions = {str(id) for (id,) in db.rows("SELECT id FROM versions")}
+    seats = Facts(db).rules().players
     for id, bots in db.stream("SELECT id, bots FROM lineups"):
         if len(versions.intersection(bots.split())) != seats or len(bots.split()) != seats:
             yield f"lineup {id} is not {seats} versions that exist: {bots[:40]!r}."

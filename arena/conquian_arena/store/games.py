@@ -240,7 +240,9 @@ class _Reader:
 
     def _log(self, game: bytes, seat: int) -> Log:
         found = self.database.rows("SELECT log FROM logs WHERE game = ? AND seat = ?", game, seat)
-        if not found:
-            return _DROPPED
-        prints, trace = json.loads(found[0][0])
-        return Log(tuple(Print(*entry) for entry in prints), trace)
+        return read_log(found[0][0]) if found else _DROPPED
+
+
+def read_log(text: str) -> Log:
+    prints, trace = json.loads(text)
+    return Log(tuple(Print(*entry) for entry in prints), trace)

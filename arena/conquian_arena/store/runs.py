@@ -29,4 +29,8 @@ class Runs:
     def limits(self) -> dict[int, Limits]:
         """By run."""
         rows = self._db.rows("SELECT id, limits FROM runs")
-        return {run: Limits(**json.loads(limits)) for run, limits in rows}
+        return {run: read_limits(limits) for run, limits in rows}
+
+
+def read_limits(text: str) -> Limits:
+    return Limits(**json.loads(text))
