@@ -70,7 +70,7 @@ from conquian_arena.reports.roster import Roster, roster
 from conquian_arena.reports.sequential import SequentialStandings
 from conquian_arena.reports.sequential import sequential as rate_in_sequence
 from conquian_arena.reports.standings import Standings, standings, unlinked_versions
-from conquian_arena.scheduling import gauntlet
+from conquian_arena.scheduling import seating
 from conquian_arena.scheduling.league_run import play_missing
 from conquian_arena.server.invitations import (
     USUAL_PORT,
@@ -199,11 +199,11 @@ class League:
             seats, groups = league.settings.rules.players, None
             if against is not None:
                 baselines = enter_baselines(league, players, against)
-                groups = gauntlet.against_baselines(league.store.bots.all(), baselines, seats)
+                groups = seating.against_baselines(league.store.bots.all(), baselines, seats)
             elif all_versions:
                 totals = league.store.tallies.totals()
                 gone = {b.id for b in totals.versions if b.in_process} - self._objects.keys()
-                groups = gauntlet.linking(totals.versions, unlinked_versions(totals) - gone, seats)
+                groups = seating.linking(totals.versions, unlinked_versions(totals) - gone, seats)
             run = play_missing(league, runner, groups, deals, seconds)
             if run.games and groups is None:
                 league.store.history.note_places(places_now(league.store.tallies.totals()))
@@ -534,7 +534,7 @@ class League:
             store = league.store
             baselines = enter_baselines(league, players, against)
             bots = graded_bots(store.bots.all(), league.register())
-            groups = gauntlet.against_baselines(bots, baselines, league.settings.rules.players)
+            groups = seating.against_baselines(bots, baselines, league.settings.rules.players)
             run = play_missing(league, runner, groups, deals)
             for baseline in baselines:
                 if baseline in run.suspensions:

@@ -136,7 +136,7 @@ def _league(
     }
     if out is None or not is_league(Path(out)):
         with new_league(bots, settings, seed, out, sandbox, variants) as (league, players, ids):
-            league.store.database.set_fact("sweep", asked)
+            league.store.facts.sweep.set(asked)
             yield league, players, ids
         return
     with LeagueFolder(Path(out)) as league, league.running():
@@ -146,8 +146,8 @@ def _league(
 
 
 def _why_not_resumed(league: LeagueFolder, asked: dict[str, Any], variants: int) -> str | None:
-    before, specs = league.store.database.fact("sweep"), asked["the bots or their values"]
-    if not isinstance(before, dict):
+    before, specs = league.store.facts.sweep.get(), asked["the bots or their values"]
+    if not before:
         return "it holds a league, and no sweep"
     if None in specs:
         return "a bot that is a Python object cannot be shown to be the same as before"

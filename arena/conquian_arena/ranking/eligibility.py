@@ -24,7 +24,7 @@ class Eligibility:
         self.ranked = {bot.id for bot in self.listed} - self.suspended
 
     def counts(self, bots: BotIds) -> bool:
-        """Two ranked versions met here, and no suspended one disturbed them."""
+        """Whether two ranked versions are among `bots`, and no suspended one."""
         return len(self.ranked.intersection(bots)) > 1 and self.suspended.isdisjoint(bots)
 
     @cached_property

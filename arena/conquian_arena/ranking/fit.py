@@ -57,8 +57,9 @@ def fit(deals: DealTallies, ranked: Collection[int]) -> Fit:
 
     # A few deals may happen to agree, so their own scatter is not trusted alone.
     thin = evidence.deals_by_bot < PROVISIONAL_DEALS
-    variance = np.maximum(measured.diagonal(), thin * modelled.diagonal())
-    gaps = np.maximum(_gap_variance(measured), (thin[:, None] | thin) * _gap_variance(modelled))
+    variance = np.maximum(measured.diagonal(), np.where(thin, modelled.diagonal(), 0))
+    least_gaps = np.where(thin[:, None] | thin, _gap_variance(modelled), 0)
+    gaps = np.maximum(_gap_variance(measured), least_gaps)
     return Fit(
         bots=evidence.bots,
         draw_probability=evidence.draw_probability,

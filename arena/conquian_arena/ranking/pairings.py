@@ -24,7 +24,7 @@ class PairingResult:
 def pairing_results(
     games: Iterable[GameTally], deals: Iterable[DealTally], *, only_for: int | None = None
 ) -> dict[Pair, PairingResult]:
-    """By a bot and its opponent: for every bot, or only for one."""
+    """Each pairing's result, by a bot and its opponent: for every bot, or `only_for` one."""
     by_pair: defaultdict[Pair, GameCounts] = defaultdict(GameCounts)
     for seats, verdict, _, count in games:
         for a, b, drawn, forfeited in game_comparisons(verdict, len(seats)):
@@ -35,7 +35,8 @@ def pairing_results(
             else:
                 ahead.wins += count
                 behind.losses += count
-                behind.forfeits += count * forfeited
+                if forfeited:
+                    behind.forfeits += count
 
     outcomes: defaultdict[Pair, Counter[tuple[float, int]]] = defaultdict(Counter)
     for lineup, verdicts, count in deals:

@@ -49,8 +49,8 @@ def shares(verdict: Verdict, seats: int) -> tuple[float, ...]:
     """A game's one point, by seat. With no winner, those that did not forfeit share it."""
     if verdict.winner is not None:
         return tuple(float(seat == verdict.winner) for seat in range(seats))
-    sharing = seats - (verdict.forfeiter is not None)
-    return tuple((seat != verdict.forfeiter) / sharing for seat in range(seats))
+    share = 1 / (seats if verdict.forfeiter is None else seats - 1)
+    return tuple(0.0 if seat == verdict.forfeiter else share for seat in range(seats))
 
 
 def deal_shares(verdicts: Sequence[Verdict], places: Iterable[int]) -> float:
@@ -85,7 +85,8 @@ class GameCounts:
             self.draws += games
         else:
             self.losses += games
-            self.forfeits += games * (verdict.forfeiter == seat)
+            if verdict.forfeiter == seat:
+                self.forfeits += games
 
 
 def counts_by_bot(games: GameTallies, bots: Iterable[int]) -> dict[int, GameCounts]:

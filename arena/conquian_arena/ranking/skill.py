@@ -2,8 +2,6 @@
 
 import math
 import warnings
-from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +15,14 @@ with warnings.catch_warnings():
 PRIOR_MEAN: float = trueskill.MU
 PRIOR_DEVIATION: float = trueskill.SIGMA
 BETA: float = trueskill.BETA
+DEFAULTS = trueskill.TrueSkill()  # the package as it is usually run
 
 Floats = NDArray[np.float64]
 
 
 def draw_margin(draw_probability: float) -> float:
     """Two performances that differ by less than this are a draw."""
-    return float(trueskill.calc_draw_margin(draw_probability, 2, trueskill.TrueSkill()))
+    return float(trueskill.calc_draw_margin(draw_probability, 2, DEFAULTS))
 
 
 def after_win(lead: Floats, margin: Floats) -> tuple[Floats, Floats]:
@@ -54,22 +53,3 @@ def _cdf(x: Floats) -> Floats:
 
 def _pdf(x: Floats) -> Floats:
     return np.exp(-0.5 * x * x) / math.sqrt(math.tau)
-
-
-class Ladder:
-    """The package as it is usually run: its defaults, and one game after another."""
-
-    def __init__(self) -> None:
-        self._env = trueskill.TrueSkill()
-        self._ratings: dict[int, Any] = {}
-
-    def rate(self, bots: Sequence[int], places: Sequence[int]) -> None:
-        teams = self._env.rate([(self._rating(bot),) for bot in bots], ranks=places)
-        self._ratings.update((bot, team[0]) for bot, team in zip(bots, teams, strict=True))
-
-    def mu_and_sigma(self, bot: int) -> tuple[float, float]:
-        rating = self._rating(bot)
-        return rating.mu, rating.sigma
-
-    def _rating(self, bot: int) -> Any:
-        return self._ratings[bot] if bot in self._ratings else self._env.create_rating()

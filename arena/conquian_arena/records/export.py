@@ -52,18 +52,20 @@ def _detail_fields(details: Details) -> dict[str, Any]:
         log and {"prints": [printed._asdict() for printed in log.prints], "trace": log.trace}
         for log in details.logs
     ]
-    configurations = [each and each._asdict() for each in details.configurations or ()]
-    return {
+    fields: dict[str, Any] = {
         "sandbox": details.sandbox,
         "times": [list(seat) for seat in details.times],
         "seeds": list(details.seeds),
         "logs": logs,
         "limits": details.limits and asdict(details.limits),
-    } | ({"configurations": configurations} if configurations else {})
+    }
+    if details.configurations:
+        fields["configurations"] = [each and each._asdict() for each in details.configurations]
+    return fields
 
 
 def without_own_words(forfeit: Forfeit) -> Forfeit:
-    """A message may quote the bot or name its files, and either may name its author."""
+    """`forfeit` with a standard message. Its own may quote the bot, and so name its author."""
     return forfeit._replace(message=_PLAIN_MESSAGES[forfeit.kind])
 
 

@@ -39,7 +39,7 @@ class PackedGame(NamedTuple):
     def unpack(
         self, rules: Rules, bots: Sequence[BotVersion], details: Details | None = None
     ) -> GameRecord:
-        """Damage raises ValueError or struct.error."""
+        """The game's full record. Damage raises ValueError or struct.error."""
         if details and any(b.program.bot_class or b.program.parameters_json for b in bots):
             configurations = tuple(
                 Configuration(bot.program.bot_class, bot.program.parameters) for bot in bots
@@ -74,7 +74,7 @@ def unpack_seeds(data: bytes) -> list[int]:
 
 
 def pack_times(times: Sequence[Sequence[int]]) -> bytes:
-    """The number of configurations of each seat, then their times in microseconds."""
+    """The number of decisions of each seat, then their times in microseconds."""
     numbers = [*map(len, times)]
     for seat_times in times:
         numbers += seat_times

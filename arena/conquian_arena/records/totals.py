@@ -35,9 +35,11 @@ class Verdict(NamedTuple):
 
     def result_between(self, seat: int, other: int) -> Literal["win", "draw", "loss"] | None:
         """How `seat` did against `other`. None if a third seat won or forfeited."""
-        if self.forfeiter is not None:
-            return "loss" if self.forfeiter == seat else "win" if self.forfeiter == other else None
-        return self.result_for(seat) if self.winner in (None, seat, other) else None
+        if self.forfeiter in (seat, other):
+            return "loss" if self.forfeiter == seat else "win"
+        if self.forfeiter is None and self.winner in (None, seat, other):
+            return self.result_for(seat)
+        return None
 
 
 class GameTally(NamedTuple):

@@ -97,14 +97,12 @@ class MissingGames:
         return self._groups is None
 
     def _stages(self) -> Iterator[range]:
-        """Changing opponents costs process starts, so the stages lengthen as the evidence grows."""
+        """Yield each stage's deals. Stages lengthen, as changing opponents costs process starts."""
         usual = rule_set(self._rules).default_deals
         last = max((lineup.planned for lineup in self.lineups), default=0)
-        length = (
-            max(usual // 10, _SHORTEST_STAGE)
-            if self._is_staged and len(self.lineups) > 1
-            else _LONGEST_STAGE
-        )
+        length = _LONGEST_STAGE
+        if self._is_staged and len(self.lineups) > 1:
+            length = max(usual // 10, _SHORTEST_STAGE)
         first = 0
         while first < last:
             yield range(first, first + length)
@@ -122,9 +120,9 @@ class MissingGames:
 
     def _plan_groups(self, groups: Sequence[BotIds]) -> None:
         """Deals that a group has played in a round robin count, and these will count there."""
-        database, lineups = self._store.database, self._store.lineups
+        store, lineups = self._store, self._store.lineups
         place = {bot: index for index, bot in enumerate(self.playing)}
-        with database.transaction(write=True):
+        with store.database.transaction(write=True):
             lineups.drop_unplayed()
             existing: defaultdict[frozenset[int], dict[BotIds, int]] = defaultdict(dict)
             for lineup in lineups.all():
@@ -132,28 +130,28 @@ class MissingGames:
             for group in groups:
                 bots = sorted(group, key=place.__getitem__)
                 lineups.plan(seating.plan(bots, len(bots), self._deals, existing[frozenset(group)]))
-            self._store.facts.set_rules(self._rules)
-            self._store.facts.planned_for.set([])
+            store.facts.set_rules(self._rules)
+            store.facts.planned_for.set([])
 
     def _plan(self, suspended: set[int]) -> None:
         """Plan only when the bots or the deals change, so a resumed run plays the same games."""
-        database, lineups = self._store.database, self._store.lineups
+        store, lineups = self._store, self._store.lineups
         basis = [self._rules.to_dict(), self._deals, list(self.playing), sorted(suspended)]
-        if self._store.facts.planned_for.get() == basis:
+        if store.facts.planned_for.get() == basis:
             return
-        with database.transaction(write=True):
+        with store.database.transaction(write=True):
             lineups.drop_unplayed(self._busy)
-            existing = _deals_that_count(self._store, lineups.all(), set(self.playing), suspended)
+            existing = _deals_that_count(store, lineups.all(), set(self.playing), suspended)
             bots, seats = list(self.playing), self._rules.players
             lineups.plan(seating.plan(bots, seats, self._deals, existing))
-            self._store.facts.set_rules(self._rules)
-            self._store.facts.planned_for.set(basis)
+            store.facts.set_rules(self._rules)
+            store.facts.planned_for.set(basis)
 
     def _require_enough(self, bots: list[BotVersion]) -> None:
         seats, playing = self._rules.players, len(self.playing)
         if playing < seats:
             out = sum(bot.current for bot in bots) - playing
-            aside = f" ({out} more retired or suspended: see `conquian bots`)" * bool(out)
+            aside = f" ({out} more retired or suspended: see `conquian bots`)" if out else ""
             raise ArenaError(
                 f"A game of {self._rules} needs at least {seats} bots, and this league has "
                 f"{playing}{aside}. Add some, for instance: conquian submit random greedy counter"
@@ -184,16 +182,17 @@ def unplanned_games(store: Store, rules: Rules, deals: int, lineups: Sequence[Li
 
 
 def _in_seating_order(store: Store) -> list[BotVersion]:
-    """The order of a lineup goes into its cards, so it follows the names that they do."""
+    """Every version, by the name that its cards follow from. A lineup's order goes into them."""
     return sorted(store.bots.all(), key=lambda bot: name_key(bot.deal_name or bot.name))
 
 
 def _deals_that_count(
     store: Store, lineups: Sequence[Lineup], playing: set[int], suspended: set[int]
 ) -> dict[BotIds, int]:
-    """Games with a suspended bot are not rated, so they count for no pair.
+    """Each lineup's deals that count towards its pairs' shares.
 
-    A lineup that has lost a bot in another way counts with the deals that it finished.
+    Games with a suspended bot are not rated, so they count for no pair. A lineup that has lost a
+    bot in another way counts with the deals that it finished.
     """
     return {
         x.bots: x.planned if playing.issuperset(x.bots) else store.lineups.whole_deals(x)

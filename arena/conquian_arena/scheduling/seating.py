@@ -1,10 +1,12 @@
 """Which bots sit together, in what order, and for how many deals. The same input, the same plan."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, permutations
 from random import Random
 
+from conquian_arena.errors import UsageError
+from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.totals import BotIds, seated
 
 # This many bots meet each opponent in turn. They and the opponent fit even a small idle budget.
@@ -14,6 +16,34 @@ _CHUNK = 8
 _MEETINGS = 6
 
 _Order = tuple[int, ...]  # a lineup as places in `bots`, the lowest first
+
+
+def against_baselines(
+    bots: Iterable[BotVersion], baselines: Sequence[BotVersion], seats: int
+) -> list[BotIds]:
+    """The groups in which each bot meets each baseline, and baselines fill the other seats."""
+    if len(baselines) < seats - 1:
+        raise UsageError(
+            f"With {seats} players, baselines fill the other {seats - 1} seats. "
+            f"Name at least {seats - 1}, as in --against random,greedy,counter."
+        )
+    return [
+        (bot.id, *(baseline.id for baseline in others))
+        for bot in bots
+        if bot.playing and bot not in baselines
+        for others in combinations(baselines, seats - 1)
+    ]
+
+
+def linking(versions: Sequence[BotVersion], unlinked: Collection[int], seats: int) -> list[BotIds]:
+    """A group for each `unlinked` old version, with bots that play now: examples, if it can."""
+    playing = sorted((bot for bot in versions if bot.playing), key=lambda bot: not bot.is_example)
+    groups = []
+    for old in versions:
+        others = [bot.id for bot in playing if bot.name != old.name][: seats - 1]
+        if old.id in unlinked and len(others) == seats - 1:
+            groups.append((old.id, *others))
+    return groups
 
 
 def plan(

@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime
+from typing import Any
 
 from conquian_arena.records.blocks import StrikeCount
 from conquian_arena.records.bots import BotVersion, Packages, Program
@@ -12,10 +13,11 @@ from conquian_arena.store.database import Database
 # A bot's stored name never changes, since its cards and ids follow from it. An entrant's bot is
 # shown under another, and is out of play if its owner is, or if its owner's team has a bot.
 _VERSIONS = """
-    SELECT v.id, b.name, number, digest, entry, command, source, submitted, number = current,
+    SELECT v.id, b.name, number, source, submitted, number = current,
            retired OR e.disqualified OR e.removed OR t.disqualified OR t.bot IS NOT NULL
                OR (e.is_team AND NOT EXISTS (SELECT 1 FROM entrants WHERE team = e.id)),
-           suspension, deal_name, e.id, {} AS shown, class, parameters, packages
+           suspension, deal_name, e.id, {} AS shown,
+           digest, entry, command, class, parameters, packages
     FROM versions v JOIN bots b ON b.id = v.bot
     LEFT JOIN entrants e ON e.bot = b.key LEFT JOIN entrants t ON t.id = e.team
 """
@@ -42,7 +44,7 @@ class Bots:
         return {key for (key,) in self._db.rows("SELECT key FROM bots")}
 
     def digests(self) -> set[str]:
-        """Of every snapshot that a version needs."""
+        """The digest of every snapshot that a version needs."""
         return {snapshot.digest for bot in self.all() for snapshot in bot.program.snapshots}
 
     def add(
@@ -113,23 +115,26 @@ class Bots:
 
     def _select(self, clause: str, *values: object) -> list[BotVersion]:
         query = _VERSIONS.format(_REAL_NAME if self.audience == "named" else "e.alias") + clause
-        return [
-            BotVersion(
-                id=row[0],
-                name=row[13] or row[1],
-                version=row[2],
-                program=read_program(*row[3:6], *row[14:]),
-                source=row[6],
-                submitted=row[7],
-                current=bool(row[8]),
-                retired=bool(row[9]),
-                suspension=row[10],
-                deal_name=row[11] or (row[13] and row[1]),
-                entrant=row[12],
-                id_name=row[13] and row[1],
-            )
-            for row in self._db.rows(query, *values)
-        ]
+        return [_version(*row) for row in self._db.rows(query, *values)]
+
+
+def _version(id: int, name: str, number: int, *rest: Any) -> BotVersion:
+    source, submitted, current, retired, suspension, deal_name, entrant, shown, *program = rest
+    hidden_name = name if shown else None
+    return BotVersion(
+        id=id,
+        name=shown or name,
+        version=number,
+        program=read_program(*program),
+        source=source,
+        submitted=submitted,
+        current=bool(current),
+        retired=bool(retired),
+        suspension=suspension,
+        deal_name=deal_name or hidden_name,
+        entrant=entrant,
+        id_name=hidden_name,
+    )
 
 
 def read_program(

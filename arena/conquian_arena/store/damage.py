@@ -89,5 +89,5 @@ def _values(db: Database) -> Iterator[str]:
         "runs": f"ending NOT IN {tuple(ending.value for ending in RunEnding)}",
     }
     for table, condition in conditions.items():
-        if count := db.rows(f"SELECT count(*) FROM {table} WHERE {condition}")[0][0]:
+        if count := db.value(f"SELECT count(*) FROM {table} WHERE {condition}"):
             yield f"{table} holds an impossible value, in {count:,} of its rows."

@@ -45,6 +45,11 @@ class Database:
         with self._errors():
             return self._sql.execute(query, values).fetchall()
 
+    def value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None if there is no row."""
+        rows = self.rows(query, *values)
+        return rows[0][0] if rows else None
+
     def stream(self, query: str, *values: object) -> Iterator[Any]:
         with self._errors():
             cursor = self._sql.execute(query, values)
@@ -113,13 +118,9 @@ class Database:
         self.rows("PRAGMA synchronous = FULL")
 
     def copy_to(self, path: Path) -> None:
-        """One moment of the database, even while others write to it."""
+        """Copy one moment of the database, even while others write to it."""
         with self._errors(), closing(sqlite3.connect(path)) as copy:
             self._sql.backup(copy)
-
-    def outside_changes(self) -> int:
-        """A number that changes whenever another connection commits."""
-        return int(self.rows("PRAGMA data_version")[0][0])
 
     @property
     def was_written(self) -> bool:
@@ -146,7 +147,7 @@ class Database:
         if create:
             self.rows("PRAGMA journal_mode = WAL")
             self.rows(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-        elif self.rows("PRAGMA application_id")[0][0] != schema.APPLICATION_ID:
+        elif self.value("PRAGMA application_id") != schema.APPLICATION_ID:
             raise ArenaError(f"{self._path} is not a league's database. Restore it from a copy.")
         if self._version() < len(schema.STEPS):
             self._upgrade()
@@ -170,7 +171,7 @@ class Database:
         self.rows(f"PRAGMA query_only = {int(self._read_only)}")
 
     def _version(self) -> int:
-        version: int = self.rows("PRAGMA user_version")[0][0]
+        version: int = self.value("PRAGMA user_version")
         if version > len(schema.STEPS):
             raise ArenaError(
                 f"{self._path} was written by a newer release (format {version}; this one reads "

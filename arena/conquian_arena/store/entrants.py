@@ -17,7 +17,7 @@ class Entrants:
         self._db = database
 
     def all(self) -> list[Entrant]:
-        """The removed ones too, whose aliases stay taken."""
+        """Every entrant, with the removed ones, whose aliases stay taken."""
         return self._select("ORDER BY id")
 
     def get(self, id: int) -> Entrant:

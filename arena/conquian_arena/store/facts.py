@@ -16,8 +16,8 @@ class Fact(Generic[T]):
         self._default = default
 
     def get(self) -> T:
-        found = self._db.rows("SELECT value FROM facts WHERE key = ?", self._key)
-        value: T | None = json.loads(found[0][0]) if found else None
+        text = self._db.value("SELECT value FROM facts WHERE key = ?", self._key)
+        value: T | None = None if text is None else json.loads(text)
         return self._default if value is None else value
 
     def set(self, value: T) -> None:

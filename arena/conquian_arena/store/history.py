@@ -39,7 +39,7 @@ class History:
         self._tallies = tallies
 
     def note_games(self, run: int) -> None:
-        """Games have just been stored. A run keeps one mark a second."""
+        """Record that games have just been stored. A run keeps one mark a second."""
         now = time.time()
         statement = "INSERT OR REPLACE INTO moments SELECT ?, ?, ?, max(row) FROM games"
         self._db.rows(statement, run, int(now), now)
@@ -68,7 +68,7 @@ class History:
         query = (
             "SELECT max(time) FROM (SELECT time FROM moments UNION ALL SELECT time FROM changes)"
         )
-        return self._db.rows(query)[0][0] or 0.0
+        return self._db.value(query) or 0.0
 
     def last_noted(self) -> float | None:
         """When places were last recorded."""
@@ -81,13 +81,12 @@ class History:
         return found[0][0] if found else None
 
     def totals_at(self, moment: float) -> Totals:
+        """The totals as they were at `moment`, counted again from the games."""
         seats = Facts(self._db).rules().players
-        query = "SELECT coalesce(max(last_row), 0) FROM moments WHERE time <= ?"
-        [(last_row,)] = self._db.rows(query, moment)
+        last_row = self._db.value("SELECT max(last_row) FROM moments WHERE time <= ?", moment) or 0
         verdicts = " || ".join(f"max(iif(rotation = {r}, verdict, ''))" for r in range(seats))
-        with self._db.overlaid(
-            {t: q.format(verdicts=verdicts, seats=seats) for t, q in _RECOUNTS.items()}, last_row
-        ):
+        recounts = {t: sql.format(verdicts=verdicts, seats=seats) for t, sql in _RECOUNTS.items()}
+        with self._db.overlaid(recounts, last_row):
             totals, states = self._tallies.totals(), self._states(moment)
         versions = [_in_state(bot, *states[bot.id]) for bot in totals.versions if bot.id in states]
         return replace(totals, versions=versions)

@@ -57,7 +57,7 @@ class Lineups:
 
     def whole_deals(self, lineup: Lineup) -> int:
         query = "SELECT coalesce(sum(deals), 0) FROM deal_tallies WHERE lineup = ?"
-        return int(self._db.rows(query, lineup.id)[0][0])
+        return int(self._db.value(query, lineup.id))
 
     def missing(self, lineup: Lineup, rotation: int, deals: range) -> Sequence[int]:
         """Those of `deals` that had no game in this rotation when `lineup` was read."""

@@ -57,6 +57,5 @@ def _is_on_the_network(folder: Path) -> bool:
     if not mounts:
         return folder.drive.startswith("\\\\")  # a share of Windows
     mount = max(reversed(mounts), key=lambda mount: len(mount.mountpoint))
-    return mount.fstype.removeprefix(
-        "fuse."
-    ) in _NETWORK_FILE_SYSTEMS or "remote" in mount.opts.split(",")
+    file_system = mount.fstype.removeprefix("fuse.")
+    return file_system in _NETWORK_FILE_SYSTEMS or "remote" in mount.opts.split(",")

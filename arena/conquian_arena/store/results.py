@@ -39,7 +39,7 @@ class Results:
             for game in new:
                 for seat, log in game.logs.items():
                     self._keep_log(game, seat, block.bots[seat].id, log)
-            return Stored(new, self._charge(block, new))
+            return Stored(new, self._add_usage(block, new))
 
     def _verdicts(self, lineup: int, deals: list[int]) -> defaultdict[int, dict[int, str]]:
         known: defaultdict[int, dict[int, str]] = defaultdict(dict)
@@ -95,7 +95,8 @@ class Results:
             *(sandbox, len(games)),
         )
 
-    def _charge(self, block: Block, games: list[PackedGame]) -> list[Usage]:
+    def _add_usage(self, block: Block, games: list[PackedGame]) -> list[Usage]:
+        """Add these games, their strikes and their times to each version. Return them by seat."""
         by_game = [unpack_times(game.times, len(block.bots)) for game in games]
         strikers = [seat for game in games for seat in game.strikes]
         usage = []
@@ -113,9 +114,9 @@ class Results:
         return usage
 
     def _keep_log(self, game: PackedGame, seat: int, version: int, log: Log) -> None:
-        """A full quota keeps its oldest logs, but those of forfeits push out any others."""
+        """Store a log if the version has room. A forfeit's log pushes out the newest others."""
         text, forfeited = json.dumps(log), game.verdict.forfeiter == seat
-        size = self._db.rows("SELECT log_size FROM versions WHERE id = ?", version)[0][0]
+        size = self._db.value("SELECT log_size FROM versions WHERE id = ?", version)
         while forfeited and size + len(text) > BOT_LOG_LIMIT:
             spare = self._db.rows(
                 """SELECT rowid, length(log) FROM logs WHERE version = ? AND forfeited = 0

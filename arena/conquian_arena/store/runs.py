@@ -16,18 +16,18 @@ class Runs:
         """Store a new run, and return its id."""
         with self._db.transaction(write=True):
             self._db.rows("INSERT INTO runs (limits) VALUES (?)", json.dumps(asdict(limits)))
-            return int(self._db.rows("SELECT max(id) FROM runs")[0][0])
+            return int(self._db.value("SELECT max(id) FROM runs"))
 
     def end(self, run: int, ending: RunEnding) -> None:
         self._db.rows("UPDATE runs SET ending = ? WHERE id = ?", ending.value, run)
 
     def last_ending(self) -> RunEnding | None:
-        """None if there has been no run, or the last is going on or was killed."""
-        found = self._db.rows("SELECT ending FROM runs ORDER BY id DESC LIMIT 1")
-        return RunEnding(found[0][0]) if found and found[0][0] else None
+        """How the last run ended. None if there was none, or it is going on or was killed."""
+        ending = self._db.value("SELECT ending FROM runs ORDER BY id DESC LIMIT 1")
+        return RunEnding(ending) if ending else None
 
     def limits(self) -> dict[int, Limits]:
-        """By run."""
+        """Each run's limits, by its id."""
         rows = self._db.rows("SELECT id, limits FROM runs")
         return {run: read_limits(limits) for run, limits in rows}
 

@@ -42,7 +42,7 @@ class Tallies:
 
     def stamp(self) -> int:
         """A number that changes whenever a game is stored or a bot changes, for caches."""
-        games = self._db.rows("SELECT max(row) FROM games")[0][0]
+        games = self._db.value("SELECT max(row) FROM games")
         return hash((games, *self._bots.all()))
 
     def _lineups(self, seats: int) -> tuple[Integers, Integers]:

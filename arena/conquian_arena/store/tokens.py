@@ -20,13 +20,13 @@ class Tokens:
         self._db = database
 
     def invite(self, entrant: int | None) -> str:
-        """It replaces all of their tokens."""
+        """Make an invitation, which replaces all of this person's tokens."""
         with self._db.transaction(write=True):
             self._db.rows("DELETE FROM tokens WHERE entrant IS ?", entrant)
             return self._add(entrant, None)
 
     def begin_session(self, invitation: str, seconds: float) -> str | None:
-        """None unless `invitation` is good."""
+        """Make a session's token. Return None unless `invitation` is good."""
         with self._db.transaction(write=True):
             holder = self.holder(invitation)
             if holder is None or holder.is_session:

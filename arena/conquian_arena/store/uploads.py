@@ -14,7 +14,7 @@ class Uploads:
         self._db.rows(f"INSERT INTO uploads VALUES ({'?, ' * 10}'[]')", *upload[:-1])
 
     def settle(self, upload: Upload) -> None:
-        """Record its verdict."""
+        """Record that the upload was accepted or refused."""
         self._db.rows(
             "UPDATE uploads SET status = ?, version = ?, notes = ?, size = ? WHERE id = ?",
             *(upload.status, upload.version, json.dumps(upload.notes), upload.size, upload.id),
@@ -24,11 +24,11 @@ class Uploads:
         return next(iter(self._select("id = ?", id)), None)
 
     def of(self, owner: int, most: int) -> list[Upload]:
-        """The newest first."""
+        """One owner's uploads, the newest first."""
         return self._select("owner = ? ORDER BY arrived DESC LIMIT ?", owner, most)
 
     def with_status(self, status: UploadStatus, most: int = -1) -> list[Upload]:
-        """The newest first."""
+        """The uploads that have this status, the newest first."""
         return self._select("status = ? ORDER BY rowid DESC LIMIT ?", status, most)
 
     def queue(self, since: float) -> list[Upload]:
@@ -42,7 +42,7 @@ class Uploads:
 
     def count(self, owner: int, since: float) -> int:
         query = "SELECT count(*) FROM uploads WHERE owner = ? AND arrived > ?"
-        return int(self._db.rows(query, owner, since)[0][0])
+        return int(self._db.value(query, owner, since))
 
     def bytes_by_owner(self) -> dict[int, int]:
         return dict(self._db.rows("SELECT owner, sum(size) FROM uploads GROUP BY owner"))
