@@ -9,8 +9,6 @@ from conquian_arena.league import settings
 from conquian_arena.league.folder import SETTINGS, LeagueFolder
 from conquian_arena.league.settings import Settings
 
-_LAST_GOOD = "last_good_settings"  # a fact: the bytes of league.toml, in hex
-
 
 class HostedFolder(LeagueFolder):
     @cached_property
@@ -19,7 +17,7 @@ class HostedFolder(LeagueFolder):
         try:
             return super().settings
         except ArenaError:
-            if (kept := self.store.database.fact(_LAST_GOOD)) is None:
+            if (kept := self.store.facts.last_good_settings.get()) is None:
                 raise
             return settings.parse(SETTINGS, bytes.fromhex(kept))
 
@@ -27,8 +25,8 @@ class HostedFolder(LeagueFolder):
 def keep_settings(folder: Path) -> None:
     """Keep league.toml for all of a host's processes to fall back on. Raise if it is wrong."""
     with LeagueFolder(folder) as league:
-        data, database = settings.load(folder / SETTINGS), league.store.database
+        data, kept = settings.load(folder / SETTINGS), league.store.facts.last_good_settings
         is_unedited = league.settings == settings.parse(str(folder / SETTINGS), data)
-        if is_unedited and database.fact(_LAST_GOOD) != data.hex():
+        if is_unedited and kept.get() != data.hex():
             with suppress(MachineFault):  # a host must start on a full disk
-                database.set_fact(_LAST_GOOD, data.hex())
+                kept.set(data.hex())

@@ -12,7 +12,6 @@ from conquian_arena.reports.base import Row, Tabular, json_fields, json_names
 from conquian_arena.reports.display import Display
 
 USUAL_PORT = 8040
-LAST_ADDRESS = "host_address"  # a fact: where the host last listened
 _MOST_ENTRANTS = 2_000  # past this, a leaked code admits nobody more
 
 
@@ -67,7 +66,7 @@ def is_join_code(league: LeagueFolder, typed: str) -> bool:
 
 
 def league_address(league: LeagueFolder) -> str:
-    last: str | None = league.store.database.fact(LAST_ADDRESS)
+    last = league.store.facts.host_address.get()
     return league.settings.address or last or f"http://127.0.0.1:{USUAL_PORT}/"
 
 

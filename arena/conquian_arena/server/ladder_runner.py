@@ -18,7 +18,6 @@ from conquian_arena.store.lock import locked
 from conquian_arena.workers.cluster import ClusterAddress
 from conquian_arena.workers.players import Players
 
-PAUSED = "paused"  # a fact
 _LOOK_EVERY = 0.5  # seconds
 _PLANNING_SHARE = 0.1  # of the time, while bots keep arriving
 _CHECKING_SHARE = 0.02  # of the time, for each bot that cannot play; its files may be large
@@ -112,4 +111,4 @@ class Unattended:
     def _must_rest(self, league: LeagueFolder) -> bool:
         wanted = self.folder / RUN_WANTED
         is_wanted = wanted.exists() and abs(time.time() - wanted.stat().st_mtime) < 2
-        return is_wanted or bool(league.store.database.fact(PAUSED))
+        return is_wanted or league.store.facts.paused.get()

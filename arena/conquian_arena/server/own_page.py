@@ -12,7 +12,6 @@ from conquian_arena.records.games import FORFEIT_KINDS, GameRecord
 from conquian_arena.records.uploads import Upload
 from conquian_arena.reports.standings import Standing
 from conquian_arena.reports.words import count
-from conquian_arena.server.ladder_runner import PAUSED
 from conquian_arena.site.overview import Overview
 from conquian_arena.store import Selection
 
@@ -73,7 +72,7 @@ def own_state(league: LeagueFolder, overview: Overview, me: Entrant) -> OwnState
         uploads=store.uploads.of(team.id, _UPLOADS),
         standing=next((row for row in rows if (row.name, row.version) in current), None),
         ranked=sum(row.rank is not None for row in rows),
-        paused=bool(store.database.fact(PAUSED)),
+        paused=store.facts.paused.get(),
     )
 
 

@@ -15,12 +15,10 @@ from conquian_arena.league.hosted import keep_settings
 from conquian_arena.league.uploads import remove_leftovers
 from conquian_arena.server.application import application
 from conquian_arena.server.context import Host
-from conquian_arena.server.invitations import LAST_ADDRESS
 from conquian_arena.server.supervisor import Supervisor
 from conquian_arena.site.live import LiveSite
 from conquian_arena.web import server
 
-_COOKIE = "cookie"  # a fact; a browser sends a cookie to every port, so each league names its own
 _MOST_CONNECTIONS = 900  # under the usual limit of open files
 
 
@@ -65,18 +63,18 @@ def host_league(
 
 def _remembered(league: LeagueFolder, address: str) -> str:
     """Note the address, for invitations. Returns the name of the league's cookie."""
-    database = league.store.database
-    cookie: str = database.fact(_COOKIE) or f"conquian-{secrets.token_hex(4)}"
-    for fact, value in ((_COOKIE, cookie), (LAST_ADDRESS, address)):
-        if database.fact(fact) != value:  # so that it can start on a full disk
-            database.set_fact(fact, value)
+    facts = league.store.facts
+    cookie = facts.cookie_name.get() or f"conquian-{secrets.token_hex(4)}"
+    for fact, value in ((facts.cookie_name, cookie), (facts.host_address, address)):
+        if fact.get() != value:  # so that it can start on a full disk
+            fact.set(value)
     return cookie
 
 
 def _advise(league: LeagueFolder, *, is_exposed: bool) -> None:
     if is_exposed:
         log.info("This is plain HTTP, so anyone on the network could read an entrant's token.")
-    if league.store.database.fact("predictable"):
+    if league.store.facts.predictable.get():
         log.info("This league has a --seed. Whoever guesses it knows every card.")
     if None not in league.store.tokens.invited():
         log.info("For the link to your own page: conquian entrants invite --organiser")

@@ -14,7 +14,6 @@ from conquian_arena.league.hosted import keep_settings
 from conquian_arena.records.uploads import Upload
 from conquian_arena.server import jobs
 from conquian_arena.server.judging import refuse
-from conquian_arena.server.ladder_runner import PAUSED
 from conquian_arena.workers.local import cores
 
 _LOOK_EVERY = 0.1  # seconds
@@ -101,7 +100,7 @@ class Supervisor(Thread):
                 self._note_end(league, upload, status)
         # One more than the cores, and one at a time for each entrant: a slow trial blocks nobody.
         room = cores() + 1 - len(self._judges)
-        if room and not league.store.database.fact(PAUSED):
+        if room and not league.store.facts.paused.get():
             busy = {upload.owner for upload in self._judges}
             queue = league.store.uploads.queue(time.time() - _RECENTLY)
             for upload in [u for u in queue if u.owner not in busy and self._is_due(u.id)][:room]:

@@ -1,6 +1,5 @@
 """The connection: opening, upgrading, transactions, and SQLite's errors in plain words."""
 
-import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -59,13 +58,6 @@ class Database:
     def each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
         with self._errors():
             self._sql.executemany(statement, rows)
-
-    def fact(self, key: str) -> Any:
-        found = self.rows("SELECT value FROM facts WHERE key = ?", key)
-        return json.loads(found[0][0]) if found else None
-
-    def set_fact(self, key: str, value: object) -> None:
-        self.rows("INSERT OR REPLACE INTO facts VALUES (?, ?)", key, json.dumps(value))
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:

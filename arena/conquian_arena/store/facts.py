@@ -48,7 +48,8 @@ class Facts:
         self.host_address = Fact(db, "host_address", "")  # where the host last listened
         # A browser sends a cookie to every port, so each league names its own.
         self.cookie_name = Fact(db, "cookie", "")
-        self.last_good_settings = Fact(db, "last_good_settings", "")  # league.toml's bytes, in hex
+        # The bytes of league.toml, in hex. An empty file is a good one.
+        self.last_good_settings = Fact[str | None](db, "last_good_settings", None)
 
     def choice(self, owner: int) -> Fact[Choice | None]:
         return Fact(self._db, f"choice {owner}", None)

@@ -12,7 +12,6 @@ from conquian_arena.league.register import Register
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.server import invitations
 from conquian_arena.server.context import changing, field_of, host_of, page, reading, redirect
-from conquian_arena.server.ladder_runner import PAUSED
 from conquian_arena.server.routes.public import address_of
 
 _REFUSALS = 20  # the most that are listed
@@ -33,7 +32,7 @@ def home(request: Request) -> Response:
             used=store.uploads.bytes_by_owner(),
             database=sum(file.stat().st_size for file in league.folder.glob(f"{DATABASE}*")),
             free=shutil.disk_usage(league.folder).free,
-            paused=store.database.fact(PAUSED),
+            paused=store.facts.paused.get(),
             troubles=sorted(host_of(request).supervisor.troubles),
             settings_error=host_of(request).supervisor.settings_error,
         )
@@ -75,7 +74,7 @@ def lift_suspension(request: Request) -> Response:
 
 def pause(request: Request) -> Response:
     with changing(request) as league:
-        league.store.database.set_fact(PAUSED, field_of(request, "paused") == "yes")
+        league.store.facts.paused.set(field_of(request, "paused") == "yes")
     return redirect(request, "organiser.html")
 
 

@@ -18,7 +18,6 @@ from conquian_arena.play.running_game import Outcome
 from conquian_arena.reports.words import plain
 from conquian_arena.server.context import entrant_of, host_of, reading
 from conquian_arena.server.guards import Endpoint, limited
-from conquian_arena.server.ladder_runner import PAUSED
 from conquian_arena.server.reviews import review_elsewhere
 
 _IDLE_TIME = 10 * 60  # seconds
@@ -67,7 +66,7 @@ def _check_may_start(request: Request) -> None:
     with reading(request) as league:
         if league.register().is_disqualified(me):
             raise HTTPException(403, "You are disqualified, so you cannot play the league's bots.")
-        if league.store.database.fact(PAUSED):
+        if league.store.facts.paused.get():
             raise HTTPException(409, "The league is paused, so no bot can be started just now.")
 
 
