@@ -1,4 +1,4 @@
-"""How far `conquian review` can be trusted, for docs/review.md: `python benchmarks/coach.py`.
+"""How far `conquian review` can be trusted, for docs/finding-faults.md.
 
 None of its deals were used in training.
 """

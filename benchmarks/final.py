@@ -1,4 +1,4 @@
-"""The figures on finals in docs/ratings.md, from simulated bots."""
+"""The figures on finals in docs/results.md, from simulated bots."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The example bots' figures in docs/example-bots.md: `python benchmarks/ladder.py [MATCH...]`.
+"""The example bots' figures in docs/stronger-bots.md: `python benchmarks/ladder.py [MATCH...]`.
 
 Every deal is played in process, once in each seat rotation. The same deals always give the same
 scores.

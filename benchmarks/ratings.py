@@ -1,4 +1,4 @@
-"""The figures of docs/ratings.md, from simulated leagues: python benchmarks/ratings.py"""
+"""The figures of docs/results.md, from simulated leagues: python benchmarks/ratings.py"""
 
 import random
 import resource

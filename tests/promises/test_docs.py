@@ -37,7 +37,7 @@ def test_the_readmes_script_works(tmp_path):
 
 @pytest.mark.slow
 def test_the_api_pages_script_works(tmp_path):
-    [script] = python_blocks(ROOT / "docs" / "api.md")
+    script, _ = python_blocks(ROOT / "docs" / "api.md")  # test_reader.py runs the second
     result, best, table = printed_by(script, tmp_path).splitlines()
     assert 0 < float(result.split()[0]) < 1
     assert best.lower() in ("greedy", "melder")

@@ -202,10 +202,11 @@ def test_a_path_stands_for_its_only_game(tmp_path, monkeypatch):
 
 
 def test_the_manual_names_every_field_and_its_code_runs(tmp_path, monkeypatch, capsys):
-    page = (Path(__file__).parents[2] / "docs/export.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/api.md").read_text().partition("## Exports")[2]
     game = FIELDS[2]
     fields = {*game, *game["rounds"][0], *game["forfeit"], *game["logs"][1], *vars(Limits())}
-    assert set(re.findall(r"^\| `(\w+)` \|", page, re.M)) == fields | {"configurations"}
+    tables = "\n".join(re.findall(r"^\|.*", page, re.M))
+    assert set(re.findall(r"`(\w+)`", tables)) == fields | {"configurations"}
     monkeypatch.chdir(tmp_path)
     write_export(Path("games.jsonl"), GAMES[3])
     exec(re.search(r"```python\n(.*?)```", page, re.S)[1], {})

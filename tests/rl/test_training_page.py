@@ -1,4 +1,4 @@
-"""The code in docs/training.md runs."""
+"""The code in docs/learning-bots.md runs."""
 
 import re
 from pathlib import Path
@@ -11,8 +11,10 @@ from conquian_arena.records.export import export_line
 from conquian_bots.counter import Counter
 from conquian_bots.greedy import Greedy
 
-PAGE = (Path(__file__).parents[2] / "docs/training.md").read_text()
-_, BOT, *EXAMPLES = re.findall(r"```python\n(.*?)```", PAGE, re.S)  # the first needs PyTorch
+PAGE = (Path(__file__).parents[2] / "docs/learning-bots.md").read_text()
+BLOCKS = re.findall(r"```python\n(.*?)```", PAGE, re.S)
+[BOT] = [code for code in BLOCKS if "class Ppo" in code]
+EXAMPLES = [code for code in BLOCKS if code != BOT and "import torch" not in code]
 
 
 def test_the_examples_run(tmp_path, monkeypatch, capsys):

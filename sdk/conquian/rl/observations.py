@@ -1,4 +1,4 @@
-"""A view and the actions spelt so far, as numbers from 0 to 1. docs/training.md lists them.
+"""A view and the actions spelt so far, as numbers from 0 to 1. docs/learning-bots.md lists them.
 
 Trained weights depend on every number, so this encoding can never change: add a new version.
 """
