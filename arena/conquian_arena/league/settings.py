@@ -65,7 +65,8 @@ def parse(label: str, data: bytes) -> Settings:
         return {key: value for key, value in file.values.items() if key in keys}
 
     rules = _rules(file)
-    values = given(Settings) | {"rules": rules, "limits": Limits(**given(Limits))}
+    values = given(Settings)
+    values.update(rules=rules, limits=Limits(**given(Limits)))
     values.setdefault("deals", rule_set(rules).default_deals)
     return Settings(**values)
 
