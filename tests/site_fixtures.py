@@ -110,12 +110,12 @@ def class_league(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def three_seats(tmp_path_factory):
-    """Really played. One of the three often fails, in more ways than one."""
+    """Really played. One of the three fails in several ways, but too seldom to be suspended."""
     home = tmp_path_factory.mktemp("three")
     failing = """
         luck = self.luck = getattr(self, "luck", None) or self.rng.random()  # once a game
-        if view.stock_size < 16 and luck < 0.1: return Move.parse("meld Ac 2d 3h")
-        if luck > 0.7: raise ValueError("usual" if luck > 0.78 else "rare")
+        if view.stock_size < 16 and luck < 0.06: return Move.parse("meld Ac 2d 3h")
+        if luck > 0.86: raise ValueError("usual" if luck > 0.9 else "rare")
     """
     folder, flaky = home / "league", write_bot(home / "flaky.py", failing)
     rules = Rules.rummy(players=3, max_rounds=2, target=500, turnovers=1)
@@ -123,6 +123,7 @@ def three_seats(tmp_path_factory):
     for name, bot in zip(THREE, (bot_of(care=1), bot_of(care=0.8), flaky), strict=True):
         league.submit(bot, name=name)
     league.run(jobs=1)
+    assert not any(row.suspension for row in league.table().bots)
     return folder
 
 

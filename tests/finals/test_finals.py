@@ -6,7 +6,7 @@ from threading import Event
 
 import pytest
 
-from command import COMMAND, as_json, conquian
+from command import COMMAND, as_json, conquian, write_bot
 from conquian_arena import ArenaError, League
 from conquian_arena.finals.report import all_finals
 from conquian_arena.league.folder import LeagueFolder
@@ -45,6 +45,15 @@ def test_equal_bots_spend_the_budget_and_have_no_clear_winner(played):
     final = played.final("greedy", "twin", games=200, jobs=1)
     assert (final.clear, final.games) == (False, 200)
     assert "is ahead, but not clearly" in final.verdict
+
+
+@pytest.mark.parametrize("knockout", [False, True])
+def test_a_win_by_forfeits_is_not_called_clear_play(empty, tmp_path, knockout):
+    empty.submit("greedy", write_bot(tmp_path / "faulty.py", "assert view.stock_size > 17"))
+    final = empty.final("greedy", "faulty", knockout=knockout, jobs=1)
+    assert final.winner == "greedy"
+    assert final.verdict.startswith("greedy came first. faulty forfeited ")
+    assert final.verdict.endswith("before you compare them.")
 
 
 def test_the_leaders_qualify_and_a_close_cut_is_said(played):

@@ -139,7 +139,7 @@ def test_a_forfeit_is_a_loss_and_no_evidence_about_draws():
 def test_the_bystanders_of_a_forfeit_draw_and_are_rated_above_the_forfeiter():
     verdicts = tuple(Verdict(None, forfeiter=seat) for seat in (0, 2, 1))
     result = standings(totals_of([DealTally((1, 2, 3), verdicts, 10)]))
-    assert [row._id for row in result.bots] == [2, 3, 1]
+    assert [row.version_id for row in result.bots] == [2, 3, 1]
     assert [counts(row) for row in result.bots] == [(0, 30, 0, 0)] * 2 + [(0, 0, 30, 30)]
 
 
@@ -153,7 +153,7 @@ def test_a_suspended_bot_is_listed_last_and_its_games_count_for_nobody_else():
     bots = [bot_version(0, suspension="timed out"), *map(bot_version, (1, 2, 3, 4))]
     result = standings(totals_of([*CHECK, *pairing(0, 3, FF=6)], bots))
     assert result.bots[:3] == standings(totals_of(CHECK)).bots
-    assert [(row._id, row.mu) for row in result.bots[3:]] == [(4, None), (0, None)]
+    assert [(row.version_id, row.mu) for row in result.bots[3:]] == [(4, None), (0, None)]
     assert counts(result.bots[4]) == (0, 0, 12, 12)
     assert (result.games, result.stored_games) == (600, 612)
 

@@ -11,7 +11,7 @@ import pytest
 from conquian import Bot, Rules, play, position
 from conquian_arena.errors import UsageError
 from conquian_arena.records.export import export_line
-from conquian_arena.reports.game_list import GameList, Query, game_row
+from conquian_arena.reports.listing import GameList, Query, game_row
 from conquian_arena.reports.notebook import MOST_ROWS
 from conquian_arena.reports.replay import Replay
 from conquian_arena.reports.words import duration

@@ -6,12 +6,13 @@ With CONQUIAN_SCREENSHOTS=FOLDER, the Chromium tour also leaves a picture of eac
 import os
 import shutil
 from contextlib import ExitStack
-from importlib.resources import files
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
+import conquian_arena
 from command import write_bot
 from conquian_arena import League
 from hosted_leagues import add_settings, hosting, tokens
@@ -49,7 +50,7 @@ def tour(league, reviewed, games, class_league, three_seats, tmp_path_factory):
     club.submit(faulty, name="Ann Lee")
     club.submit("greedy")
     club.run(jobs=1)
-    club.final(games=40, jobs=1)
+    club.final("Ann Lee", "greedy", games=40, jobs=1)
 
     with ExitStack() as stack:
         live, rummy = (stack.enter_context(serving(each)) for each in (class_league, three_seats))
@@ -94,7 +95,7 @@ def tour(league, reviewed, games, class_league, three_seats, tmp_path_factory):
 
 
 def test_the_tour_has_every_kind_of_page(tour):
-    templates = (files("conquian_arena.web") / "templates").iterdir()
+    templates = Path(conquian_arena.__file__).parent.glob("*/templates/*.html")
     texts = {file.name.removesuffix(".html"): file.read_text() for file in templates}
     pages = {name for name, text in texts.items() if "{% extends" in text or "<html" in text}
     assert {stop.template for stop in tour} == pages - {"base", "hosted"}

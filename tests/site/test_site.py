@@ -98,7 +98,8 @@ def test_suspended_and_retired_bots(copy, tmp_path):
         league.store.bots.suspend(league.current(ODD_NAME), "It said <b>this</b>.")
     build(copy, tmp_path / "site")
     assert_links_hold(tmp_path / "site")
-    assert f"Suspended. {ODD_NAME}: It said <b>this</b>." in read(tmp_path / "site/index.html").text
+    standings = read(tmp_path / "site/index.html").text
+    assert f"{ODD_NAME} is suspended: It said <b>this</b>." in standings
     assert "30 complete deals" in read(tmp_path / "site/pairings/1-4.html").text
 
     with LeagueFolder(copy) as league:

@@ -41,7 +41,7 @@ class Against:
 @dataclass(frozen=True)
 class Grade(EntrantRow):
     against: dict[str, Against]  # by baseline; empty for an entrant with no bot in play
-    _listed_as: Mapping[str, str] = field(repr=False)  # the columns of their class list
+    listed_as: Mapping[str, str] = field(repr=False, metadata=NOT_IN_JSON)  # by class list column
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,19 +59,19 @@ class Grades(Tabular):
         """A row for each person. The class list's own columns come first, under its headings."""
         columns, rows = self._columns(), []
         for grade in self.entrants:
-            values = {**grade._listed_as, **vars(grade)}
+            values = {**grade.listed_as, **vars(grade)}
             for baseline, result in grade.against.items():
                 values |= {f"{baseline}_{name}": value for name, value in vars(result).items()}
             rows.append({column: values.get(column) for column in columns})
         return rows
 
     def _columns(self) -> list[str]:
-        listed = [heading for grade in self.entrants for heading in grade._listed_as]
+        listed = [heading for grade in self.entrants for heading in grade.listed_as]
         learnt = [  # from a download, so no column of the list has it
             kind
             for kind in ID_FIELDS
             for grade in self.entrants
-            if getattr(grade, kind) not in (None, *grade._listed_as.values())
+            if getattr(grade, kind) not in (None, *grade.listed_as.values())
         ]
         results = [f"{baseline}_{name}" for baseline in self.baselines for name in _RESULT_COLUMNS]
         return list(dict.fromkeys([*listed, *_OWN_COLUMNS, *learnt, *results, "refusal"]))
@@ -119,7 +119,7 @@ def grades(totals: Totals, register: Register, baselines: Sequence[BotVersion]) 
             {b.name: against(results.get((bot.id, b.id)), bot) for b in baselines} if bot else {}
         )
         scored = {name: result for name, result in found.items() if result}
-        rows.append(Grade(**vars(row), against=scored, _listed_as=columns))
+        rows.append(Grade(**vars(row), against=scored, listed_as=columns))
     playing = [bot.id for bot in bots.values() if bot.playing]
     lucks = {
         b.name: luck(results[bot, b.id] for bot in playing if (bot, b.id) in results)

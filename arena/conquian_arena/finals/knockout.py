@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import astuple
 
-from conquian_arena.finals.record import FinalRecord, Round, Tie
+from conquian_arena.finals.record import FinalRecord, KnockoutRound, Tie
 from conquian_arena.ranking.pairings import deal_points
 from conquian_arena.ranking.score import Score, score
 from conquian_arena.records.totals import BotIds
@@ -12,6 +12,9 @@ from conquian_arena.scheduling.staged import Wanted
 from conquian_arena.store import Selection, Store
 
 THIRD_PLACE = "Third place"
+TIE_BREAK = (
+    "A level tie plays as many deals again, and if it is still level the better seed goes through."
+)
 _NAMES = {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}  # by the number of ties
 
 
@@ -24,15 +27,15 @@ def bracket(finalists: int) -> list[int | None]:
 
 
 def knockout_stages(store: Store, record: FinalRecord, ids: BotIds, deals: int) -> Iterator[Wanted]:
-    """Fills in `record` as they are played. `ids` are the finalists' versions, by seed."""
+    """Yield the stages in order, and update `record`. `ids` are the finalists, by seed."""
     record.rounds = []
     left = bracket(len(ids))
     while len(left) > 1:
         ties = [_tie(*left[at : at + 2]) for at in range(0, len(left), 2)]
-        rounds = [Round(_NAMES.get(len(ties), f"Round of {len(left)}"), ties)]
+        rounds = [KnockoutRound(_NAMES.get(len(ties), f"Round of {len(left)}"), ties)]
         if len(ties) == 1 and record.rounds:
             losers = [t.second if t.winner == t.first else t.first for t in record.rounds[-1].ties]
-            rounds.insert(0, Round(THIRD_PLACE, [_tie(*losers)]))
+            rounds.insert(0, KnockoutRound(THIRD_PLACE, [_tie(*losers)]))
         record.rounds += rounds
         yield from _settle(store, [tie for each in rounds for tie in each.ties], ids, deals)
         record.suspended = [ids.index(bot.id) for bot in store.bots.all() if bot.suspension]
@@ -55,7 +58,7 @@ def _tie(one: int | None, other: int | None) -> Tie:
 
 
 def _settle(store: Store, ties: list[Tie], ids: BotIds, deals: int) -> Iterator[Wanted]:
-    """A level tie plays as many deals again. If it is still level, the better seed goes through."""
+    """Yield the stages that give each tie a winner, by the rule of `TIE_BREAK`."""
     for length, how in ((deals, "score"), (2 * deals, "extra deals")):
         open_ties = {
             (ids[tie.first], ids[tie.second]): tie

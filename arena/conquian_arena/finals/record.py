@@ -19,13 +19,13 @@ class Tie:
 
 
 @dataclass
-class Round:
+class KnockoutRound:
     name: str
     ties: list[Tie]
 
 
 @dataclass
-class Place:
+class StagePlace:
     """One bot in a round robin, after a stage."""
 
     bot: int
@@ -37,9 +37,9 @@ class Place:
 
 
 @dataclass
-class Stage:
+class RoundRobinStage:
     games: int  # so far
-    places: list[Place]  # the leader first
+    places: list[StagePlace]  # the leader first
 
 
 @dataclass
@@ -55,8 +55,8 @@ class FinalRecord:
     winner: int | None = None
     clear: bool = False
     circular: bool = False  # every finalist was clearly beaten by another
-    stages: list[Stage] = field(default_factory=list)  # of a round robin
-    rounds: list[Round] = field(default_factory=list)  # of a knockout
+    stages: list[RoundRobinStage] = field(default_factory=list)  # of a round robin
+    rounds: list[KnockoutRound] = field(default_factory=list)  # of a knockout
     suspended: list[int] = field(default_factory=list)
     withdrawn: list[int] = field(default_factory=list)  # out of the league while it was played
 
@@ -69,7 +69,10 @@ def final_from(fields: dict[str, object]) -> FinalRecord:
     """The reverse of `dataclasses.asdict`, after JSON."""
     values: dict[str, Any] = dict(fields)
     values["stages"] = [
-        Stage(s["games"], [Place(**p) for p in s["places"]]) for s in values["stages"]
+        RoundRobinStage(s["games"], [StagePlace(**p) for p in s["places"]])
+        for s in values["stages"]
     ]
-    values["rounds"] = [Round(r["name"], [Tie(**t) for t in r["ties"]]) for r in values["rounds"]]
+    values["rounds"] = [
+        KnockoutRound(r["name"], [Tie(**t) for t in r["ties"]]) for r in values["rounds"]
+    ]
     return FinalRecord(**values)

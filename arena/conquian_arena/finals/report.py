@@ -1,15 +1,17 @@
 """What a final shows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 
 from conquian import Rules
-from conquian_arena.finals.knockout import THIRD_PLACE, is_clear
-from conquian_arena.finals.record import FinalRecord, Place, Tie
+from conquian_arena.finals.knockout import THIRD_PLACE, TIE_BREAK, is_clear
+from conquian_arena.finals.record import FinalRecord, StagePlace, Tie
 from conquian_arena.finals.stored import first_dealt, read_final, stored_finals
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.records.runs import RunSummary
+from conquian_arena.records.totals import Totals
 from conquian_arena.reports import cells
 from conquian_arena.reports.base import (
     NOT_IN_JSON,
@@ -22,10 +24,6 @@ from conquian_arena.reports.base import (
 from conquian_arena.reports.display import Cell, Display, Grid, Name, Styled
 from conquian_arena.reports.words import count, percent
 
-TIE_BREAK = (
-    "A level tie plays as many deals again, and if it is still level the better seed goes through."
-)
-_REPLAY = "This is a replay of final {}: the same finalists, on new cards."
 _CLOSE_CALL = "The table could not tell the last qualifier, {}, from the first one out, {}."
 
 
@@ -62,7 +60,7 @@ class TieRow:
     settled_by: str
     verdict: str
     replay: str | None
-    _games: str = field(repr=False)
+    results: str = field(repr=False, metadata=NOT_IN_JSON)  # w, d or l, for `first`
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,7 +83,8 @@ class Final(Tabular):
     sandboxes: dict[str, int]
     unsandboxed_games: int
     predictable: bool
-    _stages: list[tuple[int, list[PlaceRow]]] = field(repr=False)  # with the games so far
+    # After each stage of a round robin, the games so far and the places.
+    stages: list[tuple[int, list[PlaceRow]]] = field(metadata=NOT_IN_JSON)
     folder: Path | None = field(default=None, metadata=NOT_IN_JSON, compare=False)
     run: RunSummary | None = field(default=None, metadata=NOT_IN_JSON, compare=False)
 
@@ -96,14 +95,29 @@ class Final(Tabular):
     def _columns(self) -> list[str]:
         return json_names(TieRow if self.knockout else PlaceRow)
 
+    def rounds(self) -> list[tuple[str, list[TieRow]]]:
+        """Each round of a knockout, by name, with its ties."""
+        return [(name, list(ties)) for name, ties in groupby(self.ties, lambda tie: tie.round)]
+
+    def notes(self) -> Iterator[Styled]:
+        """Yield what follows the verdict, in the terminal or on a page."""
+        if self.third:
+            yield Styled(f"{self.third} is third.")
+        if self.replay_of:
+            replay = f"This is a replay of final {self.replay_of}"
+            yield Styled(f"{replay}: the same finalists, on new cards.", "yellow")
+        if self.close_call:
+            yield Styled(self.close_call, "yellow")
+        if self.knockout:
+            yield Styled(TIE_BREAK, "dim")
+        yield from cells.fairness_notes(self.unsandboxed_games, self.predictable)
+
     def _display(self) -> Display:
-        notes: list[Cell] = [Styled(self.verdict, "bold")]
-        notes += [f"{self.third} is third."] if self.third else []
-        notes += [Styled(_REPLAY.format(self.replay_of), "yellow")] if self.replay_of else []
-        notes += [Styled(self.close_call, "yellow")] if self.close_call else []
-        notes += [Styled(TIE_BREAK, "dim")] if self.knockout else []
-        notes += cells.fairness_notes(self.unsandboxed_games, self.predictable)
-        grid = _bracket(self) if self.knockout else _table(self.places)
+        notes = [Styled(self.verdict, "bold"), *self.notes()]
+        grid = _table(self.places)
+        if self.knockout:
+            headings = "Round", "", "Tie", "Score", "Result"
+            grid = Grid(headings, list(_bracket_rows(self)), left=range(5))
         details = [self.rules, count(len(self.finalists), "bot"), count(self.games, "game")]
         title = "Knockout" if self.knockout else "Final"
         return Display(title, details, grids=[grid], notes=notes)
@@ -133,7 +147,7 @@ def final_result(league: LeagueFolder, final: LeagueFolder) -> Final:
         winner=winner,
         clear=winner is not None and record.clear,
         games=totals.games.total(),
-        verdict=_verdict(record, first, names, out),
+        verdict=_verdict(record, totals, names, out),
         third=None if third in out else third,
         knockout=record.knockout,
         finished=record.finished,
@@ -146,13 +160,13 @@ def final_result(league: LeagueFolder, final: LeagueFolder) -> Final:
         replay_of=None if original == final.folder else int(original.name),
         rules=totals.rules,
         **fairness_fields(totals),
-        _stages=stages,
+        stages=stages,
         folder=final.folder,
     )
 
 
 def all_finals(league: LeagueFolder) -> list[Final]:
-    """The oldest first."""
+    """Report on each of a league's finals, the oldest first."""
     finals = []
     for folder in league.finals():
         with LeagueFolder(folder) as final, final.store.database.transaction(write=False):
@@ -162,7 +176,7 @@ def all_finals(league: LeagueFolder) -> list[Final]:
 
 def replays_of(final: Final) -> set[str]:
     """The ids of the games that its pages link to."""
-    places = [place for _, stage in final._stages for place in stage]
+    places = [place for _, stage in final.stages for place in stage]
     return {row.replay for row in places if row.replay} | {t.replay for t in final.ties if t.replay}
 
 
@@ -171,7 +185,11 @@ def _shares(score: tuple[float, float, float] | None) -> list[float | None]:
 
 
 def _place(
-    place: Place, all: list[Place], names: list[str], record: FinalRecord, out: dict[str, str]
+    place: StagePlace,
+    all: list[StagePlace],
+    names: list[str],
+    record: FinalRecord,
+    out: dict[str, str],
 ) -> PlaceRow:
     status = "leads" if place is all[0] else "still in" if place.still_in else "well behind"
     name = names[place.bot]
@@ -199,35 +217,38 @@ def _tie(round: str, tie: Tie, names: list[str], out: dict[str, str]) -> TieRow:
         "suspension": "by a suspension",
     }
     score, low, high = _shares(tie.score)
-    how, clear = tie.settled_by, is_clear(tie)
     sanctions = [f"({name} is {out[name]})" for name in (first, second) if name in out]
-    return TieRow(
-        round,
-        first,
-        second,
-        winner,
-        tie.deals,
-        score,
-        low,
-        high,
-        clear,
-        how,
-        " ".join([verdicts[how], *sanctions]),
-        tie.replay,
-        tie.games,
-    )
+    verdict = " ".join([verdicts[tie.settled_by], *sanctions])
+    result = tie.deals, score, low, high, is_clear(tie), tie.settled_by, verdict
+    return TieRow(round, first, second, winner, *result, tie.replay, tie.games)
 
 
-def _verdict(record: FinalRecord, winner: str | None, names: list[str], out: dict[str, str]) -> str:
+def _verdict(record: FinalRecord, totals: Totals, names: list[str], out: dict[str, str]) -> str:
+    """Say who won. Forfeits by the top two qualify that, as they would in a match between them."""
     if not record.finished:
         return "This final is not finished."
-    if winner is None:
+    if record.winner is None:
         return "No deal was completed, so there is no winner."
-    if winner in out:
+    if (winner := names[record.winner]) in out:
         return f"This final has no winner: {winner} came first, but is {out[winner]}."
     if record.knockout:
-        how = "each of its ties clearly" if record.clear else "though luck may have settled a tie"
-        return f"{winner} wins{', and won' if record.clear else ','} {how}."
+        last = record.rounds[-1].ties[0]
+        top_two = [seed for seed in (last.first, last.second) if seed is not None]
+    else:
+        top_two = [place.bot for place in record.stages[-1].places[:2]]
+    # The final's own copies of the bots may have names that the league no longer shows.
+    copies = sorted(totals.versions, key=lambda bot: bot.id)
+    bots = [replace(bot, name=name) for bot, name in zip(copies, names, strict=True)]
+    compared = [bots[seed].id for seed in top_two if names[seed] not in out]
+    finding, anyway = _finding(record, winner, names), f"{winner} came first."
+    return cells.verdict_on(replace(totals, versions=bots), compared, finding, anyway=anyway)
+
+
+def _finding(record: FinalRecord, winner: str, names: list[str]) -> str:
+    if record.knockout and record.clear:
+        return f"{winner} wins, and won each of its ties clearly."
+    if record.knockout:
+        return f"{winner} wins, though luck may have settled a tie."
     if record.clear:
         return f"{winner} wins: it has clearly beaten every other finalist."
     if record.circular:
@@ -255,24 +276,21 @@ def _table(places: list[PlaceRow]) -> Grid:
     return Grid(("Bot", "Deals", "Against the leader", ""), rows, left=(0, 3))
 
 
-def _bracket(final: Final) -> Grid:
-    return Grid(("Round", "", "Tie", "Score", "Result"), list(_bracket_rows(final)), left=range(5))
-
-
 def _bracket_rows(final: Final) -> Iterator[list[Cell]]:
     """Two lines for each tie, joined as in a bracket."""
     seeds = {bot.name: f" ({bot.seed})" for bot in final.finalists}
-    heading = ""
-    for tie in final.ties:
-        shown, heading = "" if tie.round == heading else tie.round, tie.round
-        lines = [(tie.first, tie.score), (tie.second, None if tie.score is None else 1 - tie.score)]
-        for index, (name, score) in enumerate(lines):
-            if name is not None:
+    for heading, ties in final.rounds():
+        for tie in ties:
+            other = None if tie.score is None else 1 - tie.score
+            top = "─" if tie.second is None else "┌"
+            for sign, name, score in ((top, tie.first, tie.score), ("└", tie.second, other)):
+                if name is None:
+                    continue
                 won = name == tie.winner
-                sign = "─" if tie.second is None else "┌└"[index]
-                result = tie.verdict if won or (tie.winner is None and not index) else ""
                 cell = Name(name, seeds[name], "bold" if won else "dim")
                 share = "" if score is None else percent(score)
-                if tie.score_low is not None and tie.score_high is not None and won:
+                if won and tie.score_low is not None and tie.score_high is not None:
                     share += f" ±{50 * (tie.score_high - tie.score_low):.1f}"
-                yield ["" if index else shown, sign, cell, share, result]
+                result = tie.verdict if name == (tie.winner or tie.first) else ""
+                yield [heading, sign, cell, share, result]
+                heading = ""

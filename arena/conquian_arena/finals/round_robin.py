@@ -6,7 +6,7 @@ from dataclasses import astuple
 from time import monotonic
 
 from conquian_arena.finals.contest import Contest
-from conquian_arena.finals.record import FinalRecord, Place, Stage
+from conquian_arena.finals.record import FinalRecord, RoundRobinStage, StagePlace
 from conquian_arena.ranking.score import score
 from conquian_arena.records.totals import BotIds
 from conquian_arena.scheduling import seating
@@ -19,7 +19,7 @@ _GROWTH = 0.3  # each stage adds this share of the deals so far
 def round_robin_stages(
     store: Store, record: FinalRecord, ids: BotIds, first_deals: int, seconds: float
 ) -> Iterator[Wanted]:
-    """Fills in `record` as they are played. `ids` are the finalists' versions, by seed."""
+    """Yield the stages in order, and update `record`. `ids` are the finalists, by seed."""
     seats, until = store.facts.rules().players, monotonic() + seconds
     contest = Contest(range(len(ids)), seats)
     record.stages = []
@@ -33,7 +33,7 @@ def round_robin_stages(
                 contest.add(seeds, verdicts, count)
         contest.look(record.suspended)
         places = [_place(store, contest, ids, seed) for seed in contest.order]
-        record.stages.append(Stage(store.games.count(), places))
+        record.stages.append(RoundRobinStage(store.games.count(), places))
         if contest.deals or record.suspended:
             record.winner, record.clear = contest.order[0], contest.clear
             record.circular = contest.circular
@@ -41,11 +41,11 @@ def round_robin_stages(
             break
 
 
-def _place(store: Store, contest: Contest, ids: BotIds, seed: int) -> Place:
+def _place(store: Store, contest: Contest, ids: BotIds, seed: int) -> StagePlace:
     leader = contest.order[0]
     against = score(contest.outcomes.get((seed, leader), {}))
     first = next(store.games.select(Selection({ids[seed]}, {ids[leader]})), None)
-    return Place(
+    return StagePlace(
         bot=seed,
         still_in=seed in contest.order[: contest.left],
         deals=contest.deals[seed],

@@ -1,4 +1,4 @@
-"""What every result has. Its public fields are its JSON, in their order."""
+"""What every result has. Its fields are its JSON, in their order, unless marked NOT_IN_JSON."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -45,11 +45,7 @@ class Tabular(ABC):
 
 def json_names(shape: Any) -> list[str]:
     """The fields of a dataclass that are in its JSON."""
-    return [
-        field.name
-        for field in fields(shape)
-        if not field.name.startswith("_") and field.metadata != NOT_IN_JSON
-    ]
+    return [field.name for field in fields(shape) if field.metadata != NOT_IN_JSON]
 
 
 def json_fields(result: Any) -> dict[str, Any]:

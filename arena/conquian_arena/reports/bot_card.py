@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from conquian import Rules
 from conquian_arena.errors import ArenaError, did_you_mean
@@ -12,6 +12,7 @@ from conquian_arena.ranking.results import GameCounts
 from conquian_arena.records.totals import Totals, Usage
 from conquian_arena.reports import cells
 from conquian_arena.reports.base import (
+    NOT_IN_JSON,
     Row,
     Tabular,
     count_fields,
@@ -24,9 +25,10 @@ from conquian_arena.reports.head_to_head import OpponentRow, marked, opponent_ro
 from conquian_arena.reports.standings import Standing, name_of, rank_range, rating_cell, standings
 from conquian_arena.reports.words import count, duration, out_of_100, percent
 
-_SPLIT = (
-    "No games link these groups, so ratings compare only within one. "
-    "To play some that do: conquian run --all-versions"
+NOT_COMPARABLE = Styled(
+    "Not comparable. No games link these groups, so ratings compare only within one.",
+    "yellow",
+    " To play some that do: conquian run --all-versions",
 )
 
 
@@ -60,7 +62,7 @@ class BotCard(Tabular, Standing):
     sandboxes: dict[str, int]
     unsandboxed_games: int
     predictable: bool
-    _ranked_bots: int
+    ranked_bots: int = field(metadata=NOT_IN_JSON)
 
     def rows(self) -> list[Row]:
         """A row for each opponent."""
@@ -70,18 +72,18 @@ class BotCard(Tabular, Standing):
         return json_names(OpponentRow)
 
     @property
-    def _is_split(self) -> bool:
+    def is_split(self) -> bool:
         """Whether no games link some of its versions, so that their ratings do not compare."""
         return len({row.group for row in self.versions if row.rank}) > 1
 
     @property
-    def _timed_out(self) -> bool:
+    def timed_out(self) -> bool:
         """Whether a decision was cut short. `time` covers only those that gave a move."""
         return "timeout" in self.forfeits_by_kind
 
     @property
-    def _longest_decision(self) -> str:
-        if self._timed_out:
+    def longest_decision(self) -> str:
+        if self.timed_out:
             return "more than the time allowed"
         return duration(self.time.longest_seconds or 0.0)
 
@@ -100,11 +102,11 @@ class BotCard(Tabular, Standing):
             rows = [[str(row.seat), *cells.count_cells(row)] for row in self.seats]
             grids.append(Grid(("Seat", *cells.COUNT_HEADINGS), rows, left=[0]))
         if len(self.versions) > 1:
-            rows = [_version_cells(row, grouped=self._is_split) for row in self.versions]
+            rows = [_version_cells(row, grouped=self.is_split) for row in self.versions]
             grids.append(Grid(("Version", "Rating", *cells.COUNT_HEADINGS), rows, left=[0]))
             notes.append(Styled("Versions are rated as in `conquian table --all-versions`.", "dim"))
-        if self._is_split:
-            notes.append(Styled(_SPLIT, "yellow"))
+        if self.is_split:
+            notes.append(NOT_COMPARABLE)
         details = [f"version {self.version}", self.rules]
         return Display(self.name, details, list(_facts(self)), grids, notes)
 
@@ -127,28 +129,28 @@ class BotCards:
     def of(self, name: str) -> BotCard:
         bot = self._find(name)
         shown = self._eligible if bot.suspension is None else self._totals
-        games, deals = shown.games.with_bot(bot._id), shown.deals.with_bot(bot._id)
+        games, deals = shown.games.with_bot(bot.version_id), shown.deals.with_bot(bot.version_id)
 
         by_seat = [GameCounts() for _ in range(self._totals.rules.players)]
         forfeits: Counter[str] = Counter()
         for seats, verdict, kind, number in games:
-            seat = seats.index(bot._id)
+            seat = seats.index(bot.version_id)
             by_seat[seat].add(verdict, seat, number)
             if verdict.forfeiter == seat and kind is not None:
                 forfeits[kind] += number
 
-        results = pairing_results(games, deals, only_for=bot._id)
+        results = pairing_results(games, deals, only_for=bot.version_id)
         versions = (row for row in self._history.bots if row.name == bot.name)
         return BotCard(
             **vars(bot),
             opponents=opponent_rows(bot, self.standings.bots, results),
             seats=[SeatRow(seat, **count_fields(counts)) for seat, counts in enumerate(by_seat)],
             forfeits_by_kind=dict(sorted(forfeits.items(), key=lambda item: (-item[1], item[0]))),
-            time=_times(self._totals.usage.get(bot._id, Usage())),
+            time=_times(self._totals.usage.get(bot.version_id, Usage())),
             versions=sorted(versions, key=lambda row: -row.version),
             rules=self._totals.rules,
             **fairness_fields(self._totals),
-            _ranked_bots=sum(row.rank is not None for row in self.standings.bots),
+            ranked_bots=sum(row.rank is not None for row in self.standings.bots),
         )
 
     def _find(self, name: str) -> Standing:
@@ -171,18 +173,18 @@ def _times(usage: Usage) -> DecisionTimes:
 
 def _facts(card: BotCard) -> Iterator[tuple[str, Cell]]:
     rating = rating_cell(card)
-    if card.rank is None:
-        yield "Rating", rating
-    else:
-        yield "Rating", rating._replace(rest=rating.rest + " (provisional)" * card.provisional)
+    if card.rank and card.provisional:
+        rating = rating._replace(rest=f"{rating.rest} (provisional)")
+    yield "Rating", rating
+    if card.rank:
         doubt = "" if card.best_rank == card.worst_rank else f" (may be {rank_range(card)})"
-        yield "Rank", f"{card.rank} of {card._ranked_bots}{doubt}"
+        yield "Rank", f"{card.rank} of {card.ranked_bots}{doubt}"
     yield "Games", cells.count_words(card)
     forfeits = (f"{games:,} {kind}" for kind, games in card.forfeits_by_kind.items())
     yield "Forfeits", ", ".join(forfeits) or "none"
     if (mean := card.time.mean_seconds) is not None:
         decisions = count(card.time.decisions, "decision")
-        longest = card._longest_decision
+        longest = card.longest_decision
         yield "Time", f"{duration(mean)} a move over {decisions}; the longest took {longest}"
 
 
@@ -191,10 +193,10 @@ def _opponent_cells(row: OpponentRow) -> list[Cell]:
     if row.score is not None and row.score_low is not None and row.score_high is not None:
         interval = f"{out_of_100(row.score_low)}-{percent(row.score_high)}"
         score = [marked(percent(row.score), row), interval]
-    return [name_of(row._standing), *score, *cells.count_cells(row)]
+    return [name_of(row.standing), *score, *cells.count_cells(row)]
 
 
 def _version_cells(row: Standing, *, grouped: bool) -> list[Cell]:
     group = f", group {row.group}" if grouped and row.rank else ""
-    name = f"{row.version}{' (current)' * row.current}{group}"
-    return [name, rating_cell(row), *cells.count_cells(row)]
+    current = " (current)" if row.current else ""
+    return [f"{row.version}{current}{group}", rating_cell(row), *cells.count_cells(row)]

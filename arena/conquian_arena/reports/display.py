@@ -8,7 +8,10 @@ Style = Literal["", "bold", "dim", "red", "green", "yellow"]
 
 
 class Styled(NamedTuple):
-    """`text` in a style, and then `rest` in none."""
+    """`text` in a style, and then `rest` in none.
+
+    In a note, `rest` is for any command to type. Pages leave it out.
+    """
 
     text: str
     style: Style = ""

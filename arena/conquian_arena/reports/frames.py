@@ -29,8 +29,9 @@ class Frame(NamedTuple):
 
 
 def frames(game: GameRecord, seat: int | None = None) -> list[Frame]:
-    """With a `seat`, the others' prints, times and numbers of moves are hidden with their cards.
+    """Turn a game into frames, as `seat` saw it or else with every card shown.
 
+    The others' prints, times and numbers of moves are hidden with their cards.
     Even that a bot took time shows that it had a choice, and so could have used the card.
     """
     seats = range(game.rules.players) if seat is None else (seat,)

@@ -8,6 +8,7 @@ from conquian_arena.ranking.eligibility import Eligibility
 from conquian_arena.ranking.pairings import Pair, PairingResult, pairing_results
 from conquian_arena.records.totals import Totals
 from conquian_arena.reports.base import (
+    NOT_IN_JSON,
     Row,
     Tabular,
     count_fields,
@@ -41,7 +42,7 @@ class OpponentRow:
     score_low: float | None  # of its 95% interval
     score_high: float | None
     clear: bool  # the interval leaves out an even score
-    _standing: Standing = field(repr=False)  # the opponent's
+    standing: Standing = field(repr=False, metadata=NOT_IN_JSON)  # the opponent's
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class HeadToHead(Tabular):
     sandboxes: dict[str, int]
     unsandboxed_games: int
     predictable: bool
-    _standings: Standings
+    standings: Standings = field(metadata=NOT_IN_JSON)
 
     def rows(self) -> list[Row]:
         """A row for each bot and opponent that have met."""
@@ -89,7 +90,7 @@ class HeadToHead(Tabular):
             "Head to head",
             [self.rules, count(self.games, "game")],
             grids=[Grid(headings, rows, left=[1])],
-            notes=[*warnings_of(self._standings), Styled(_LEGEND, "dim")],
+            notes=[*warnings_of(self.standings), Styled(_LEGEND, "dim")],
         )
 
 
@@ -106,7 +107,7 @@ def head_to_head(totals: Totals, *, all_versions: bool = False) -> HeadToHead:
         ],
         rules=totals.rules,
         **fairness_fields(totals),
-        _standings=ranking,
+        standings=ranking,
     )
 
 
@@ -124,20 +125,23 @@ def opponent_rows(
             score_low=round(result.score.low, 6) if result.score else None,
             score_high=round(result.score.high, 6) if result.score else None,
             clear=result.score is not None and result.score.clear,
-            _standing=other,
+            standing=other,
         )
         for other in others
-        if (result := results.get((bot._id, other._id)))
+        if (result := results.get((bot.version_id, other.version_id)))
     ]
 
 
 def matrix(results: HeadToHead) -> list[tuple[Standing, list[OpponentRow | None]]]:
-    """Each ranked bot, with its results by the opponent's rank. None where they have not met."""
-    found = []
-    for standing, bot in zip(results._standings.bots, results.bots, strict=False):
-        by_rank = {row._standing.rank: row for row in bot.opponents}
-        found.append((standing, [by_rank.get(other.rank) for other in results.bots]))
-    return found
+    """Pair each ranked bot with its row of the grid."""
+    ranked = zip(results.standings.bots, results.bots, strict=False)
+    return [(standing, by_rank(bot.opponents, len(results.bots))) for standing, bot in ranked]
+
+
+def by_rank(opponents: Iterable[OpponentRow], ranked: int) -> list[OpponentRow | None]:
+    """Lay out a bot's results as a row of the grid, with None for those that it has not met."""
+    rows = {row.standing.rank: row for row in opponents}
+    return [rows.get(rank) for rank in range(1, ranked + 1)]
 
 
 def marked(text: str, row: OpponentRow) -> Styled:

@@ -31,9 +31,9 @@ def places_now(totals: Totals) -> dict[int, int]:
 
 
 def points_by_bot(store: Store) -> dict[str, list[Point]]:
-    """By name. A long history keeps the last run of each day, or of each week.
+    """Find the points of each bot's line, by its name.
 
-    A large league keeps only some of those, evenly spread.
+    A long history keeps the last run of each day or week, and a large league only some of those.
     """
     totals = store.tallies.totals()
     places, versions = _places(store, totals), {bot.id: bot for bot in totals.versions}
@@ -86,7 +86,7 @@ def _places(store: Store, totals: Totals) -> list[PastPlace]:
 
 
 def _scores_against_examples(totals: Totals) -> defaultdict[int, dict[int, float]]:
-    """By a version's id, and then the example's. Every game counts, whenever it was played."""
+    """Score each version against each example, by their ids, over every game ever played."""
     examples = {bot.id for bot in totals.versions if bot.is_example}
     games = totals.games.where(totals.games.seats_held(examples) > 0)
     deals = totals.deals.where(totals.deals.seats_held(examples) > 0)

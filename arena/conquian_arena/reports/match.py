@@ -23,7 +23,6 @@ from conquian_arena.reports.base import (
     json_names,
 )
 from conquian_arena.reports.display import Cell, Display, Styled
-from conquian_arena.reports.forfeit_caveats import verdict_on
 from conquian_arena.reports.words import count, percent
 
 Side = Literal["first", "second"]
@@ -81,7 +80,7 @@ class MatchResult(Tabular):
     predictable: bool
     other_games: int  # those of `games` that a third bot won or forfeited
     even: float  # the score of a bot that is level with the opponent
-    _elo: EloGap | None  # as `elo`, but infinite where that is None
+    elo_gap: EloGap | None = field(metadata=NOT_IN_JSON)  # as `elo`, but it may be infinite
     folder: Path | None = field(default=None, metadata=NOT_IN_JSON, compare=False)
     run: RunSummary | None = field(default=None, metadata=NOT_IN_JSON, compare=False)
 
@@ -127,7 +126,7 @@ def match_result(totals: Totals, sides: BotIds, sprt: Sprt | None = None) -> Mat
         elo_low=_finite(gap.low) if gap else None,
         elo_high=_finite(gap.high) if gap else None,
         stronger=_stronger(gap, sprt),
-        verdict=verdict_on(totals, versions, *_finding(a.name, b.name, gap, sprt)),
+        verdict=cells.verdict_on(totals, versions, *_finding(a.name, b.name, gap, sprt)),
         bots=[a.name, b.name],
         suspensions=[a.suspension, b.suspension],
         sprt=_sprt_result(sprt) if sprt else None,
@@ -135,7 +134,7 @@ def match_result(totals: Totals, sides: BotIds, sprt: Sprt | None = None) -> Mat
         **fairness_fields(totals),
         other_games=sum(third.wins + third.forfeits for third in third_bots),
         even=round(together.value / len(sides) if together else 1 / totals.rules.players, 6),
-        _elo=gap,
+        elo_gap=gap,
     )
 
 
@@ -186,10 +185,7 @@ def _stronger(gap: EloGap | None, test: Sprt | None) -> Side | None:
 def _finding(a: str, b: str, gap: EloGap | None, test: Sprt | None) -> tuple[str, str]:
     """What the match shows, and any advice."""
     if gap is None:
-        return (
-            "No complete deal has a result for these two, so there is nothing to judge.",
-            "",
-        )
+        return "No complete deal has a result for these two, so there is nothing to judge.", ""
     if test is not None:
         return _test_finding(a, b, test)
     if gap.value == 0:
@@ -221,8 +217,8 @@ def _facts(match: MatchResult) -> Iterator[tuple[str, Cell]]:
         yield "Score", _estimate(*map(percent, shares))
     if match.rules.players > 2:
         yield "Even", f"{percent(match.even)} would be level with {match.bots[1]}"
-    if match._elo:
-        yield "Elo", _estimate(*(f"{gap:+z.0f}" for gap in match._elo))
+    if match.elo_gap:
+        yield "Elo", _estimate(*(f"{gap:+z.0f}" for gap in match.elo_gap))
     if test := match.sprt:
         progress = f"LLR {test.llr:+.2f} of ±{test.bound:.2f} after {count(test.deals, 'deal')}"
         yield "Test", f"{progress}, for {test.elo0:g} against {test.elo1:g} Elo"

@@ -38,12 +38,12 @@ def dealt(view: View, you: int | None = None) -> str:
 
 
 def moved(move: Move, before: View, after: View, you: int | None = None) -> str:
-    """A card that was just drawn is named only if `after` knows it."""
+    """Tell of a move. A card that was just drawn is named only if `after` knows it."""
     offer, yours = before.offer, before.turn == you
     who, s, es = ("You", "", "") if yours else (_who(before.turn), "s", "es")
     if move is Move.PASS:
         verb = f"do{es} not force" if before.phase is Phase.DECLINED else f"pass{es}"
-        dies = " Nobody took it, so it is dead." * (len(after.pile) > len(before.pile))
+        dies = " Nobody took it, so it is dead." if len(after.pile) > len(before.pile) else ""
         return f"{who} {verb} {_cards([offer])}.{dies}"
     if move is Move.FORCE:
         return f"{who} force{s} {_cards([offer])} on {_who(after.turn, you)}."
@@ -59,8 +59,10 @@ def moved(move: Move, before: View, after: View, you: int | None = None) -> str:
     if move.discard is not None:
         acts.append(f"discard{s} {_cards([move.discard])}")
     *first, last = acts
-    turnover = " The pile becomes the stock." * (after.turnovers_left < before.turnovers_left)
-    return f"{who} {', '.join(first)}{' and ' * bool(first)}{last}.{turnover}"
+    done = f"{', '.join(first)} and {last}" if first else last
+    if after.turnovers_left < before.turnovers_left:
+        return f"{who} {done}. The pile becomes the stock."
+    return f"{who} {done}."
 
 
 def prompt(view: View, you: int | None = None) -> str:
@@ -68,7 +70,8 @@ def prompt(view: View, you: int | None = None) -> str:
     if view.outcome is not None:
         names = _everyone(view.rules, you)
         counts = f" {hand_counts(view, names)}" if rule_set(view.rules).scored else ""
-        return round_ending(view, names) + counts + _target(view)
+        target = f" The target is {view.rules.target}." if view.rules.max_rounds > 1 else ""
+        return round_ending(view, names) + counts + target
     text, other = _PROMPTS[view.phase], (view.turn + 1) % view.rules.players
     if view.phase is Phase.PASSED and view.offer in view.rules.outs((), view.tables[other]):
         text += _MAY_FORCE
@@ -111,11 +114,6 @@ def notation(move: Move) -> str:
     if move.discard is not None:
         words.append(f"discard {_cards([move.discard])}")
     return ", ".join(words) or str(move)
-
-
-def _target(view: View) -> str:
-    rules = view.rules
-    return f" The target is {rules.target}." if rules.max_rounds > 1 else ""
 
 
 def _everyone(rules: Rules, you: int | None) -> list[str]:

@@ -9,6 +9,7 @@ from conquian_arena.ranking.sequential import rate_in_order
 from conquian_arena.records.totals import BotIds, Totals, Verdict
 from conquian_arena.reports import cells
 from conquian_arena.reports.base import (
+    NOT_IN_JSON,
     Row,
     Tabular,
     count_fields,
@@ -38,7 +39,7 @@ class SequentialStanding:
     losses: int
     forfeits: int
     conservative: float  # mu - 3 sigma
-    _current: bool = field(repr=False)
+    current: bool = field(repr=False, metadata=NOT_IN_JSON)
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def sequential(
                 sigma=round(rating.sigma, 6),
                 **count_fields(rating.counts),
                 conservative=round(rating.conservative, 6),
-                _current=bot.current,
+                current=bot.current,
             )
             for rank, (bot, rating) in enumerate(rated, start=1)
         ],
@@ -117,7 +118,7 @@ def sequential(
 def _cells(row: SequentialStanding) -> list[Cell]:
     return [
         str(row.rank),
-        cells.bot_name(row.name, row.version, row._current),
+        cells.bot_name(row.name, row.version, row.current),
         Styled(f"{row.conservative:.2f}", "bold"),
         f"{row.mu:.2f}",
         f"{row.sigma:.2f}",

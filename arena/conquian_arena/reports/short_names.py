@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import takewhile
+from os.path import commonprefix
 
 _LONGEST = 18  # characters
 _HEAD, _TAIL = 9, 8
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:
-    """By name. One that cannot be told from the others when cut stays whole."""
+    """Map each name to its short form. One that would look like another stays whole."""
     ordered = sorted(set(names))
     neighbours = zip(["", *ordered], ordered, [*ordered[1:], ""], strict=False)
     short = {
@@ -21,7 +21,7 @@ def short_names(names: Iterable[str]) -> dict[str, str]:
 
 
 def _shared(name: str, other: str) -> int:
-    return sum(takewhile(bool, map(str.__eq__, name, other)))
+    return len(commonprefix([name, other]))
 
 
 def _cut(name: str, shared: int) -> str:

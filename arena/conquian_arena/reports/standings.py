@@ -23,8 +23,9 @@ from conquian_arena.reports.base import (
     json_names,
 )
 from conquian_arena.reports.display import Cell, Display, Grid, Name, Styled
-from conquian_arena.reports.forfeit_caveats import SPOILING_SHARE
 from conquian_arena.reports.words import count
+
+_LEGEND = "Rating: TrueSkill, with its 95% interval. Ranks: where it may truly be."
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Standing:
     group: int | None  # ratings in different groups cannot be compared
     current: bool
     suspension: str | None
-    _id: int = field(repr=False)  # of its version
+    version_id: int = field(repr=False, metadata=NOT_IN_JSON)
     old: OldStanding | None = field(default=None, kw_only=True)  # while this version is unrated
 
 
@@ -91,12 +92,13 @@ class Standings(Tabular):
             return Display(notes=[advice])
         headings = ("#", "Bot", "Rating", "Ranks", *cells.COUNT_HEADINGS)
         rows = [_cells(row, grouped=self.groups > 1) for row in self.bots]
-        return Display(
-            "Standings",
-            [self.rules, count(self.games, "game")],
-            grids=[Grid(headings, rows, left=[1])],
-            notes=list(_notes(self)),
-        )
+        rated = [name_of(row) for row in self.bots if row.rank]
+        notes: list[Cell] = [sentence.format(*rated) for sentence in lead_sentences(self)]
+        notes += table_notes(self)
+        if rated:
+            notes.append(Styled(_LEGEND, "dim"))
+        details = [self.rules, count(self.games, "game")]
+        return Display("Standings", details, grids=[Grid(headings, rows, left=[1])], notes=notes)
 
 
 def standings(totals: Totals, *, all_versions: bool = False) -> Standings:
@@ -159,7 +161,7 @@ def _standing(bot: BotVersion, counts: GameCounts, rating: Rating | None) -> Sta
         group=rating.group if rating else None,
         current=bot.current,
         suspension=bot.suspension,
-        _id=bot.id,
+        version_id=bot.id,
     )
 
 
@@ -167,7 +169,7 @@ def unlinked_versions(totals: Totals) -> set[int]:
     """The ids of the rated old versions that no games link to a current one."""
     rated = [row for row in standings(totals, all_versions=True).bots if row.rank]
     current = {row.group for row in rated if row.current}
-    return {row._id for row in rated if row.group not in current}
+    return {row.version_id for row in rated if row.group not in current}
 
 
 def name_of(row: Standing, marks: str = "") -> Name:
@@ -185,20 +187,20 @@ def rank_range(row: Standing) -> str:
     return str(best) if best == worst else f"{best}-{worst}"
 
 
-def warnings_of(standings: Standings) -> Iterator[Cell]:
+def warnings_of(standings: Standings) -> Iterator[Styled]:
     for row in standings.bots:
         yield from cells.suspension_notes(name_of(row), row.suspension)
     yield from cells.fairness_notes(standings.unsandboxed_games, standings.predictable)
 
 
 def lead_sentences(standings: Standings) -> Iterator[str]:
-    """The leader and the runner-up are "{0}" and "{1}", so that a page can make them links."""
+    """Yield what is known of the lead. "{0}" and "{1}" stand for the top two, for pages to link."""
     if (lead := standings.lead) is None:
         return
     forfeits = [
         f"{mark} forfeited {row.forfeits:,} of {count(row.games, 'game')}."
         for mark, row in zip(("{0}", "{1}"), standings.bots, strict=False)
-        if row.forfeits >= SPOILING_SHARE * row.games
+        if row.forfeits >= cells.SPOILING_SHARE * row.games
     ]
     if forfeits:
         yield from forfeits
@@ -216,36 +218,32 @@ def lead_sentences(standings: Standings) -> Iterator[str]:
 
 def _cells(row: Standing, *, grouped: bool) -> list[Cell]:
     if row.old:
+        rank = Styled(f"({row.old.rank})", "dim")
         rating = Styled(f"{row.old.mu:.2f} (old: v{row.old.version})", "dim")
-        return [
-            Styled(f"({row.old.rank})", "dim"),
-            name_of(row),
-            rating,
-            "",
-            *cells.count_cells(row),
-        ]
+        return [rank, name_of(row), rating, "", *cells.count_cells(row)]
     if row.rank is None:
         return ["-", name_of(row), rating_cell(row), "", *cells.count_cells(row)]
-    name = name_of(row, f" ({row.group})" * grouped + "*" * row.provisional)
+    group = f" ({row.group})" if grouped else ""
+    name = name_of(row, f"{group}*" if row.provisional else group)
     return [str(row.rank), name, rating_cell(row), rank_range(row), *cells.count_cells(row)]
 
 
-def _notes(standings: Standings) -> Iterator[Cell]:
+def table_notes(standings: Standings) -> Iterator[Styled]:
+    """Yield what a reader should know of this table, in the terminal or on a page."""
     rated = [row for row in standings.bots if row.rank]
-    for sentence in lead_sentences(standings):
-        yield sentence.format(*map(name_of, rated[:2]))
     if standings.groups > 1:
         current = {row.group for row in rated if row.current}
-        old = "" if len(current) > 1 or not current else " --all-versions"
+        flag = " --all-versions" if len(current) == 1 else ""
         yield Styled(
             f"No games link groups (1) to ({standings.groups}), so ratings compare only within a"
-            f" group. To play some that do: conquian run{old}",
+            " group.",
             "yellow",
+            f" To play some that do: conquian run{flag}",
         )
     playing = [row for row in standings.bots if row.current and row.suspension is None]
     if waiting := sum(row.rank is None for row in playing):
         step = "run" if len(playing) >= standings.rules.players else "submit BOT..."
-        yield f"No results yet for {count(waiting, 'bot')}. Next: conquian {step}"
+        yield Styled(f"No results yet for {count(waiting, 'bot')}.", rest=f" Next: conquian {step}")
     if any(row.old for row in standings.bots):
         yield Styled("Old: where its last rated version stood.", "dim")
     yield from warnings_of(standings)
@@ -254,6 +252,3 @@ def _notes(standings: Standings) -> Iterator[Cell]:
         yield Styled(f"Left out: {games} of old, retired or suspended bots.", "dim")
     if any(row.provisional for row in rated):
         yield Styled(f"* Provisional: fewer than {PROVISIONAL_DEALS} deals.", "dim")
-    if rated:
-        legend = "Rating: TrueSkill, with its 95% interval. Ranks: where it may truly be."
-        yield Styled(legend, "dim")

@@ -10,11 +10,11 @@ _JOINERS = "\u200c\u200d"  # harmless, and some scripts need them
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def out_of_100(share: float, places: int = 1) -> str:
-    """Halves go to the even digit, so that a share and the rest always add up to 100."""
+    """Write a share out of 100. Halves round to even, so that it and the rest add up to 100."""
     scale = 10**places
     return f"{round(round(share * 100 * scale, 6)) / scale:.{places}f}"
 

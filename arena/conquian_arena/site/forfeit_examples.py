@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from conquian_arena.records.bots import BotVersion
-from conquian_arena.reports.game_list import GameRow, game_row
+from conquian_arena.reports.listing import GameRow, game_row
 from conquian_arena.site.overview import Overview
 from conquian_arena.store import Store
 

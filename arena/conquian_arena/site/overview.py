@@ -11,7 +11,7 @@ from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.runs import RunEnding
 from conquian_arena.records.totals import BotIds, Totals
 from conquian_arena.reports.bot_card import BotCard, BotCards
-from conquian_arena.reports.head_to_head import OpponentRow, opponent_rows
+from conquian_arena.reports.head_to_head import OpponentRow, by_rank, opponent_rows
 from conquian_arena.reports.standings import Standing
 from conquian_arena.scheduling.missing_games import unplanned_games
 from conquian_arena.store import Selection, Store
@@ -41,7 +41,7 @@ def completion(store: Store, settings: Settings) -> Completion:
 
 
 class Overview:
-    """It holds no connection, so threads may share it. Cards are worked out on first use."""
+    """The standings and the bots' cards. It holds no connection, so threads may share it."""
 
     def __init__(self, totals: Totals) -> None:
         self.totals = totals
@@ -56,7 +56,7 @@ class Overview:
     def pairings(self) -> set[Pair]:
         """The ids of each two listed versions that have a result between them, the lower first."""
         return {
-            (min(id, row._standing._id), max(id, row._standing._id))
+            (min(id, row.standing.version_id), max(id, row.standing.version_id))
             for id, bot in self.listed.items()
             for row in self.card(bot).opponents
         }
@@ -78,11 +78,10 @@ class Overview:
 
     def grid_row(self, row: Standing) -> list[OpponentRow | None]:
         """A ranked bot's results by the opponent's rank. None where they have none."""
-        by_rank = {each._standing.rank: each for each in self.card(self.listed[row._id]).opponents}
-        return [by_rank.get(other.rank) for other in self.ranked]
+        return by_rank(self.card(self.listed[row.version_id]).opponents, len(self.ranked))
 
     def pairing(self, bot: BotVersion, other: BotVersion) -> OpponentRow | None:
-        """A suspended bot's games count for nobody, but its pairings still show them."""
+        """The results of `bot` against `other`. They show even if one of them is suspended."""
         if other.suspension is None or bot.suspension is not None:
             return next((r for r in self.card(bot).opponents if r.opponent == other.name), None)
         results = pairing_results(

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 from conquian_arena.coach import Review
-from conquian_arena.finals.report import TIE_BREAK, Final
+from conquian_arena.finals.report import Final
 from conquian_arena.league.settings import Settings
 from conquian_arena.play.rules_page import rules_values
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.games import GameRecord
+from conquian_arena.reports.bot_card import NOT_COMPARABLE
 from conquian_arena.reports.history import Point
 from conquian_arena.reports.short_names import short_names
-from conquian_arena.reports.standings import lead_sentences
+from conquian_arena.reports.standings import lead_sentences, table_notes
 from conquian_arena.site.addresses import Addresses
 from conquian_arena.site.forfeit_examples import ForfeitExamples
 from conquian_arena.site.overview import Completion, Overview
@@ -38,9 +38,7 @@ class Pages:
 
     def final(self, final: Final, finals: Sequence[Final], *, projector: bool = False) -> str:
         """The page of one final, with links to all the league's `finals`."""
-        rounds = [(name, list(ties)) for name, ties in groupby(final.ties, lambda tie: tie.round)]
-        page = "projector" if projector else "final"
-        return self._render(page, final=final, finals=finals, rounds=rounds, tie_break=TIE_BREAK)
+        return self._render("projector" if projector else "final", final=final, finals=finals)
 
     def history(self, points: Mapping[str, list[Point]]) -> str:
         return self._render("history", points=points, timeline=charts.Timeline(points.values()))
@@ -51,6 +49,7 @@ class Pages:
             "standings",
             standings=standings,
             lead=" ".join(lead_sentences(standings)),
+            notes=list(table_notes(standings)),
             axis=charts.Axis(standings.bots),
             labels=short_names(row.name for row in standings.bots),
         )
@@ -68,7 +67,8 @@ class Pages:
     def bot(self, bot: BotVersion, games: GamePage, forfeits: Sequence[ForfeitExamples]) -> str:
         card = self.overview.card(bot)
         axis = charts.Axis([*card.versions, *self.overview.standings.bots])
-        return self._render("bot", 1, bot=bot, card=card, axis=axis, games=games, forfeits=forfeits)
+        values = {"bot": bot, "card": card, "axis": axis, "games": games, "forfeits": forfeits}
+        return self._render("bot", 1, not_comparable=NOT_COMPARABLE, **values)
 
     def pairing(self, bot: BotVersion, other: BotVersion, games: GamePage) -> str:
         result = self.overview.pairing(bot, other)

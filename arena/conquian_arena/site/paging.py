@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Literal
 
 from conquian_arena.reports.cells import Counted
-from conquian_arena.reports.game_list import GameRow, game_row
+from conquian_arena.reports.listing import GameRow, game_row
 from conquian_arena.store import Selection, Store
 
 PAGE_SIZE = 24  # whole deals, with two, three or four seats

@@ -18,7 +18,7 @@ _MOST_LOSSES = 3
 _ALL_SERVED = 600  # with up to this many pairings, each side of each one gets a loss
 _PAIRINGS_A_DEAL = 5  # the pages of this many pairings take the room of one deal's replays
 
-_Place = tuple[Lineup, int]  # with the number of a deal
+_Deal = tuple[Lineup, int]  # a lineup, and the number of one of its deals
 
 
 class SampleSize(NamedTuple):
@@ -30,13 +30,14 @@ class SampleSize(NamedTuple):
         losses = "first loss" if self.losses == 1 else f"first {self.losses} losses"
         whom = "each opponent" if self.opponents is None else count(self.opponents, "opponent")
         deals = "deal" if self.deals == 1 else f"{self.deals:,} deals"
-        parts = [f"the first {deals} of each pairing"] * bool(self.deals)
-        parts += [f"each bot's {losses} to {whom}"] * bool(self.losses)
+        parts = [f"the first {deals} of each pairing"] if self.deals else []
+        if self.losses:
+            parts.append(f"each bot's {losses} to {whom}")
         return ", ".join([*parts, "some forfeits and every reviewed game"])
 
 
 def sample_size(overview: Overview, deals: int | None) -> SampleSize:
-    """Unless `deals` is given, one that keeps a site quick to build and to upload."""
+    """Choose the sample's size: by default, one that keeps a site quick to build and upload."""
     if deals is not None:
         return SampleSize(deals, min(deals, _MOST_LOSSES))
     rules, pairings = overview.totals.rules, len(overview.pairings)
@@ -74,8 +75,8 @@ class Sample:
         found = zip(self._places, self._games.deals(self._places), strict=True)
         return ((lineup, games) for (lineup, _), games in found if games)
 
-    def _first_deals(self, deals: int) -> Iterator[_Place]:
-        """A lineup of three or four seats serves several pairs."""
+    def _first_deals(self, deals: int) -> Iterator[_Deal]:
+        """Yield each pairing's first deals. A lineup of three or four seats serves several."""
         shown, lineups = Counter[Pair](), list(self._pairs)
         for deal in range(deals):
             if not (lineups := [lineup for lineup in lineups if lineup.reached > deal]):
@@ -85,8 +86,8 @@ class Sample:
                     shown.update(self._pairs[lineup])
                     yield lineup, deal
 
-    def _first_losses(self, size: SampleSize) -> Iterator[_Place]:
-        """Where not all opponents fit, the examples come first, then those it lost to most."""
+    def _first_losses(self, size: SampleSize) -> Iterator[_Deal]:
+        """Yield each bot's first losses: to the examples, then to those that it lost to most."""
         lineups: defaultdict[Pair, list[Lineup]] = defaultdict(list)
         for lineup, pairs in self._pairs.items():
             for low, high in pairs:
@@ -95,11 +96,11 @@ class Sample:
         listed = self._overview.listed
         for id, bot in listed.items():
             rows = [row for row in self._overview.card(bot).opponents if row.losses]
-            rows.sort(key=lambda row: (not listed[row._standing._id].is_example, -row.losses))
-            for other in [row._standing._id for row in rows[: size.opponents]]:
+            rows.sort(key=lambda row: (not listed[row.standing.version_id].is_example, -row.losses))
+            for other in [row.standing.version_id for row in rows[: size.opponents]]:
                 yield from islice(self._losses(lineups[id, other], id, other), size.losses)
 
-    def _losses(self, lineups: list[Lineup], bot: int, other: int) -> Iterator[_Place]:
+    def _losses(self, lineups: list[Lineup], bot: int, other: int) -> Iterator[_Deal]:
         for lineup in lineups:
             for deal, rotation, verdict in self._games.verdicts(lineup):
                 seats = seated(lineup.bots, rotation)

@@ -17,8 +17,8 @@ from conquian_arena.ranking.pairings import Pair
 from conquian_arena.records.games import GameRecord
 from conquian_arena.records.runs import Progress, counter
 from conquian_arena.referee.replay import BadRecord
-from conquian_arena.reports.game_list import GameRow, game_row, result_for
 from conquian_arena.reports.history import points_by_bot
+from conquian_arena.reports.listing import GameRow, game_row, result_for
 from conquian_arena.site.addresses import Addresses
 from conquian_arena.site.forfeit_examples import forfeit_examples
 from conquian_arena.site.output import ONE_OFF, draft_for

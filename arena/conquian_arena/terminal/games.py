@@ -1,6 +1,6 @@
 """A list of games."""
 
-from conquian_arena.reports.game_list import GameList
+from conquian_arena.reports.listing import GameList
 from conquian_arena.reports.words import SHORT_ID
 from conquian_arena.terminal.console import note
 from conquian_arena.terminal.results import show_result

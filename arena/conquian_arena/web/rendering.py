@@ -6,10 +6,10 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from conquian._arena import rule_set
-from conquian_arena.ranking.fit import PROVISIONAL_DEALS
 from conquian_arena.records.moments import format_moment, format_timestamp
 from conquian_arena.records.units import format_size
-from conquian_arena.reports.game_list import result_for
+from conquian_arena.reports.cells import fairness_notes
+from conquian_arena.reports.listing import result_for
 from conquian_arena.reports.words import SHORT_ID, count, duration, out_of_100, percent, plain
 from conquian_arena.web import charts
 
@@ -52,7 +52,7 @@ def _templates() -> Environment:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.globals |= {
-        "provisional_deals": PROVISIONAL_DEALS,
+        "fairness_notes": fairness_notes,
         "rule_set": rule_set,
         "searched_from": 8,  # rows
     }

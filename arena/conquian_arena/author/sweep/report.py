@@ -16,7 +16,6 @@ from conquian_arena.records.totals import Totals
 from conquian_arena.reports import cells
 from conquian_arena.reports.base import NOT_IN_JSON, Row, Tabular, fairness_fields, json_fields
 from conquian_arena.reports.display import Cell, Display, Grid, Name, Styled
-from conquian_arena.reports.forfeit_caveats import verdict_on
 from conquian_arena.reports.words import count, percent
 
 
@@ -94,7 +93,7 @@ def sweep_result(
         score_high=round(fresh.high, 6) if fresh else None,
         fresh_deals=race.fresh.shape[1],
         clear=clear,
-        verdict=verdict_on(totals, compared, _finding(rows[0], rows[1], clear)),
+        verdict=cells.verdict_on(totals, compared, _finding(rows[0], rows[1], clear)),
         games=totals.games.total(),
         variants=rows,
         against=[bots[bot].name for bot in opponents],
