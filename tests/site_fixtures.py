@@ -114,8 +114,8 @@ def three_seats(tmp_path_factory):
     home = tmp_path_factory.mktemp("three")
     failing = """
         luck = self.luck = getattr(self, "luck", None) or self.rng.random()  # once a game
-        if view.stock_size < 16 and luck < 0.06: return Move.parse("meld Ac 2d 3h")
-        if luck > 0.86: raise ValueError("usual" if luck > 0.9 else "rare")
+        if view.stock_size < 16 and luck < 0.08: return Move.parse("meld Ac 2d 3h")
+        if luck > 0.85: raise ValueError("usual" if luck > 0.89 else "rare")
     """
     folder, flaky = home / "league", write_bot(home / "flaky.py", failing)
     rules = Rules.rummy(players=3, max_rounds=2, target=500, turnovers=1)

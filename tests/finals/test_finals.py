@@ -49,7 +49,9 @@ def test_equal_bots_spend_the_budget_and_have_no_clear_winner(played):
 
 @pytest.mark.parametrize("knockout", [False, True])
 def test_a_win_by_forfeits_is_not_called_clear_play(empty, tmp_path, knockout):
-    empty.submit("greedy", write_bot(tmp_path / "faulty.py", "assert view.stock_size > 17"))
+    empty.submit(
+        "greedy", write_bot(tmp_path / "faulty.py", "assert view.seat == 0 and view.stock_size > 1")
+    )
     final = empty.final("greedy", "faulty", knockout=knockout, jobs=1)
     assert final.winner == "greedy"
     assert final.verdict.startswith("greedy came first. faulty forfeited ")

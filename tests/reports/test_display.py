@@ -95,7 +95,7 @@ def test_to_dict_is_the_json_and_rows_are_flat(show, kind):
     result = RESULTS[kind](AWKWARD)
     assert result.to_dict() == json.loads(show(kind, AWKWARD, "json"))
     rows = result.rows()
-    assert {tuple(row) for row in rows} == {tuple(result._columns())}
+    assert {tuple(row) for row in rows} == {tuple(result.columns())}
     assert all(isinstance(v, str | int | float | None) for row in rows for v in row.values())
 
 

@@ -37,7 +37,7 @@ def test_a_replay_gives_its_export_its_moves_and_each_seats_choices(rules):
     assert replay.to_dict() == json.loads(export_line(game))
     rows = replay.rows()
     assert [row["move"] for row in rows] == [str(m) for round in game.rounds for m in round.moves]
-    assert list(rows[0]) == replay._columns()
+    assert list(rows[0]) == replay.columns()
     for seat, times in enumerate(game.details.times):
         views = replay.views(seat)
         choices = [row for row in rows if row["seat"] == seat and row["choices"] > 1]

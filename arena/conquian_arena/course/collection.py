@@ -23,10 +23,10 @@ class Collection(Tabular):
         """A row for each hand-in, and for each entrant who has none."""
         return [json_fields(row) | {"notes": " ".join(row.notes)} for row in self.entrants]
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return json_names(Collected)
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         rows = [[Name(row.name), row.status, str(row.version or "")] for row in self.entrants]
         grid = Grid(("Entrant", "Status", "Version"), rows, left=(0, 1))
         return Display(grids=[grid], notes=[summary(self)])

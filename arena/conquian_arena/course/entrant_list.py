@@ -73,10 +73,10 @@ class EntrantList(Tabular):
         """A row for each person."""
         return list(map(json_fields, self.entrants))
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return json_names(EntrantRow)
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         if not self.entrants:
             ways = "`conquian entrants import FILE` or `conquian collect DOWNLOAD`"
             return Display(notes=[f"This league has no entrants yet. Make them with {ways}."])
@@ -123,10 +123,10 @@ class Import(Tabular):
         """A row for each person."""
         return list(map(json_fields, self.entrants))
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return json_names(ImportedRow)
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         """What was read is shown, so that a wrong column or encoding is seen at once."""
         changed = [row for row in self.entrants if row.change != "unchanged"]
         kinds = [kind for kind in (*ID_FIELDS, "team") if any(getattr(r, kind) for r in changed)]

@@ -41,10 +41,10 @@ class WrittenFeedback(Tabular):
         """A row for each person, as a mail merge needs."""
         return list(map(json_fields, self.entrants))
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return json_names(FeedbackFolder)
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         folders = count(len(self.entrants), "folder")
         return Display(notes=[f"Wrote {folders} in {self.out}. Give each entrant only their own."])
 

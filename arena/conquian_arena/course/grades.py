@@ -57,7 +57,7 @@ class Grades(Tabular):
 
     def rows(self) -> list[Row]:
         """A row for each person. The class list's own columns come first, under its headings."""
-        columns, rows = self._columns(), []
+        columns, rows = self.columns(), []
         for grade in self.entrants:
             values = {**grade.listed_as, **vars(grade)}
             for baseline, result in grade.against.items():
@@ -65,7 +65,7 @@ class Grades(Tabular):
             rows.append({column: values.get(column) for column in columns})
         return rows
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         listed = [heading for grade in self.entrants for heading in grade.listed_as]
         learnt = [  # from a download, so no column of the list has it
             kind
@@ -76,7 +76,7 @@ class Grades(Tabular):
         results = [f"{baseline}_{name}" for baseline in self.baselines for name in _RESULT_COLUMNS]
         return list(dict.fromkeys([*listed, *_OWN_COLUMNS, *learnt, *results, "refusal"]))
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         rows = [
             [
                 Name(grade.name),

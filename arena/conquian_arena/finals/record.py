@@ -69,10 +69,11 @@ def final_from(fields: dict[str, object]) -> FinalRecord:
     """The reverse of `dataclasses.asdict`, after JSON."""
     values: dict[str, Any] = dict(fields)
     values["stages"] = [
-        RoundRobinStage(s["games"], [StagePlace(**p) for p in s["places"]])
-        for s in values["stages"]
+        RoundRobinStage(stage["games"], [StagePlace(**place) for place in stage["places"]])
+        for stage in values["stages"]
     ]
     values["rounds"] = [
-        KnockoutRound(r["name"], [Tie(**t) for t in r["ties"]]) for r in values["rounds"]
+        KnockoutRound(round["name"], [Tie(**tie) for tie in round["ties"]])
+        for round in values["rounds"]
     ]
     return FinalRecord(**values)

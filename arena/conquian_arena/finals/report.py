@@ -7,7 +7,7 @@ from pathlib import Path
 
 from conquian import Rules
 from conquian_arena.finals.knockout import THIRD_PLACE, TIE_BREAK, is_clear
-from conquian_arena.finals.record import FinalRecord, StagePlace, Tie
+from conquian_arena.finals.record import FinalRecord, RoundRobinStage, Tie
 from conquian_arena.finals.stored import first_dealt, read_final, stored_finals
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.records.runs import RunSummary
@@ -92,7 +92,7 @@ class Final(Tabular):
         """A row for each tie of a knockout, or for each bot of a round robin."""
         return [json_fields(row) for row in (*self.ties, *self.places)]
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return json_names(TieRow if self.knockout else PlaceRow)
 
     def rounds(self) -> list[tuple[str, list[TieRow]]]:
@@ -112,7 +112,7 @@ class Final(Tabular):
             yield Styled(TIE_BREAK, "dim")
         yield from cells.fairness_notes(self.unsandboxed_games, self.predictable)
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         notes = [Styled(self.verdict, "bold"), *self.notes()]
         grid = _table(self.places)
         if self.knockout:
@@ -133,10 +133,7 @@ def final_result(league: LeagueFolder, final: LeagueFolder) -> Final:
     for bot in bots:
         if bot.entrant is not None and register.is_disqualified(register[bot.entrant]):
             out[bot.name] = "disqualified"
-    stages = [
-        (stage.games, [_place(each, stage.places, names, record, out) for each in stage.places])
-        for stage in record.stages
-    ]
+    stages = [(stage.games, _places(stage, names, record, out)) for stage in record.stages]
     ties = [_tie(each.name, tie, names, out) for each in record.rounds for tie in each.ties]
     close = [versions[id].name for id in record.close_call or ()]
     first = names[record.winner] if record.finished and record.winner is not None else None
@@ -184,24 +181,24 @@ def _shares(score: tuple[float, float, float] | None) -> list[float | None]:
     return [round(share, 6) for share in score] if score else [None] * 3
 
 
-def _place(
-    place: StagePlace,
-    all: list[StagePlace],
-    names: list[str],
-    record: FinalRecord,
-    out: dict[str, str],
-) -> PlaceRow:
-    status = "leads" if place is all[0] else "still in" if place.still_in else "well behind"
-    name = names[place.bot]
-    if name in out:
-        status = out[name]
-    elif place.bot in record.suspended and place.beaten_by_leader:
-        status = "suspended"
-    elif place.beaten_by_leader:
-        status = "clearly beaten"
-    score, low, high = _shares(place.against_leader)
-    still_in = place.still_in and name not in out
-    return PlaceRow(name, still_in, place.deals, score, low, high, status, place.replay)
+def _places(
+    stage: RoundRobinStage, names: list[str], record: FinalRecord, out: dict[str, str]
+) -> list[PlaceRow]:
+    rows: list[PlaceRow] = []
+    for place in stage.places:
+        name = names[place.bot]
+        if name in out:
+            status = out[name]
+        elif place.beaten_by_leader:
+            status = "suspended" if place.bot in record.suspended else "clearly beaten"
+        elif not rows:
+            status = "leads"
+        else:
+            status = "still in" if place.still_in else "well behind"
+        score, low, high = _shares(place.against_leader)
+        still_in = place.still_in and name not in out
+        rows.append(PlaceRow(name, still_in, place.deals, score, low, high, status, place.replay))
+    return rows
 
 
 def _tie(round: str, tie: Tie, names: list[str], out: dict[str, str]) -> TieRow:

@@ -30,17 +30,18 @@ class Tabular(ABC):
         """Flat rows, which `pandas.DataFrame` and `csv.DictWriter` take."""
 
     @abstractmethod
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         """The keys of a row, which a CSV file needs even when there are no rows."""
 
     @abstractmethod
-    def _display(self) -> Display: ...
+    def display(self) -> Display:
+        """What a reader is shown, in a terminal or a notebook."""
 
     def __repr__(self) -> str:
-        return as_text(self._display())
+        return as_text(self.display())
 
     def _repr_html_(self) -> str:
-        return notebook_box(as_html(self._display()))
+        return notebook_box(as_html(self.display()))
 
 
 def json_names(shape: Any) -> list[str]:

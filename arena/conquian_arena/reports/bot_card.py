@@ -68,7 +68,7 @@ class BotCard(Tabular, Standing):
         """A row for each opponent."""
         return list(map(json_fields, self.opponents))
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return json_names(OpponentRow)
 
     @property
@@ -87,7 +87,7 @@ class BotCard(Tabular, Standing):
             return "more than the time allowed"
         return duration(self.time.longest_seconds or 0.0)
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         grids = []
         notes = [
             *cells.suspension_notes(name_of(self), self.suspension),

@@ -71,10 +71,10 @@ class HeadToHead(Tabular):
             for opponent in bot.opponents
         ]
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return ["name", "version", *json_names(OpponentRow)]
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         if not self.bots:
             return Display(notes=["No two bots have met yet. Play their games with: conquian run"])
         rows: list[list[Cell]] = [

@@ -100,10 +100,10 @@ class GameList(Tabular, Sequence[GameRow]):
 
     def rows(self) -> list[Row]:
         """A row for each game, with columns for each seat."""
-        blank = dict.fromkeys(self._columns())
+        blank = dict.fromkeys(self.columns())
         return [blank | _flat(game) for game in self.games]
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return [
             *_GAME_COLUMNS,
             *(f"forfeit_{name}" for name in Forfeit._fields),
@@ -113,7 +113,7 @@ class GameList(Tabular, Sequence[GameRow]):
     def _seats(self) -> range:
         return range(max((len(game.bots) for game in self.games), default=2))
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         query, seats = self.query, self._seats()
         if not self.games:
             filtered = query != Query(limit=query.limit)

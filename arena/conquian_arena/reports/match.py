@@ -87,13 +87,13 @@ class MatchResult(Tabular):
     def rows(self) -> list[Row]:
         """One row, from the first bot's side."""
         values = self.to_dict() | {"name": self.bots[0], "opponent": self.bots[1]}
-        return [{column: values[column] for column in self._columns()}]
+        return [{column: values[column] for column in self.columns()}]
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         names = json_names(self)
         return ["name", "opponent", *names[: names.index("bots")]]
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         notes: list[Cell] = [Styled(self.verdict, "bold")]
         for name, suspension in zip(self.bots, self.suspensions, strict=True):
             notes += cells.suspension_notes(name, suspension)

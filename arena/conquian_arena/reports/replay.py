@@ -72,10 +72,10 @@ class Replay(Tabular):
             if step.state.seat == seat and len(step.state.moves) > 1
         ]
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return list(_COLUMNS)
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         game, names = self.record, self._names()
         notes: list[Cell] = [Styled(game_ending(game, names), "bold")]
         if game.forfeit:
@@ -87,7 +87,7 @@ class Replay(Tabular):
 
     def _repr_html_(self) -> str:
         *_, last = steps(self.record)
-        return notebook_box(as_html(self._display()), round_html(last.state, self._names()))
+        return notebook_box(as_html(self.display()), round_html(last.state, self._names()))
 
     def _names(self) -> list[str]:
         seats = zip(self.bots, self.record.versions, strict=True)

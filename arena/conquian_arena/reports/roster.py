@@ -42,10 +42,10 @@ class Roster(Tabular):
             for bot in self.bots
         ]
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return json_names(RosterRow)
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         if not self.bots:
             return Display(notes=["This league has no bots yet. Add some with `conquian submit`."])
         notes: list[Cell] = []

@@ -63,10 +63,10 @@ class SequentialStandings(Tabular):
         """A row for each ranked bot."""
         return list(map(json_fields, self.bots))
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return json_names(SequentialStanding)
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         if not self.bots:
             return Display(notes=["There are no games to rate yet. Play some with: conquian run"])
         notes: list[Cell] = []

@@ -21,7 +21,7 @@ def short_names(names: Iterable[str]) -> dict[str, str]:
 
 
 def _shared(name: str, other: str) -> int:
-    return len(commonprefix([name, other]))
+    return len(commonprefix([name, other]))  # noqa: RUF071  (they are no paths)
 
 
 def _cut(name: str, shared: int) -> str:

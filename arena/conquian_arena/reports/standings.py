@@ -81,12 +81,12 @@ class Standings(Tabular):
 
     def rows(self) -> list[Row]:
         """A row for each bot."""
-        return [{key: getattr(bot, key) for key in self._columns()} for bot in self.bots]
+        return [{key: getattr(bot, key) for key in self.columns()} for bot in self.bots]
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return [name for name in json_names(Standing) if name != "old"]
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         if not self.bots:
             advice = "This league has no bots to rank. Add some with: conquian submit BOT..."
             return Display(notes=[advice])

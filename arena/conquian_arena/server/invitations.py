@@ -91,7 +91,7 @@ class Invitations(Tabular):
         """A row for each person, as a mail merge needs."""
         return list(map(json_fields, self.invitations))
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return json_names(Invitation)
 
     def lines(self) -> list[str]:
@@ -100,5 +100,5 @@ class Invitations(Tabular):
         links = [f"{each.name}\n  {each.link}" for each in self.invitations]
         return [*links, "Send each person only their own. It is not shown again."]
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         return Display(notes=list(self.lines()))

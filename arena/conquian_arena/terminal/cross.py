@@ -26,7 +26,7 @@ def show_cross(results: HeadToHead, format: str) -> None:
         ]
         print_csv(["name", *(str(row[0]) for row in rows)], rows)
     else:
-        print_display(out(), results._display(), print_grid=_print_panels)
+        print_display(out(), results.display(), print_grid=_print_panels)
 
 
 def _print_panels(console: Console, grid: Grid) -> None:

@@ -9,6 +9,6 @@ def show_result(result: Tabular, format: str) -> None:
     if format == "json":
         print_json(result.to_dict())
     elif format == "csv":
-        print_csv(result._columns(), (list(row.values()) for row in result.rows()))
+        print_csv(result.columns(), (list(row.values()) for row in result.rows()))
     else:
-        print_display(out(), result._display())
+        print_display(out(), result.display())

@@ -54,10 +54,10 @@ class SweepResult(Tabular):
         rows = [json_fields(variant) for variant in self.variants]
         return [{f"{key}=": v for key, v in row.pop("parameters").items()} | row for row in rows]
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         return list(self.rows()[0])
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         notes: list[Cell] = [Styled(self.verdict, "bold")]
         for row in self.variants:
             notes += cells.suspension_notes(row.name, row.suspension)

@@ -59,18 +59,18 @@ class Similarity(Tabular):
     def rows(self) -> list[Row]:
         """A row for each pair."""
         return [
-            dict(zip(self._columns(), (
+            dict(zip(self.columns(), (
                 *pair.names, *pair.bots, " and ".join(pair.evidence), pair.share, pair.same_moves,
                 pair.field_moves, "; ".join(map(str, pair.passages)), *pair.folders,
             ), strict=True))
             for pair in self.pairs
         ]  # fmt: skip
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         figures = ["evidence", "share", "same_moves", "field_moves", "passages"]
         return ["name_0", "name_1", "bot_0", "bot_1", *figures, "folder_0", "folder_1"]
 
-    def _display(self) -> Display:
+    def display(self) -> Display:
         grids, notes = [], list[Cell]()
         if self.pairs:
             rows = [_cells(number, pair) for number, pair in enumerate(self.pairs, 1)]
