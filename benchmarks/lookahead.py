@@ -19,8 +19,7 @@ import numpy as np
 
 from conquian import Card, Cards, Move, Rules, State, View
 from conquian.rl import Batch
-from conquian_arena.coach.judge import network
-from conquian_arena.coach.lookahead import differences
+from conquian_arena.coach.judge import differences, network
 
 CLOSE = 0.02  # the widest gap between the two best moves that is searched
 REPLAYS = 24  # of each disagreement, with the stock shuffled anew

@@ -4,8 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from conquian_arena.finals.contest import Contest
-from conquian_arena.finals.round_robin import contest_stages
+from conquian_arena.finals.round_robin import Contest, contest_stages
 from conquian_arena.records.totals import Verdict
 
 DRAWN = 0.2

@@ -19,8 +19,7 @@ from conquian_arena.reports.match import match_result
 from conquian_arena.reports.roster import roster
 from conquian_arena.reports.sequential import sequential
 from conquian_arena.reports.standings import standings
-from conquian_arena.terminal.cross import show_cross
-from conquian_arena.terminal.results import show_result
+from conquian_arena.terminal.results import show_cross, show_result
 from simulated_leagues import bot_version, pairing, simulate, totals_of
 from websites import ODD_NAME, Parsed
 

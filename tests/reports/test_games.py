@@ -11,7 +11,7 @@ from conquian_arena import League, match, tournament
 from conquian_arena.errors import ArenaError
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.reports.listing import GameList, Query, in_file, in_league
-from conquian_arena.terminal.games import show_games
+from conquian_arena.terminal.results import show_games
 from recorded_games import recorded, write_export
 from staged_leagues import bot_of
 

@@ -15,7 +15,7 @@ from conquian_arena.referee.replay import steps
 from conquian_arena.reports.frames import frames
 from conquian_arena.terminal.cards import Painter
 from conquian_arena.terminal.commentary import Commentary, print_whole
-from conquian_arena.terminal.stepper import Stepper
+from conquian_arena.terminal.replay import Stepper
 from pseudo_terminal import on_terminal
 from recorded_games import recorded, write_export
 

@@ -28,7 +28,7 @@ def games(league: Path | None, file: Path | None, format: str, **filters: Any) -
     from conquian_arena.api.options import query_from
     from conquian_arena.league.naming import name_from_path
     from conquian_arena.reports.listing import in_file
-    from conquian_arena.terminal.games import show_games
+    from conquian_arena.terminal.results import show_games
 
     if league and file:
         raise UsageError("--league and --file are two places to look. Choose one.")

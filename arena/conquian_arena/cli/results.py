@@ -24,8 +24,7 @@ _LISTED_PROBLEMS = 50
 @o.format_or_csv
 def table(league: Path | None, format: str, **options: Any) -> None:
     """Print the ranked table."""
-    from conquian_arena.terminal.cross import show_cross
-    from conquian_arena.terminal.results import show_result
+    from conquian_arena.terminal.results import show_cross, show_result
 
     result: Any = api.League.open(league, bot=options["bot"]).table(**options)
     if options["cross"]:

@@ -36,7 +36,9 @@ def games_of(name: str | None, file: Path) -> tuple[ExportedBot, list[ExportedGa
     if not games:
         raise ArenaError(f"{file} holds no games. `conquian export > FILE` writes them.")
     names = sorted({bot for game in games for bot in _names(game) or game.game().bots})
-    listed = ", ".join(bot[:40] for bot in names[:_LISTED]) + " and more" * (len(names) > _LISTED)
+    listed = ", ".join(bot[:40] for bot in names[:_LISTED])
+    if len(names) > _LISTED:
+        listed += " and more"
     found = bot_name(name, names) if name else _owner(games)
     if found is None:
         raise ArenaError(
@@ -63,6 +65,6 @@ def _owner(games: list[ExportedGame]) -> str | None:
 
 
 def _names(game: ExportedGame) -> list[str]:
-    """Without reading the moves, so that a damaged game does not hinder a search for another."""
+    """Read only a game's bots, so that damaged moves do not hinder a search for another game."""
     bots = game.fields.get("bots")
     return [bot for bot in bots if isinstance(bot, str)] if isinstance(bots, list) else []

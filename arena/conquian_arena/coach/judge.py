@@ -6,10 +6,12 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from random import Random
 
+import numpy as np
+
 from conquian import ConquianError, Move, Rules, State, View
-from conquian.rl import ValueNetwork
+from conquian._arena import rule_set
+from conquian.rl import Batch, ValueNetwork, round_scores
 from conquian_arena.coach.diagnosis import diagnose
-from conquian_arena.coach.lookahead import differences
 from conquian_arena.coach.review import Decision, Review
 from conquian_arena.errors import ArenaError
 from conquian_arena.intake.builtin import example_paths
@@ -47,7 +49,7 @@ def view_before(game: GameRecord, decision: Decision) -> View:
 
 
 def judge(view: View, played: Move, step: int = 0) -> Decision:
-    """The network scores every move. A loss that could matter then gets a second opinion."""
+    """Score every move with the network, and get a second opinion on a loss that could matter."""
     scores = dict(zip(view.moves, network(view.rules).estimates(view), strict=True))
     best = max(view.moves, key=lambda move: (scores[move], move == played))
     kind, habit = diagnose(view, played, scores)
@@ -91,3 +93,41 @@ def network(rules: Rules) -> ValueNetwork:
             "The review needs the weights of the example bot champion, which are missing or "
             "damaged. Install conquian-arena again."
         ) from None
+
+
+def differences(
+    network: ValueNetwork, view: View, one: Move, other: Move, worlds: int, rng: Random
+) -> list[float]:
+    """Deal the hidden cards in `worlds` ways, and find how much better `one` does in each."""
+    samples = [view.sample(rng, heed_passes=True) for _ in range(worlds)]
+    batch = Batch(sample.play(move) for sample in samples for move in (one, other))
+    scores = _play_on(network, batch, view.seat)
+    return [a - b for a, b in zip(scores[::2], scores[1::2], strict=True)]
+
+
+def _play_on(network: ValueNetwork, batch: Batch, seat: int) -> list[float]:
+    """`seat`'s score in each round: the result, or else the estimate at its next choice.
+
+    Stopping there leaves out the luck of the rest of the round, so few samples are needed.
+    """
+    scores, places = np.empty(len(batch)), np.arange(len(batch))
+    while len(batch):
+        scores[places[batch.over]] = batch.scores[batch.over, seat]
+        values = network.values(batch.afterstates())
+        best = batch.best(values)
+        places, own = places[~batch.over], batch.seats[~batch.over] == seat
+        scores[places[own]] = values[best[own]]
+        places, batch = places[~own], batch.play(best[~own])
+    return list(map(float, scores))
+
+
+def scale_in_words(rules: Rules) -> str:
+    """Say what a review's scores mean under these rules."""
+    if not rule_set(rules).scored:
+        return "A win is 100, a draw 50."
+    even = f"Scores are for the round: {100 / rules.players:.0f} is even"
+    nothing = [0] * (rules.players - 1)
+    whole = 1
+    while round_scores(rules, [whole, *nothing])[0] < 1:
+        whole += 1
+    return f"{even}, and 100 is a win" + (f" by {whole} points or more." if whole > 1 else ".")

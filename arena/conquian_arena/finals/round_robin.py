@@ -1,19 +1,119 @@
-"""The stages of a final in which every finalist plays every other, until it is clearly out."""
+"""A final in which every finalist plays every other, until it is clearly out.
 
-from collections import Counter
-from collections.abc import Iterator
+A winner is clear only if it has clearly beaten every other finalist, head to head. Each such claim
+is a bet against an even score, which stays fair however often it is looked at (Ville's
+inequality). A wrong winner needs one lucky bet by one of the finalists, so the bar rises with their
+number. Who gets the games does not affect that guarantee.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import astuple
+from itertools import combinations
 from time import monotonic
 
-from conquian_arena.finals.contest import Contest
+import numpy as np
+
 from conquian_arena.finals.record import FinalRecord, RoundRobinStage, StagePlace
+from conquian_arena.ranking.pairings import Pair, deal_points
 from conquian_arena.ranking.score import score
-from conquian_arena.records.totals import BotIds
+from conquian_arena.records.totals import BotIds, Verdict
 from conquian_arena.scheduling import seating
 from conquian_arena.scheduling.staged import Wanted
 from conquian_arena.store import Selection, Store
 
 _GROWTH = 0.3  # each stage adds this share of the deals so far
+ERROR_RATE = 0.05
+_BETS = 0.9 * 0.6 ** np.arange(8)  # shares of its purse; large ones suit a large gap
+_OUT = 2.5  # standard errors behind the leader
+_PRIOR_DEALS = 0.01  # even deals between every two bots, so that the fit is always defined
+
+
+class Contest:
+    """The evidence so far: who is out, who should play next, and who has won."""
+
+    def __init__(self, bots: Sequence[int], seats: int) -> None:
+        """`bots` are in order of seeding, which breaks ties."""
+        self.bots = list(bots)
+        self.outcomes: defaultdict[Pair, Counter[tuple[float, int]]] = defaultdict(Counter)
+        self.deals: Counter[int] = Counter()  # by bot
+        self.beaten: set[Pair] = set()  # the first has clearly beaten the second
+        self.order = list(bots)  # those still in and then those that are out, each best first
+        self.left = len(bots)  # how many are still in
+        self._seats = seats
+        self._bar = len(bots) / ERROR_RATE
+        self._suspended: set[int] = set()
+
+    def add(self, lineup: BotIds, verdicts: tuple[Verdict, ...], deals: int = 1) -> None:
+        self.deals.update(dict.fromkeys(lineup, deals))
+        for (a, b), outcome in deal_points(verdicts).items():
+            self.outcomes[lineup[a], lineup[b]][outcome] += deals
+
+    def look(self, suspended: Collection[int] = ()) -> None:
+        """Weigh all that has been added. A suspended bot loses to all the others."""
+        self._suspended = set(suspended)
+        playing = [bot for bot in self.bots if bot not in suspended]
+        self.beaten |= {pair for pair in self.outcomes if self._purse(pair) >= self._bar}
+        self.beaten = {(a, b) for a, b in self.beaten if a in playing}
+        self.beaten |= {(a, b) for a in playing for b in suspended}
+        strength, doubt = self._fit()
+        ranked = sorted(self.bots, key=lambda bot: (bot in suspended, -round(strength[bot], 9)))
+        losers = {loser for _, loser in self.beaten}
+        leader = next((bot for bot in ranked if bot not in losers), ranked[0])
+        still_in = [
+            bot
+            for bot in ranked
+            if bot == leader
+            or (bot not in losers and strength[leader] - strength[bot] < _OUT * doubt[leader, bot])
+        ]
+        self.order = still_in + [bot for bot in ranked if bot not in still_in]
+        self.left = len(still_in)
+
+    @property
+    def circular(self) -> bool:
+        """Every bot has been clearly beaten by another, so none can be the clear winner."""
+        return {loser for _, loser in self.beaten} == set(self.bots)
+
+    @property
+    def unbeaten_by_leader(self) -> list[int]:
+        return [bot for bot in self.order[1:] if (self.order[0], bot) not in self.beaten]
+
+    @property
+    def clear(self) -> bool:
+        return not self.unbeaten_by_leader and not self.circular
+
+    def wanted(self) -> list[Pair]:
+        """The pairs that should play more. A lone leader has yet to beat some that are out."""
+        if self.circular or len(self.bots) - len(self._suspended) < self._seats:
+            return []
+        if self.left > 1:
+            return list(combinations(self.order[: self.left], 2))
+        return [(self.order[0], bot) for bot in self.unbeaten_by_leader]
+
+    def _purse(self, pair: Pair) -> float:
+        """What a unit has grown to, if it was bet on the first bot in every deal."""
+        outcomes = self.outcomes[pair]
+        gains = np.array([(2 * won - stake) / self._seats for won, stake in outcomes])
+        logs = np.log1p(np.outer(_BETS, gains)) @ np.array(list(outcomes.values()))
+        return float(np.exp(np.minimum(logs, 100)).mean())
+
+    def _fit(self) -> tuple[dict[int, float], dict[Pair, float]]:
+        """Strengths whose differences best match the scores, and those differences' errors."""
+        size, place = len(self.bots), {bot: index for index, bot in enumerate(self.bots)}
+        weights, leads = np.full((size, size), _PRIOR_DEALS * self._seats), np.zeros(size)
+        scatter, at_stake = 2.0, 2.0  # as if each bot had swept a deal
+        for (a, b), outcomes in self.outcomes.items():
+            if self._suspended.isdisjoint((a, b)):
+                for (won, stake), deals in outcomes.items():
+                    weights[place[a], place[b]] += stake * deals
+                    leads[place[a]] += (won - stake / 2) * deals
+                    scatter += (won - stake / 2) ** 2 * deals
+                    at_stake += stake * deals
+        inverse = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, hermitian=True)
+        own = np.diag(inverse)
+        variance = np.maximum(own[:, None] + own - 2 * inverse, 0) * scatter / at_stake
+        errors = {(a, b): variance[i, j] ** 0.5 for a, i in place.items() for b, j in place.items()}
+        return dict(zip(self.bots, inverse @ leads, strict=True)), errors
 
 
 def round_robin_stages(

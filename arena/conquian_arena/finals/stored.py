@@ -30,7 +30,7 @@ def save_final(final: LeagueFolder, record: FinalRecord) -> None:
 
 
 def stored_finals(league: LeagueFolder) -> dict[Path, FinalRecord]:
-    """By folder, the oldest first."""
+    """Read the record of each final, by its folder, the oldest first."""
     records = {}
     for folder in league.finals():
         with LeagueFolder(folder) as final:
@@ -69,7 +69,7 @@ def final_stages(final: LeagueFolder, record: FinalRecord, seconds: float) -> It
 
 
 def finalists_of(league: LeagueFolder, record: FinalRecord) -> list[BotVersion]:
-    """By seed, and under the names that the league shows today."""
+    """List the finalists by seed, under the names that the league shows today."""
     versions = {bot.id: bot for bot in league.store.bots.all()}
     return [versions[id] for id in record.finalists]
 

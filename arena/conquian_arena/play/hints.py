@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from conquian import Move, View
 from conquian._arena import rule_set
-from conquian_arena.coach.judge import network
-from conquian_arena.coach.scale import scale_in_words
+from conquian_arena.coach.judge import network, scale_in_words
 from conquian_arena.reports.narration import notation
 
 _MOST_OUTS = 6  # more are not worth listing

@@ -1,6 +1,7 @@
 """Where the pages of bots, of pairings and of the grid are."""
 
 from collections.abc import Container
+from math import ceil
 
 from conquian_arena.ranking.pairings import Pair
 from conquian_arena.site.overview import Overview
@@ -9,7 +10,7 @@ _MOST_CELLS = 2_000  # on one page of the grid
 
 
 class Addresses:
-    """A name may hold any character, so addresses use a bot's number: its first version's id.
+    """Gives addresses by a bot's number, its first version's id, since names hold anything.
 
     A pairing has a page for each side. Given `with_games`, the others have one for both.
     """
@@ -22,11 +23,12 @@ class Addresses:
         self._with_games = with_games
         # The grid's rows are shared evenly between its pages.
         rows = len(overview.ranked)
-        parts = max(-(-rows // max(_MOST_CELLS // max(rows, 1), 1)), 1)
+        rows_a_page = max(_MOST_CELLS // max(rows, 1), 1)
+        parts = max(ceil(rows / rows_a_page), 1)
         self.grid_parts = [range(n * rows // parts, (n + 1) * rows // parts) for n in range(parts)]
 
     def bot(self, name: str) -> str | None:
-        """A retired bot has no page."""
+        """The address of a bot's page. A retired bot has none."""
         return f"bots/{self.numbers[name]}.html" if name in self.numbers else None
 
     def pairing(self, name: str, other: str) -> str:

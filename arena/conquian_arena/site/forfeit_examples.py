@@ -18,7 +18,7 @@ class ForfeitExamples(NamedTuple):
 
 
 def forfeit_examples(store: Store, overview: Overview, bot: BotVersion) -> list[ForfeitExamples]:
-    """Among the games that the bot's card counts. The commonest come first."""
+    """Find a bot's forfeits among the games that its card counts, the commonest first."""
     found, counted = [], overview.selection(bot)
     for kind, total in overview.card(bot).forfeits_by_kind.items():
         games = store.games.by_message(replace(counted, forfeit=kind), _MOST_MESSAGES)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from math import ceil
 from typing import Literal
 
 from conquian_arena.reports.cells import Counted
@@ -23,7 +24,7 @@ class GamePage:
 
     @property
     def pages(self) -> int:
-        return max(1, -(-self.total // PAGE_SIZE))
+        return max(1, ceil(self.total / PAGE_SIZE))
 
 
 def page_of(

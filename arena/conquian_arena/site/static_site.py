@@ -46,7 +46,7 @@ def write_site(
     replace_any: bool,
     watch: Callable[[Progress], None],
 ) -> Written:
-    """One moment of the league, even if a run is adding to it."""
+    """Write the site of one moment of the league, even if a run is adding to it."""
     database = league.store.database
     is_run = league.folder.absolute().parent == runs_folder()
     source = ONE_OFF if is_run else f"league {league.store.facts.secret_fingerprint.get()}"
@@ -88,7 +88,7 @@ class _Site:
     def files(self, watch: Callable[[int], None]) -> Iterator[tuple[str, bytes]]:
         # The replays come first, since the other pages list them.
         for name, page in chain(
-            self._replays(watch), self._pairings(), self._bots(), self._season()
+            self._replays(watch), self._pairings(), self._bots(), self._history_and_finals()
         ):
             yield name, page.encode()
         yield "index.html", self._pages.standings().encode()
@@ -122,7 +122,7 @@ class _Site:
                     "`conquian verify` checks the whole league."
                 ) from None
 
-    def _season(self) -> Iterator[tuple[str, str]]:
+    def _history_and_finals(self) -> Iterator[tuple[str, str]]:
         if self._history:
             yield "history.html", self._pages.history(self._history)
         for final in self._finals:
@@ -143,7 +143,10 @@ class _Site:
             rows = [row for row in rows if result_for(row, first.name, second.name)]
             result = self.overview.pairing(first, second)
             games = GamePage(rows, result.games if result else 0, self._reviewed)
-            for bot, other in [(first, second), (second, first)][: 1 + (pair in self.sample.pairs)]:
+            sides = [(first, second)]
+            if pair in self.sample.pairs:
+                sides.append((second, first))
+            for bot, other in sides:
                 page = self._pages.pairing(bot, other, games)
                 yield self._addresses.pairing(bot.name, other.name), page
 

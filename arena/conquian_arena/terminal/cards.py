@@ -36,7 +36,7 @@ class Painter:
         self.name_width = max(map(cell_len, self.names))
 
     def name(self, seat: int) -> str:
-        """Padded to the width of the longest."""
+        """A seat's name, padded to the width of the longest."""
         return set_cell_size(self.names[seat], self.name_width)
 
     def sign(self, fancy: str, ordinary: str) -> str:
@@ -47,10 +47,10 @@ class Painter:
         return Text.assemble((card.rank + self.sign(symbol, card.suit), f"{colour} {style}"))
 
     def cards(self, cards: Iterable[Card], marked: Cards = _NONE) -> Text:
-        return Text(" ").join(self.card(c, "bold underline" * (c in marked)) for c in cards)
+        return Text(" ").join(self.card(c, "bold underline" if c in marked else "") for c in cards)
 
     def melds(self, table: Cards) -> Text:
-        """Grouped, if the cards make melds by themselves."""
+        """Draw a table's cards, in groups if they make melds by themselves."""
         groups = self.rules.melds(table)
         if groups is None:
             return self.cards(table)
@@ -67,7 +67,7 @@ class Painter:
     def board(
         self, view: View, hands: Sequence[Cards], stock: Sequence[Card], move: Move | None = None
     ) -> list[Text]:
-        """Two lines a seat and two for the middle. The hand cards of `move` are underlined."""
+        """Draw each seat and the middle, in two lines each. The cards of `move` are underlined."""
         marked = move.meld | (move.discard or ()) if move else _NONE
         lines = []
         for seat, hand in enumerate(hands):

@@ -7,6 +7,7 @@ from rich.text import Text
 from conquian import Phase
 from conquian_arena.coach import Decision, Review
 from conquian_arena.records.games import GameRecord
+from conquian_arena.reports.cells import bot_name
 from conquian_arena.reports.endings import forfeit_line, game_ending, round_summary
 from conquian_arena.reports.frames import Frame
 from conquian_arena.reports.words import SHORT_ID, duration
@@ -139,7 +140,7 @@ def _place(frame: Frame) -> tuple[int, int]:
 def print_whole(commentary: Commentary) -> None:
     painter, game = commentary.painter, commentary.game
     seats = [
-        f"seat {seat}: {plain(name)}" + f" v{version}" * (version > 1)
+        f"seat {seat}: {bot_name(plain(name), version)}"
         for seat, (name, version) in enumerate(zip(game.bots, game.versions, strict=True))
     ]
     painter.print([commentary.title(), Text(", ".join(seats))])

@@ -18,7 +18,7 @@ _INDENT = " " * 11
 
 
 def show_submissions(submitted: Submissions, format: str) -> None:
-    """As a table, each entry has been shown as soon as it was judged, so only the count is left."""
+    """Print what was submitted. In a table each entry is already shown, so only count them."""
     if format == "json":
         print_json(submitted.to_dict())
     elif format == "csv":
@@ -38,9 +38,9 @@ def show_entry(entry: Entry) -> None:
 
 
 def print_outcome(status: str, subject: Text, notes: Sequence[str], *, below: bool) -> None:
-    """The notes start `below` the subject, or beside it."""
+    """Print a status and its subject. The notes start `below` the subject, or beside it."""
     line = Text.assemble((status.ljust(len(_INDENT)), _STYLES[status]), subject)
-    text = "\n".join([""] * below + list(notes))
+    text = "\n".join(["", *notes] if below else notes)
     # Indented, so that no text of a bot's can pass for a line of the report.
     line.append(plain(text, lines=True).replace("\n", "\n" + _INDENT))
     out().print(line, soft_wrap=True)

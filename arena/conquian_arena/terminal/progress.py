@@ -44,7 +44,7 @@ def _display(verb: str, things: str) -> Iterator[Show]:
         rate = done / max(monotonic() - began, 1e-3)
         pace = f"{rate:,.0f}" if rate >= 10 else f"{rate:.2f}"
         ending = "" if left is None else f", {duration(max(round(left), 1))} left"
-        most = "at most " * may_stop_early
+        most = "at most " if may_stop_early else ""
         return f"{done:,} of {most}{total:,} {things}, {pace} a second{ending}"
 
     due, gap = began, _FIRST_LINE
@@ -72,13 +72,7 @@ def _display(verb: str, things: str) -> Iterator[Show]:
             nonlocal due
             if monotonic() > due:
                 due = monotonic() + 0.1
-                text = facts(progress)
-                bar.update(
-                    task,
-                    completed=progress.done,
-                    total=progress.total,
-                    description=text,
-                    refresh=True,
-                )
+                bar.update(task, completed=progress.done, total=progress.total)
+                bar.update(task, description=facts(progress), refresh=True)
 
         yield draw

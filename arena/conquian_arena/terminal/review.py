@@ -10,9 +10,8 @@ from rich.text import Text
 from conquian import Rules, View
 from conquian._arena import rule_set
 from conquian_arena.coach import Decision, Review
-from conquian_arena.coach.judge import view_before
+from conquian_arena.coach.judge import scale_in_words, view_before
 from conquian_arena.coach.reviewing import BotReview
-from conquian_arena.coach.scale import scale_in_words
 from conquian_arena.ranking.score import Z95
 from conquian_arena.records.games import GameRecord
 from conquian_arena.reports.cells import bot_name
@@ -43,7 +42,9 @@ def show_review(console: Console, game: GameRecord, review: Review) -> None:
         return
     for round, decisions in groupby(review.decisions, attrgetter("round")):
         if rule_set(game.rules).scored:
-            console.print(Text("\n" * bool(round) + f"Round {round + 1}", "bold"))
+            if round:
+                console.print()
+            console.print(Text(f"Round {round + 1}", "bold"))
         rows = [_row(game, decision) for decision in decisions]
         headings = ("Move", "Bot", "Played", "Score", "Loss", "")
         print_table(console, Grid(headings, rows, left=(1, 2)))
@@ -91,7 +92,8 @@ def show_habits(console: Console, review: BotReview) -> None:
 
 
 def _place(rules: Rules, decision: Decision) -> str:
-    return f"{decision.round + 1}:" * rule_set(rules).scored + str(decision.step + 1)
+    move = str(decision.step + 1)
+    return f"{decision.round + 1}:{move}" if rule_set(rules).scored else move
 
 
 def _row(game: GameRecord, decision: Decision) -> list[Cell]:
@@ -127,11 +129,11 @@ def _show_mistake(console: Console, game: GameRecord, decision: Decision) -> Non
 
 
 def _others(game: GameRecord, view: View) -> Iterator[tuple[str, str]]:
-    """In playing order."""
+    """Yield what is known of the other seats, in playing order."""
     players = view.rules.players
     for place in range(1, players):
         seat = (view.seat + place) % players
-        whose = f"{shorten(plain(game.bots[seat]), _NAME_WIDTH)}: " * (players > 2)
+        whose = f"{shorten(plain(game.bots[seat]), _NAME_WIDTH)}: " if players > 2 else ""
         known = f", and {view.known[seat]} in hand" if view.known[seat] else ""
         yield "  Theirs", f"{whose}{_melds(view, seat)}{known}"
 

@@ -10,7 +10,7 @@ from conquian_arena.terminal.console import note, plain
 
 
 def show_summary(summary: RunSummary, league_flag: str, *, own_bots: bool) -> None:
-    """`debug` is suggested only for `own_bots`. A league's are other people's."""
+    """Print how a run went. `debug` is suggested only for `own_bots`, not for a league's."""
     note(f"Played {count(summary.games, 'game')} in {duration(summary.seconds)}.")
     for bot, forfeits in summary.forfeits.items():
         note("\n" + _forfeits(bot, forfeits, league_flag, own_bots))

@@ -14,7 +14,7 @@ _SHORTEST_NAME = 7
 
 
 def text_of(cell: Cell, width: int | None = None) -> Text:
-    """A cell, safe to print. A name is shortened to `width`."""
+    """Make a cell safe to print. A name is shortened to `width`."""
     if isinstance(cell, Name):
         name = plain(cell.text)
         if width is not None:
@@ -40,9 +40,9 @@ def shorten(text: str, width: int) -> str:
 def print_table(console: Console, grid: Grid) -> None:
     """Print a grid with every number whole. Rich's `Table` takes a millisecond a row."""
     widths = _widths(grid, console.width)
-    roomy = sum(widths) + 2 * (len(widths) - 1) <= console.width
+    padding = 1 if sum(widths) + 2 * (len(widths) - 1) <= console.width else 0
     lines = box.SIMPLE_HEAD.substitute(console.options)
-    divider = Text(" " * roomy + lines.mid_vertical)
+    divider = Text(" " * padding + lines.mid_vertical)
 
     def line(row: Sequence[Cell]) -> Text:
         cells = list(map(text_of, row, widths))
@@ -53,13 +53,13 @@ def print_table(console: Console, grid: Grid) -> None:
 
     heading = line(grid.headings)
     heading.stylize("bold")
-    padded = [*(width + roomy for width in widths[:-1]), widths[-1]]
+    padded = [*(width + padding for width in widths[:-1]), widths[-1]]
     rule = Text(lines.get_row(padded, "head", edge=False), "dim")
     console.print(Text("\n").join([heading, rule, *map(line, grid.rows)]), soft_wrap=True)
 
 
 def _widths(grid: Grid, room: int) -> list[int]:
-    """Columns of names give way, the widest first, until the grid fits or none can."""
+    """Choose the columns' widths. Names give way, the widest first, until the grid fits."""
     columns: list[Sequence[Cell]] = list(zip(grid.headings, *grid.rows, strict=True))
     widths = [max(text_of(cell).cell_len for cell in column) for column in columns]
     narrowest = [max(text_of(cell, _SHORTEST_NAME).cell_len for cell in c) for c in columns]

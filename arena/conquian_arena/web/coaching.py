@@ -7,8 +7,8 @@ from typing import NamedTuple
 from conquian._arena import rule_set
 from conquian.rl import round_scores
 from conquian_arena.coach import Review
+from conquian_arena.coach.judge import scale_in_words
 from conquian_arena.coach.kept import FOLDER as REVIEWS
-from conquian_arena.coach.scale import scale_in_words
 from conquian_arena.records.games import GameRecord
 from conquian_arena.reports.narration import notation
 
