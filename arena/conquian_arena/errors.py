@@ -1,9 +1,15 @@
 """Errors and notes for the user. The commands print them as messages, never as tracebacks."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Literal
 
 log = logging.getLogger("conquian_arena")  # notes go here at INFO, so the API prints nothing
+
+Caller = Literal["command", "python"]
+_caller: ContextVar[Caller | None] = ContextVar("caller", default=None)
 
 
 class ArenaError(Exception):
@@ -20,6 +26,29 @@ class Refusal(ArenaError):
 
 class MachineFault(ArenaError):
     """This machine, its disk, or a limit that was set on it has failed. No bot is to blame."""
+
+
+@contextmanager
+def called_from(caller: Caller) -> Iterator[None]:
+    """Word messages for this caller. The outermost counts, since commands call the API."""
+    token = _caller.set(_caller.get() or caller)
+    try:
+        yield
+    finally:
+        _caller.reset(token)
+
+
+def for_caller(*, command: str, python: str) -> str:
+    """Whichever wording suits the reader of a message."""
+    return python if _caller.get() == "python" else command
+
+
+def argument(name: str, value: object = None) -> str:
+    """A keyword argument as a message should name it: `max_rounds=2`, or --max-rounds 2."""
+    flag = "--for" if name == "time" else f"--{name.replace('_', '-')}"
+    if value is None:
+        return for_caller(command=flag, python=f"`{name}`")
+    return for_caller(command=f"{flag} {value}", python=f"`{name}={value!r}`")
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

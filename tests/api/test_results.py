@@ -96,9 +96,9 @@ def test_a_refusal_is_raised_once_the_other_bots_are_in(tmp_path):
 @pytest.mark.parametrize(
     ("options", "error", "says"),
     [
-        ({"deals": 0}, UsageError, "--deals must be a whole number from 1"),
+        ({"deals": 0}, UsageError, "`deals` must be a whole number from 1"),
         ({"deals": "9"}, UsageError, "not '9'"),
-        ({"jobs": 2.5}, UsageError, "--jobs must be"),
+        ({"jobs": 2.5}, UsageError, "`jobs` must be"),
         ({"rules": "gin"}, UsageError, "classic or rummy"),
         ({"move_time": "soon"}, UsageError, "is not a time"),
         ({"sandbox": "docker"}, UsageError, "no sandbox called 'docker'"),

@@ -43,10 +43,10 @@ def test_a_bad_bot_gets_one_message_and_leaves_nothing(source, says, tmp_path):
     [
         ("tournament random", 2, "at least 2 bots"),
         ("tournament random greedy --rules rummy --players 3", 2, "at least 3 bots"),
-        ("tournament --players 3", 2, "classic rules are for two players"),
+        ("tournament --rules classic --players 3", 2, "classic rules are for two players"),
         ("tournament --rules gin", 2, "classic or rummy"),
         ("init --rules rummy --pickup all", 2, "pair, any or second"),
-        ("init --target 50", 2, "needs rummy"),
+        ("init --rules classic --target 50", 2, "needs rummy"),
         ("init --move-time soon", 2, "--move-time"),
         ("new mybot --language x", 2, "'--language': 'x' is not one of 'python', 'javascript'"),
         ("init --league .", 1, "new or empty folder"),

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Unpack
 
-from conquian._arena import OPTIONS, RULE_SETS
-from conquian_arena.api.options import GameOptions, limits_from, settings_from
+from conquian_arena.api.options import GameOptions, limits_from, possible_rules
 from conquian_arena.author.check.findings import Findings
 from conquian_arena.author.check.imports import lacking_imports
 from conquian_arena.errors import Refusal, log
@@ -27,10 +26,7 @@ def check(
     **options: Unpack[GameOptions],
 ) -> Findings:
     """With no `rules`, the bot is tried under each rule set that takes the options given."""
-    has_options = any(options.get(name) is not None for name in OPTIONS)
-    possible = [name for name, rules in RULE_SETS.items() if rules.has_options or not has_options]
-    names = possible if options.get("rules") is None else [options["rules"]]
-    settings = [settings_from(options | {"rules": name}) for name in names]
+    rules = possible_rules(options)
     given = _league_settings(league)
     limits = limits_from(options, given.limits if given else Limits())
     with temporary_snapshot(bot, entry) as (submission, folder):
@@ -38,7 +34,7 @@ def check(
         from conquian_arena.author.check.checker import Candidate, check_bot
 
         candidate = Candidate(submission, folder, box, limits)
-        findings = check_bot(candidate, [each.rules for each in settings], progress)
+        findings = check_bot(candidate, rules, progress)
         try:
             findings.lacking = lacking_imports(folder, submission.program, given) if given else []
         except Refusal as error:

@@ -10,10 +10,14 @@ from threading import Event
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 
 from conquian import Rules
+from conquian_arena.api.arguments import public_methods
 from conquian_arena.api.options import (
     AnyPath,
     GameOptions,
     ProgressOption,
+    arguments,
+    at_most_one,
+    checked_choice,
     checked_cluster,
     checked_deals,
     checked_jobs,
@@ -35,7 +39,7 @@ from conquian_arena.course.entrant_list import EntrantList, Import, entrant_list
 from conquian_arena.course.grades import Grades, graded_bots, grades
 from conquian_arena.course.importing import import_class_list
 from conquian_arena.course.similar.report import Similarity
-from conquian_arena.errors import ArenaError, UsageError, log
+from conquian_arena.errors import ArenaError, UsageError, argument, log
 from conquian_arena.finals.playing import play_final
 from conquian_arena.finals.qualifying import open_final
 from conquian_arena.finals.report import Final
@@ -89,6 +93,7 @@ Moment = datetime | str | None
 _MOST_FINALISTS = 128
 
 
+@public_methods
 class League:
     """A league in a folder. Get one from `League.create` or `League.open`.
 
@@ -152,7 +157,7 @@ class League:
         """Enter bots. If any is refused, the others are still entered, and Refused is raised."""
         if name is not None and len(bots) > 1:
             raise UsageError(
-                f"--name names one bot, and you gave {len(bots)}. Submit it by itself."
+                f"{argument('name')} names one bot, and you gave {len(bots)}. Submit it by itself."
             )
         entries = []
         with self._open() as league:
@@ -186,10 +191,9 @@ class League:
 
         Given a `time`, it plays for that long, and deepens the league once nothing is missing.
         """
-        seconds = checked_time("--for", time)
+        seconds = checked_time(time)
         cluster = checked_cluster(scheduler, tls_ca_file, tls_cert, tls_key)
-        if against is not None and all_versions:
-            raise UsageError("--against and --all-versions choose different games. Give one.")
+        at_most_one("choose different games", against=against, all_versions=all_versions)
         deals, players = checked_deals(deals), self._players(sandbox)
         with (
             self._open() as league,
@@ -233,17 +237,19 @@ class League:
         Finalists who have had a final of this kind get that one back, unless `again` is set.
         """
         cluster = checked_cluster(scheduler, tls_ca_file, tls_cert, tls_key)
-        top, seconds = checked_number("--top", top, 2, _MOST_FINALISTS), checked_time("--for", time)
+        top, seconds = checked_number("top", top, 2, _MOST_FINALISTS), checked_time(time)
         if (games is not None or time is not None) if knockout else deals is not None:
             raise UsageError(
-                "--deals is for a knockout, and --games and --for are for the other kind."
+                f"{argument('deals')} is for a knockout, and {argument('games')} and "
+                f"{argument('time')} are for the other kind."
             )
-        games = None if games is None else checked_number("--games", games, 1, 10**9)
+        games = None if games is None else checked_number("games", games, 1, 10**9)
         deals, players = checked_deals(deals), self._players(sandbox)
         with self._open() as league, running(players, jobs, progress, stop, cluster) as runner:
             if knockout and league.settings.rules.players > 2:
                 raise UsageError(
-                    "A knockout's ties are for two bots. With more seats, drop --knockout."
+                    "A knockout's ties are for two bots. "
+                    f"With more seats, drop {argument('knockout')}."
                 )
             with open_final(
                 league, top, bots, knockout=knockout, examples=not no_examples, again=again
@@ -314,11 +320,11 @@ class League:
         as_of: Moment = None,
     ) -> Standings | HeadToHead | BotCard | SequentialStandings:
         """The standings; or the head-to-head grid, one bot's card, or ratings game by game."""
-        if [cross, sequential, bot is not None].count(True) > 1:
-            raise UsageError("--cross, --bot and --sequential are different tables. Choose one.")
+        at_most_one("are different tables", cross=cross, bot=bot, sequential=sequential)
         if as_of is not None and (sequential or bot is not None):
             raise UsageError(
-                "--as-of gives the standings or the grid. Drop --bot and --sequential."
+                f"{argument('as_of')} gives the standings or the grid. "
+                f"Drop {arguments('bot', 'sequential')}."
             )
         with self._reading("named" if real_names else "organiser") as league:
             totals = league.store.tallies.totals() if as_of is None else _totals_at(league, as_of)
@@ -386,7 +392,7 @@ class League:
         from conquian_arena.site.static_site import write_site
 
         if sample is not None:
-            checked_number("--sample", sample, 0, settings.MAX_DEALS)
+            checked_number("sample", sample, 0, settings.MAX_DEALS)
         audience: Audience = "named" if real_names else "public"
         with self._open_to_read(audience) as league, watching(progress, "Writing") as watch:
             return write_site(
@@ -409,7 +415,9 @@ class League:
         self, *names: str, id: str | None = None, email: str | None = None
     ) -> EntrantList:
         if (id or email) and len(names) > 1:
-            raise UsageError("--id and --email are one person's. Add that person by themselves.")
+            raise UsageError(
+                f"{arguments('id', 'email')} are one person's. Add that person by themselves."
+            )
         with self._changing_entrants() as register:
             return entrant_list(register, [register.enrol(name, _ids(id, email)) for name in names])
 
@@ -499,14 +507,13 @@ class League:
         dry_run: bool = False,
         late: bool = False,
         match: Mapping[str, str] | None = None,
-        skip: Sequence[str] = (),
+        skip: str | Sequence[str] = (),
         layout: str | None = None,
         sandbox: str | None = None,
         on_entry: Callable[[Collected], None] | None = None,
     ) -> Collection:
         """Take in a course site's download. `match` gives the entrant that a sender is."""
-        if layout is not None and (layout := layout.lower()) not in LAYOUTS:
-            raise UsageError(f"--layout must be one of {', '.join(LAYOUTS)}, not {layout[:40]!r}.")
+        layout = checked_choice("layout", layout, LAYOUTS)
         skipped = [skip] if isinstance(skip, str) else skip
         options = CollectOptions(layout, match or {}, skipped, late, dry_run)
         with self._open() as league:
@@ -599,9 +606,9 @@ class League:
 
         `on_ready` is given the address.
         """
-        checked_number("--port", port, 0, 65535)
+        checked_number("port", port, 0, 65535)
         if (https_cert is None) != (https_key is None):
-            raise UsageError("--https-cert and --https-key go together. Give both.")
+            raise UsageError(f"{arguments('https_cert', 'https_key')} go together. Give both.")
         cluster = [
             scheduler,
             *(f and str(Path(f).absolute()) for f in (tls_ca_file, tls_cert, tls_key)),
@@ -612,7 +619,7 @@ class League:
         if (box := self._players(sandbox).sandbox.name) == "none":
             raise UsageError(
                 "A host runs strangers' code, so it takes no uploads without a sandbox. Drop "
-                "--sandbox none, and unset CONQUIAN_SANDBOX."
+                f"{argument('sandbox', 'none')}, and unset CONQUIAN_SANDBOX."
             )
         from conquian_arena.server import jobs as host_jobs  # these need POSIX
         from conquian_arena.server.serving import host_league
@@ -671,7 +678,7 @@ class League:
 
 
 def _totals_at(league: LeagueFolder, as_of: datetime | str) -> Totals:
-    moment, history = checked_moment("--as-of", as_of, day_ends=True), league.store.history
+    moment, history = checked_moment(argument("as_of"), as_of, day_ends=True), league.store.history
     if (known := history.unknown_before()) and moment.timestamp() < known:
         since = format_moment(datetime.fromtimestamp(known).astimezone())
         raise ArenaError(

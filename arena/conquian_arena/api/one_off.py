@@ -6,6 +6,7 @@ from pathlib import Path
 from threading import Event
 from typing import Unpack
 
+from conquian_arena.api.arguments import public
 from conquian_arena.api.new_league import new_league
 from conquian_arena.api.options import (
     AnyPath,
@@ -15,7 +16,7 @@ from conquian_arena.api.options import (
     running,
     settings_from,
 )
-from conquian_arena.errors import UsageError, log
+from conquian_arena.errors import UsageError, for_caller, log
 from conquian_arena.intake.objects import AnyBot
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.stored_bots import with_stored_bots
@@ -30,6 +31,7 @@ _QUICK_EXAMPLES = ("example:random", "example:greedy", "example:counter")
 _FILLER = "example:greedy"
 
 
+@public
 def match(
     bot: AnyBot,
     opponent: AnyBot,
@@ -60,7 +62,7 @@ def match(
     if len(bots) > rules.players:
         raise UsageError(
             f"A match of {rules} has {rules.players} seats, and you named {len(bots)} bots. "
-            "To play them all, use `conquian tournament`."
+            f"To play them all, use `{for_caller(command='conquian ', python='')}tournament`."
         )
     test = Sprt(float(elo0), float(elo1), seats=rules.players) if sprt else None
     if spare := rules.players - len(bots):
@@ -88,6 +90,7 @@ def _copies_of_first(
             yield id
 
 
+@public
 def tournament(
     bots: Iterable[AnyBot] = (),
     *,
@@ -105,8 +108,6 @@ def tournament(
 
     Bots are given as for `match`. With none, the quick examples play.
     """
-    if isinstance(bots, str) or not isinstance(bots, Iterable):
-        raise UsageError('Give the bots as a list: tournament(["mybot.py", "greedy"]).')
     named, usual = with_stored_bots(list(bots), Path(league) if league else None)
     settings, jobs = settings_from(options, deals, usual), checked_jobs(jobs)
     rules = settings.rules

@@ -2,17 +2,17 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from threading import Event
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict, TypeVar
 
 from conquian import ConquianError, Rules
-from conquian._arena import CLASSIC, OPTIONS, rule_set
-from conquian_arena.errors import UsageError, did_you_mean
+from conquian._arena import OPTIONS, RULE_SETS, rule_set
+from conquian_arena.errors import UsageError, argument
 from conquian_arena.league.settings import MAX_DEALS, Settings
 from conquian_arena.records.bots import Limits
 from conquian_arena.records.games import FORFEIT_KINDS
@@ -26,6 +26,7 @@ from conquian_arena.workers.players import Players
 
 AnyPath = str | os.PathLike[str]
 ProgressOption = bool | Callable[[Progress], None]
+Word = TypeVar("Word", bound=str)
 
 _MOST_JOBS = 1024
 _RESULTS: tuple[Literal["win", "draw", "loss"], ...] = ("win", "draw", "loss")
@@ -43,19 +44,16 @@ class GameOptions(TypedDict, total=False):
     max_rounds: int | None
     move_time: float | str | None
     start_time: float | str | None
-    memory: int | str | None
+    memory: float | str | None
 
 
 def settings_from(
     options: GameOptions, deals: int | None = None, usual: Settings | None = None
 ) -> Settings:
     """The rules and limits that `options` does not set are those of `usual`, if it is given."""
-    known = list(GameOptions.__annotations__)
-    for name in options.keys() - known:
-        raise TypeError(f"There is no keyword argument {name!r}.{did_you_mean(name, known)}")
     if usual and options.get("rules") is None:
         options = options | {"rules": usual.rules}
-    rules = _rules(options)
+    rules = possible_rules(options)[0]
     deals = checked_deals(deals) or rule_set(rules).default_deals
     return Settings(rules, deals, limits_from(options, usual.limits if usual else Limits()))
 
@@ -73,48 +71,81 @@ def limits_from(options: GameOptions, usual: Limits) -> Limits:
             try:
                 changes[name] = parse(str(value))
             except ValueError as error:
-                raise UsageError(f"--{name.replace('_', '-')}: {error}.") from None
+                raise UsageError(f"{argument(name)}: {error}.") from None
     return replace(usual, **changes)
 
 
-def _rules(options: GameOptions) -> Rules:
-    rules = options.get("rules")
-    base = rules.to_dict() if isinstance(rules, Rules) else {"name": rules or CLASSIC.name}
+def possible_rules(options: GameOptions) -> list[Rules]:
+    """The rules that `options` names; or with no name, each rule set that takes these options."""
+    named = options.get("rules")
+    if isinstance(named, Rules):
+        bases = [named.to_dict()]
+    else:
+        bases = [{"name": name} for name in ([named] if named else RULE_SETS)]
     changes = {key: value for key, value in options.items() if key in OPTIONS and value is not None}
-    try:
-        return Rules.from_dict({**base, **changes})
-    except ConquianError as error:
-        raise UsageError(str(error)) from None
+    possible, problem = [], ""
+    for base in bases:
+        try:
+            possible.append(Rules.from_dict({**base, **changes}))
+        except ConquianError as error:
+            problem = str(error)
+    if not possible:
+        raise UsageError(problem)
+    return possible
+
+
+def arguments(*names: str) -> str:
+    """Several arguments as a message should name them: "--a, --b and --c"."""
+    *most, last = map(argument, names)
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def at_most_one(why: str, **values: object) -> None:
+    """Raise UsageError if several of these arguments were given."""
+    given = [value for value in values.values() if value or value == ""]
+    if len(given) > 1:
+        raise UsageError(f"{arguments(*values)} {why}. Choose one.")
+
+
+def checked_choice(name: str, value: str | None, words: Collection[Word]) -> Word | None:
+    """The one of `words` that `value` is, in any case."""
+    if value is None:
+        return None
+    for word in words:
+        if word == value.lower():
+            return word
+    raise UsageError(f"{argument(name)} must be one of {', '.join(words)}, not {value[:40]!r}.")
 
 
 def checked_deals(deals: int | None) -> int | None:
-    return None if deals is None else checked_number("--deals", deals, 1, MAX_DEALS)
+    return None if deals is None else checked_number("deals", deals, 1, MAX_DEALS)
 
 
 def checked_jobs(jobs: int | None) -> int | None:
-    return None if jobs is None else checked_number("--jobs", jobs, 1, _MOST_JOBS)
+    return None if jobs is None else checked_number("jobs", jobs, 1, _MOST_JOBS)
 
 
-def checked_time(flag: str, time: float | str | None) -> float:
+def checked_time(time: float | str | None) -> float:
     """The seconds of a budget of time. None is no limit."""
     try:
         return math.inf if time is None else parse_duration(str(time), most_hours=24 * 365)
     except ValueError as error:
-        raise UsageError(f"{flag}: {error}.") from None
+        raise UsageError(f"{argument('time')}: {error}.") from None
 
 
-def checked_moment(flag: str, moment: datetime | str, *, day_ends: bool = False) -> datetime:
+def checked_moment(subject: str, moment: datetime | str, *, day_ends: bool = False) -> datetime:
     try:
         return parse_moment(moment, day_ends=day_ends)
     except ValueError as error:
-        raise UsageError(f"{flag}: {error}.") from None
+        raise UsageError(f"{subject}: {error}.") from None
 
 
-def checked_number(flag: str, value: int, least: int, most: int) -> int:
-    # NumPy's integers have __index__ too.
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= most:
-        raise UsageError(f"{flag} must be a whole number from {least} to {most:,}, not {value!r}.")
-    return int(value)
+def checked_number(name: str, value: int, least: int, most: int) -> int:
+    if not least <= value <= most:
+        raise UsageError(
+            f"{argument(name)} must be a whole number from {least} to {most:,}, not {value}."
+        )
+    return int(value)  # it may be one of NumPy's
 
 
 def seed_text(seed: str | int | None) -> str | None:
@@ -134,18 +165,15 @@ def query_from(
     lost_both: bool,
     limit: int | None,
 ) -> Query:
-    outcome = next((word for word in _RESULTS if word == str(result).lower()), None)
-    if result is not None and outcome is None:
-        raise UsageError(f"--result must be one of {', '.join(_RESULTS)}, not {result[:40]!r}.")
-    if kind is not None and kind.lower() not in FORFEIT_KINDS:
-        raise UsageError(f"--kind must be one of {', '.join(FORFEIT_KINDS)}, not {kind[:40]!r}.")
+    outcome = checked_choice("result", result, _RESULTS)
+    kinds = checked_choice("kind", kind, FORFEIT_KINDS) or ("any" if forfeit else None)
     if bot is None and (lost_both or outcome in ("win", "loss")):
-        asked = "--lost-both" if lost_both else f"--result {outcome}"
-        raise UsageError(f"{asked} is from one bot's side. Name it with --bot NAME.")
-    if lost_both and (result or forfeit or kind):
-        raise UsageError("--lost-both lists whole deals. Drop --result, --forfeit and --kind.")
-    kinds = kind.lower() if kind else "any" if forfeit else None
-    limit = checked_number("--limit", limit or 0, 0, 10**12)
+        asked = argument("lost_both") if lost_both else argument("result", outcome)
+        raise UsageError(f"{asked} is from one bot's side. Name it with {argument('bot', 'NAME')}.")
+    if lost_both and (outcome or kinds):
+        others = arguments("result", "forfeit", "kind")
+        raise UsageError(f"{argument('lost_both')} lists whole deals. Drop {others}.")
+    limit = checked_number("limit", limit or 0, 0, 10**12)
     return Query(bot, opponent, outcome, kinds, lost_both, limit or None)
 
 
@@ -182,5 +210,7 @@ def checked_cluster(address: str | None, *tls_files: AnyPath | None) -> ClusterA
     if address is not None:
         return ClusterAddress.parse(address, *(Path(file) if file else None for file in tls_files))
     if any(tls_files):
-        raise UsageError("The --tls options are for a cluster. Add --scheduler ADDRESS.")
+        raise UsageError(
+            f"The TLS files are for a cluster. Add {argument('scheduler', 'ADDRESS')}."
+        )
     return None

@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from conquian_arena.api.arguments import public
 from conquian_arena.api.options import AnyPath
-from conquian_arena.errors import ArenaError, Refusal, UsageError, log
+from conquian_arena.errors import ArenaError, Refusal, UsageError, argument, log
 from conquian_arena.intake.contents import Contents
 from conquian_arena.intake.folders import list_folder
 from conquian_arena.intake.variants import read_variant
@@ -25,6 +26,7 @@ _LONGEST_PAUSE = 5.0  # seconds between questions
 _MOST_SILENCES = 20  # in a row, while the host may be restarting
 
 
+@public
 def submit(
     bot: AnyPath, *, to: str, token: str | None = None, entry: str | None = None
 ) -> Submissions:
@@ -37,7 +39,9 @@ def submit(
     address, _, in_link = to.strip().partition("#")
     token = (token or in_link or os.environ.get("CONQUIAN_TOKEN", "")).rpartition("#")[2].strip()
     if not address.lower().startswith(("http://", "https://")):
-        raise UsageError("--to takes the league's address, as in https://example.org/league/")
+        raise UsageError(
+            f"{argument('to')} takes the league's address, as in https://example.org/league/"
+        )
     if not (token.isascii() and token.isalnum()):
         raise UsageError("Set CONQUIAN_TOKEN to the part of your personal link after the #.")
     if address.endswith(".html"):  # copied from a browser

@@ -3,14 +3,16 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from conquian_arena.api.arguments import public
 from conquian_arena.api.options import AnyPath, ProgressOption, checked_number, watching
-from conquian_arena.errors import UsageError
+from conquian_arena.errors import UsageError, argument, for_caller
 from conquian_arena.league.lookup import means_a_game
 
 if TYPE_CHECKING:
     from conquian_arena.coach.reviewing import BotReview, GameReview
 
 
+@public
 def review(
     subject: str | None = None,
     *,
@@ -32,7 +34,10 @@ def review(
     wanted = (subject or bot or "").strip()
     if not (wanted or export) or (subject is not None and bot is not None):
         raise UsageError(
-            "Name one game or one bot: `conquian review ID` or `conquian review NAME`."
+            for_caller(
+                command="Name one game or one bot: `conquian review ID` or `conquian review NAME`.",
+                python="Name one game or one bot: `review(ID)` or `review(NAME)`.",
+            )
         )
     if bot is not None or (games is not None and not wanted):
         of_a_game = False
@@ -40,9 +45,11 @@ def review(
         of_a_game = not means_a_bot(wanted, export) if export else means_a_game(wanted, folder)
     if of_a_game:
         if games is not None:
-            raise UsageError(f"--games is for a bot, and no bot is called {wanted[:40]!r}.")
+            raise UsageError(
+                f"{argument('games')} is for a bot, and no bot is called {wanted[:40]!r}."
+            )
         return review_by_id(wanted, folder, export)
-    most = None if games is None else checked_number("--games", games, 1, 10**9)
+    most = None if games is None else checked_number("games", games, 1, 10**9)
     with watching(progress, "Reviewing") as watch:
         if export:
             return review_exported_bot(wanted, export, most, watch)

@@ -13,6 +13,7 @@ from typing import Any, Unpack
 
 from conquian import Bot
 from conquian._arena import rule_set
+from conquian_arena.api.arguments import public
 from conquian_arena.api.new_league import new_league
 from conquian_arena.api.options import (
     AnyPath,
@@ -28,7 +29,7 @@ from conquian_arena.api.options import (
 from conquian_arena.author.sweep.race import Race
 from conquian_arena.author.sweep.report import SweepResult, sweep_result
 from conquian_arena.author.sweep.stages import sweep_stages
-from conquian_arena.errors import ArenaError, UsageError
+from conquian_arena.errors import ArenaError, UsageError, argument, for_caller
 from conquian_arena.intake.objects import AnyBot
 from conquian_arena.intake.variants import read_variant
 from conquian_arena.league.folder import LeagueFolder, is_league
@@ -43,6 +44,7 @@ _MOST_GAMES = 10**9
 _USUAL_DEPTH = 5  # the default budget, in ordinary matches for each variant
 
 
+@public
 def sweep(
     bot: AnyBot,
     *,
@@ -66,14 +68,14 @@ def sweep(
     settings, jobs, grid = settings_from(options), checked_jobs(jobs), _grid(set)
     opponents: list[Any] = list(against) if isinstance(against, list | tuple) else [against]
     if not opponents:
-        raise UsageError("Name an opponent, as in --against counter.")
-    seats, seconds = settings.rules.players, checked_time("--for", time)
+        raise UsageError(f"Name an opponent, as in {argument('against', 'counter')}.")
+    seats, seconds = settings.rules.players, checked_time(time)
     games_a_deal = seats * len(opponents)
     if games is None:
         usual = _USUAL_DEPTH * rule_set(settings.rules).default_deals * games_a_deal * len(grid)
         games = usual if time is None else _MOST_GAMES
     least = 5 * games_a_deal * len(grid)
-    race = Race(len(grid), games_a_deal, checked_number("--games", games, least, _MOST_GAMES))
+    race = Race(len(grid), games_a_deal, checked_number("games", games, least, _MOST_GAMES))
     # Each opponent fills all the other seats.
     bots = [_varied(bot, each) for each in grid] + [b for b in opponents for _ in range(seats - 1)]
     with _league(bots, len(grid), settings, seed, out, sandbox) as (league, players, ids):
@@ -90,10 +92,6 @@ def sweep(
 
 def _grid(values: Mapping[str, Iterable[Any]]) -> list[Parameters]:
     """Each combination once."""
-    if not isinstance(values, Mapping) or any(
-        isinstance(each, str) or not isinstance(each, Iterable) for each in values.values()
-    ):
-        raise UsageError('Give a list of values for each parameter: set={"w": [0, 1, 3]}.')
     # NumPy's numbers become Python's.
     lists = [[v.tolist() if hasattr(v, "tolist") else v for v in each] for each in values.values()]
     if (count := math.prod(map(len, lists))) > _MOST_VARIANTS:
@@ -102,9 +100,10 @@ def _grid(values: Mapping[str, Iterable[Any]]) -> list[Parameters]:
     try:
         grid = {as_json(each): each for each in combinations}
     except ValueError as error:
-        raise UsageError(f"--set: {error}.") from None
+        raise UsageError(f"{argument('set')}: {error}.") from None
     if len(grid) < 2:
-        raise UsageError("A sweep needs two variants or more, as in --set w=0,1,3.")
+        example = for_caller(command="--set w=0,1,3", python='`set={"w": [0, 1, 3]}`')
+        raise UsageError(f"A sweep needs two variants or more, as in {example}.")
     return list(grid.values())
 
 

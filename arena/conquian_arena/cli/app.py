@@ -26,7 +26,7 @@ from conquian_arena.cli import (
     web,
 )
 from conquian_arena.cli.messages import INTERRUPTED, printing_notes
-from conquian_arena.errors import ArenaError, UsageError
+from conquian_arena.errors import ArenaError, UsageError, called_from
 
 _SERVERS = {"host", "play", "serve"}
 _BROKEN_PIPE = 141
@@ -113,7 +113,7 @@ def run_command(arguments: Sequence[str] | None = None) -> int:
     """Run one command line, and return its exit status."""
     try:
         try:
-            with printing_notes():
+            with printing_notes(), called_from("command"):
                 return app.main(arguments, "conquian", standalone_mode=False) or 0
         finally:
             sys.stdout.flush()
