@@ -36,6 +36,9 @@ class Written(NamedTuple):
     sample: int  # the first deals of each pairing
     size: int  # bytes
 
+    def to_dict(self) -> dict[str, int]:
+        return self._asdict()
+
 
 def write_site(
     league: LeagueFolder,
