@@ -15,7 +15,7 @@ from conquian_arena.records.blocks import Block, SeatedBot
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.runs import Progress
 from conquian_arena.scheduling.missing_games import MissingGames
-from conquian_arena.scheduling.schedule import PlannedBlock, Schedule, block_size
+from conquian_arena.scheduling.schedule import Pace, PlannedBlock, Schedule, block_size
 from conquian_arena.store import Lineup, Store, Stored
 
 _SLOW = 2.0  # seconds a game; such a bot gets at most half of the workers
@@ -41,12 +41,11 @@ class Ladder(Schedule):
         self._ready: list[PlannedBlock] = []
         self._in_flight: Counter[int] = Counter()  # blocks, by bot
         self._used: defaultdict[str, float] = defaultdict(float)  # seconds, over all its versions
-        self._games: Counter[int] = Counter()
-        self._thinking: defaultdict[int, float] = defaultdict(float)
+        self._pace = Pace()
         self._workers = 1
         for lineup in store.lineups.all():
-            self._games.update(dict.fromkeys(lineup.bots, lineup.games))
-        self._thinking.update({id: usage.seconds for id, usage in store.bots.usage().items()})
+            self._pace.games.update(dict.fromkeys(lineup.bots, lineup.games))
+        self._pace.seconds.update({id: each.seconds for id, each in store.bots.usage().items()})
 
     @property
     def bots(self) -> dict[int, BotVersion]:
@@ -93,9 +92,8 @@ class Ladder(Schedule):
         return block
 
     def note_stored(self, block: Block, stored: Stored) -> None:
+        self._pace.add(block, stored)
         for bot, usage in zip(block.bots, stored.usage, strict=True):
-            self._games[bot.id] += len(stored.games)
-            self._thinking[bot.id] += usage.seconds
             self._used[self._key(bot.id)] += usage.seconds
 
     def note_ended(self, block: Block, unplayed: Sequence[int], starting: float) -> None:
@@ -140,7 +138,7 @@ class Ladder(Schedule):
 
     def _hand_out(self, pairing: _Pairing, chooser: int) -> None:
         lineup, first = pairing.lineup, pairing.next_deal
-        timed = all(self._games[bot] for bot in lineup.bots)
+        timed = self._pace.is_known(lineup.bots)
         most = block_size(self._seconds_a_game(lineup.bots)) if timed else 1
         size = min(max(self._first_deals, 2 * first), most)
         deals = range(first, min(first + size, lineup.planned))
@@ -157,12 +155,12 @@ class Ladder(Schedule):
     def _has_room(self, lineup: Lineup) -> bool:
         return all(
             self._in_flight[bot] < max(1, self._workers // 2)
-            or (self._games[bot] and self._seconds_a_game([bot]) < _SLOW)
+            or (self._pace.is_known([bot]) and self._seconds_a_game([bot]) < _SLOW)
             for bot in lineup.bots
         )
 
     def _seconds_a_game(self, bots: Sequence[int]) -> float:
-        return _QUICKEST + sum(self._thinking[bot] / max(self._games[bot], 1) for bot in bots)
+        return _QUICKEST + self._pace.seconds_a_game(bots)
 
     def _time_used(self, bot: int) -> float:
         return self._used[self._key(bot)]
