@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from conquian_arena.cli.doctor import doctor
+from conquian_arena.cli.league import doctor
 from conquian_arena.errors import ArenaError, UsageError
 from conquian_arena.records.bots import Program
 from conquian_arena.sandbox import checkup, choose, landlock

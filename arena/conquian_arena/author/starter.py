@@ -8,6 +8,7 @@ import unicodedata
 from importlib.machinery import PathFinder
 from pathlib import Path
 from string import Template
+from typing import NamedTuple
 
 import conquian
 from conquian_arena.errors import ArenaError, UsageError
@@ -18,6 +19,25 @@ _SDK = Path(conquian.__file__).parent
 _CHECKOUT = _SDK.parent.parent  # an editable install reads the example and the proto from here
 _RESERVED = {"conftest", "test", "setup"}  # pytest and pip run these themselves
 _FIELD_RENAMED_FOR_CPP = "uint32 stock_size =", "uint32 cards_in_stock ="
+
+
+class Starter(NamedTuple):
+    files: list[Path]
+    bot: Path  # the file or folder to submit
+    build: str | None  # the command that builds it, given that folder
+
+
+def write_starter(name: str, language: str) -> Starter:
+    """Write a working bot in "python", "javascript", "go" or "cpp"."""
+    if language == "python":
+        files, build = python_starter(name), None
+    elif language == "javascript":
+        files, build = javascript_starter(name), "npm install --prefix"
+    else:
+        files, build = compiled_starter(name, language), "make -C"
+    write(files)
+    first = next(iter(files))
+    return Starter(list(files), first.parent if build else first, build)
 
 
 def python_starter(name: str) -> dict[Path, str]:
@@ -69,9 +89,9 @@ def compiled_starter(name: str, language: str) -> dict[Path, str]:
 def write(files: dict[Path, str]) -> None:
     """Write all of `files` or none, and overwrite nothing."""
     if taken := [str(path) for path in files if path.is_symlink() or path.exists()]:
+        exist = "exists" if len(taken) == 1 else "exist"
         raise ArenaError(
-            f"{' and '.join(taken)} already exist{'s' * (len(taken) == 1)}, so nothing was "
-            "written. Choose another name."
+            f"{' and '.join(taken)} already {exist}, so nothing was written. Choose another name."
         )
     written: list[Path] = []
     try:

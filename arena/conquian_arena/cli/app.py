@@ -10,22 +10,8 @@ from collections.abc import Sequence
 
 import click
 
-from conquian_arena.cli import (
-    author,
-    course,
-    debug,
-    doctor,
-    entrants,
-    games,
-    league,
-    one_off,
-    play,
-    results,
-    season,
-    sweep,
-    web,
-)
-from conquian_arena.cli.messages import INTERRUPTED, printing_notes
+from conquian_arena.cli import author, course, entrants, games, league, results
+from conquian_arena.cli.messages import INTERRUPTED, note, printing_notes
 from conquian_arena.errors import ArenaError, UsageError, called_from
 
 _SERVERS = {"host", "play", "serve"}
@@ -34,25 +20,25 @@ _SECTIONS = {
     "To write a bot": [
         author.new,
         author.check,
-        one_off.match,
-        one_off.tournament,
-        sweep.sweep,
-        play.play,
+        author.match,
+        author.tournament,
+        author.sweep,
+        author.play,
     ],
-    "To find out why it loses": [games.games, games.replay, games.review, debug.debug],
+    "To find out why it loses": [games.games, games.replay, games.review, games.debug],
     "To run a league": [
         league.init,
         league.submit,
         league.run,
-        web.host,
-        season.final,
-        season.season,
+        league.host,
+        league.final,
+        league.season,
         league.bots,
         league.retire,
         league.reinstate,
-        web.backup,
-        results.verify,
-        doctor.doctor,
+        league.backup,
+        league.verify,
+        league.doctor,
     ],
     "To run a course": [
         entrants.entrants,
@@ -61,7 +47,7 @@ _SECTIONS = {
         course.feedback,
         course.similar,
     ],
-    "To read and publish the results": [results.table, results.export, web.site, web.serve],
+    "To read and publish the results": [results.table, results.export, results.site, results.serve],
 }
 
 
@@ -125,8 +111,6 @@ def run_command(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return _BROKEN_PIPE
     except (ArenaError, OSError) as error:
-        from conquian_arena.terminal.console import note
-
         note(f"Error: {_wording(error)}")
         return 2 if isinstance(error, UsageError) else 1
 

@@ -1,12 +1,23 @@
-"""`conquian new` and `check`."""
+"""The commands for writing a bot, and trying it against others."""
 
 import shlex
-from typing import Any
+from typing import Any, cast
 
 import click
 from click.exceptions import Exit
 
+import conquian_arena as api
 from conquian_arena.cli import options as o
+from conquian_arena.cli.messages import league_flag, note, say, show, stoppable_run, sum_up
+from conquian_arena.errors import UsageError
+
+_league = click.option(
+    "--league",
+    type=o.PATH,
+    metavar="DIR",
+    help="A league whose bots may be named, as ann or ann@2. Its rules and limits then apply. "
+    "[default: ./league]",
+)
 
 
 @click.command()
@@ -22,21 +33,12 @@ def new(name: str, language: str) -> None:
 
     Nothing is overwritten.
     """
-    from conquian_arena.author import starter
-    from conquian_arena.terminal.console import say
+    from conquian_arena.author.starter import write_starter
 
-    python = language == "python"
-    if language in ("go", "cpp"):
-        files, build = starter.compiled_starter(name, language), "make -C"
-    else:
-        files = starter.python_starter(name) if python else starter.javascript_starter(name)
-        build = "npm install --prefix"
-    starter.write(files)
-    first = next(iter(files))
-    bot = shlex.quote(str(first if python else first.parent))
-    bot = f"./{bot}" if bot.startswith("-") else bot
+    files, path, build = write_starter(name, language)
+    bot = shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
     say(f"Wrote {', '.join(map(str, files))}.\n\nNext:")
-    if not python:
+    if build:
         say(f"  {build} {bot}")
     say(f"  conquian check {bot}\n  conquian match {bot} greedy")
 
@@ -71,3 +73,159 @@ def check(bot: str, entry: str | None, sandbox: str | None, format: str, **optio
         show_findings(findings, bot, entry)
     if findings.faults:
         raise Exit(1)
+
+
+@click.command()
+@click.argument("bot")
+@click.argument("opponent")
+@click.argument("others", nargs=-1, metavar="[OTHER]...")
+@click.option(
+    "--sprt",
+    is_flag=True,
+    help="Stop as soon as a sequential test decides whether the first bot is stronger. "
+    "--deals is then the cap, by default 5,000.",
+)
+@click.option("--elo0", default=0.0, metavar="ELO", help="--sprt fails this gain. [default: 0]")
+@click.option("--elo1", default=20.0, metavar="ELO", help="--sprt passes this gain. [default: 20]")
+@o.deals
+@o.seed
+@o.jobs
+@o.game()
+@o.out
+@_league
+@o.sandbox
+@o.format_or_csv
+def match(bot: str, opponent: str, others: tuple[str, ...], format: str, **options: Any) -> None:
+    """Play two bots and say which is stronger.
+
+    Each is a .py file, a folder, a zip, or an example's name. With three or four players, name
+    bots for the other seats too, or greedy fills them.
+    """
+    from conquian_arena.league.lookup import DEFAULT_LEAGUE
+
+    with stoppable_run() as (progress, stop):
+        result = api.match(bot, opponent, *others, progress=progress, stop=stop, **options)
+    sum_up(result.run, result.folder)
+    show(result, format)
+    if result.losses and result.folder:
+        # `games` finds the newest run by itself, unless there is a league here.
+        flag = league_flag(result.folder) if options["out"] or DEFAULT_LEAGUE.exists() else ""
+        note(f"Its losses: conquian games --bot {shlex.quote(result.bots[0])} --result loss{flag}")
+
+
+@click.command()
+@click.argument("bots", nargs=-1, metavar="[BOT]...")
+@o.deals
+@o.seed
+@o.jobs
+@o.game()
+@o.out
+@_league
+@o.sandbox
+@o.format_or_csv
+def tournament(bots: tuple[str, ...], format: str, **options: Any) -> None:
+    """Play a round robin and print its table.
+
+    A BOT is a .py file, a folder, a zip, or an example's name. With none, the quick examples play.
+    """
+    with stoppable_run() as (progress, stop):
+        standings = api.tournament(bots, progress=progress, stop=stop, **options)
+    sum_up(standings.run, standings.folder)
+    show(standings, format)
+
+
+@click.command()
+@click.argument("bot")
+@click.option(
+    "--set",
+    multiple=True,
+    required=True,
+    metavar="NAME=A,B",
+    help="A parameter and its values. With several, every combination is tried.",
+)
+@o.against("The opponents.", required=True)
+@o.number("--games", "The most games to play. [default: 2,000 a variant and opponent in classic]")
+@click.option("--for", "time", metavar="TIME", help="The most time to play for, such as 10m.")
+@o.seed
+@o.jobs
+@o.game()
+@click.option(
+    "--out", type=o.PATH, metavar="DIR", help="Keep the games here, or go on with those here."
+)
+@o.sandbox
+@o.format_or_csv
+def sweep(bot: str, set: list[str], against: str, format: str, **options: Any) -> None:
+    """Find the best values for a bot's parameters.
+
+    They are keyword arguments of its constructor: conquian sweep tuned.py --set w=0,1,3 --against
+    counter. Variants that fall clearly behind are dropped, and the best is scored on fresh deals.
+    """
+    from conquian_arena.intake.variants import split_bots
+
+    opponents = split_bots(against)
+    with stoppable_run() as (progress, stop):
+        result = api.sweep(
+            bot, set=_values(set), against=opponents, progress=progress, stop=stop, **options
+        )
+    again = "" if options["out"] else f" with --out {shlex.quote(str(result.folder))}"
+    sum_up(result.run, result.folder, to_go_on=f"repeat the command{again}")
+    show(result, format)
+
+
+def _values(settings: list[str]) -> dict[str, list[Any]]:
+    from conquian_arena.records.parameters import read_value, split_items
+
+    values: dict[str, list[Any]] = {}
+    for setting in settings:
+        name, _, listed = setting.partition("=")
+        if not (items := split_items(listed)):
+            raise UsageError(f"--set {setting[:40]} has no values. Write it as in --set w=0,1,3.")
+        values.setdefault(name.strip(), []).extend(map(read_value, items))
+    return values
+
+
+@click.command()
+@click.argument("bot")
+@click.option("--web", is_flag=True, help="Play in a browser, and not in the terminal.")
+@o.number("--port", "With --web: 0 picks a free one. [default: 8041, if it is free]")
+@o.number("--seat", "Your seat. Seat 0 leads.", default=0)
+@click.option(
+    "--teach/--no-teach",
+    default=None,
+    help="Explain every rule as it comes up, or none. [default: those that are new to you]",
+)
+@o.seed
+@o.game()
+@o.sandbox
+def play(
+    bot: str,
+    web: bool,
+    port: int | None,
+    seat: int,
+    teach: bool | None,
+    seed: str | None,
+    sandbox: str | None,
+    **options: Any,
+) -> None:
+    """Play a game against a bot yourself.
+
+    BOT is a .py file, a folder, a zip, or an example's name. With three or four players, it takes
+    all the other seats. You have no clock, and a first game explains the rules.
+    """
+    from conquian_arena.api.options import GameOptions, checked_number, settings_from
+    from conquian_arena.play.game import HumanGame
+    from conquian_arena.play.local_play import play_in_browser, play_in_terminal
+    from conquian_arena.play.opponents import named_opponent
+    from conquian_arena.terminal.keyboard import exiting_on_signals
+
+    if port is not None:
+        checked_number("port", port, 0, 65535)
+        if not web:
+            raise UsageError("--port is for playing in a browser. Add --web.")
+    settings = settings_from(cast(GameOptions, options))
+    game = HumanGame(settings.rules, seat, seed)
+    with exiting_on_signals(), named_opponent(bot, settings.limits, sandbox) as opponent:
+        if web:
+            play_in_browser(game, opponent, teach, port)
+        else:
+            play_in_terminal(game, opponent, teach)

@@ -1,4 +1,4 @@
-"""`conquian collect`, `grades`, `feedback` and `similar`."""
+"""The commands for running a course, other than `entrants`."""
 
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from click.exceptions import Exit
 
 import conquian_arena as api
 from conquian_arena.cli import options as o
-from conquian_arena.cli.messages import INTERRUPTED, league_flag, stoppable_run
+from conquian_arena.cli.messages import INTERRUPTED, league_flag, note, say, show, stoppable_run
 from conquian_arena.errors import UsageError
 
 
@@ -40,8 +40,6 @@ def collect(
     with a folder for each entrant. The exit status is 1 if a hand-in was refused or unmatched.
     """
     from conquian_arena.course.collection import show_collected, summary
-    from conquian_arena.terminal.console import note
-    from conquian_arena.terminal.results import show_result
 
     for text in match:
         if "=" not in text:
@@ -51,7 +49,7 @@ def collect(
     opened = api.League.open(league)
     collected = opened.collect(download, match=corrections, on_entry=on_entry, **options)
     if format != "table":
-        show_result(collected, format)
+        show(collected, format)
     note(summary(collected))
     statuses = {row.status for row in collected.entrants}
     if statuses & {"new", "updated", "late"} and not collected.dry_run:
@@ -61,7 +59,7 @@ def collect(
 
 
 @click.command()
-@click.option("--against", required=True, metavar="BOT[,BOT]", help="The baselines to beat.")
+@o.against("The baselines to beat.", required=True)
 @o.number("--deals", "Deals against each baseline. [default: the league's]")
 @o.jobs
 @o.league
@@ -75,8 +73,6 @@ def grades(league: Path, format: str, **options: Any) -> None:
     from conquian_arena.course.grades import remarks
     from conquian_arena.records.runs import RunEnding
     from conquian_arena.reports.words import count, duration
-    from conquian_arena.terminal.console import note
-    from conquian_arena.terminal.results import show_result
 
     with stoppable_run() as (progress, stop):
         graded = api.League.open(league).grades(progress=progress, stop=stop, **options)
@@ -85,7 +81,7 @@ def grades(league: Path, format: str, **options: Any) -> None:
         raise Exit(INTERRUPTED)
     if graded.run and graded.run.games:
         note(f"Played {count(graded.run.games, 'game')} in {duration(graded.run.seconds)}.")
-    show_result(graded, format)
+    show(graded, format)
     if format != "table":
         for remark in remarks(graded):
             note(str(remark))
@@ -101,9 +97,7 @@ def feedback(out: Path, league: Path, format: str) -> None:
     OUT is a new folder, or one that this command wrote. Each entrant gets a page on their refusal
     or their results, and their games for `debug` and `replay`.
     """
-    from conquian_arena.terminal.results import show_result
-
-    show_result(api.League.open(league).feedback(out, progress=True), format)
+    show(api.League.open(league).feedback(out, progress=True), format)
 
 
 @click.command()
@@ -119,10 +113,8 @@ def similar(league: Path, format: str, **options: Any) -> None:
     It gives evidence to read, and accuses nobody. It also lists the unchanged starters.
     """
     from conquian_arena.course.similar.report import where_to_read
-    from conquian_arena.terminal.console import say
-    from conquian_arena.terminal.results import show_result
 
     found = api.League.open(league).similar(progress=True, **options)
-    show_result(found, format)
+    show(found, format)
     for line in where_to_read(found) if format == "table" else ():
         say(line)

@@ -1,16 +1,13 @@
 """`conquian entrants` and its subcommands."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
-from click.core import ParameterSource
 
 import conquian_arena as api
 from conquian_arena.cli import options as o
-
-if TYPE_CHECKING:
-    from conquian_arena.reports.base import Tabular
+from conquian_arena.cli.messages import say, show
 
 _names = click.argument("names", nargs=-1, required=True, metavar="NAME...")
 _id = click.option("--id", metavar="ID", help="Their student number.")
@@ -27,13 +24,9 @@ def entrants(context: click.Context, league: Path, format: str) -> None:
     A NAME is a real name, an alias, an id or an address.
     """
     if context.invoked_subcommand is None:
-        _show(api.League.open(league).entrants(), format)
+        show(api.League.open(league).entrants(), format)
         return
-    given = {
-        name: value
-        for name, value in context.params.items()
-        if context.get_parameter_source(name) is not ParameterSource.DEFAULT
-    }
+    given = {name: value for name, value in context.params.items() if o.is_given(name)}
     context.default_map = {context.invoked_subcommand: given}  # so they work in either place
 
 
@@ -45,7 +38,7 @@ def entrants(context: click.Context, league: Path, format: str) -> None:
 @o.format_or_csv
 def add(names: tuple[str, ...], league: Path, format: str, **options: Any) -> None:
     """Add people by name."""
-    _show(api.League.open(league).add_entrants(*names, **options), format)
+    show(api.League.open(league).add_entrants(*names, **options), format)
 
 
 @entrants.command("import")
@@ -64,7 +57,7 @@ def import_(file: Path, league: Path, format: str, **options: Any) -> None:
     FILE is a CSV file from a course site or a spreadsheet. Its columns are found by their
     headings. Where that fails, give a COLUMN's heading or number, or "" for none.
     """
-    _show(api.League.open(league).import_entrants(file, **options), format)
+    show(api.League.open(league).import_entrants(file, **options), format)
 
 
 @entrants.command()
@@ -74,7 +67,7 @@ def import_(file: Path, league: Path, format: str, **options: Any) -> None:
 @o.format_or_csv
 def rename(entrant: str, name: str, league: Path, format: str) -> None:
     """Change the real name of a person or a team."""
-    _show(api.League.open(league).edit_entrant(entrant, name=name), format)
+    show(api.League.open(league).edit_entrant(entrant, name=name), format)
 
 
 @entrants.command()
@@ -87,7 +80,7 @@ def rename(entrant: str, name: str, league: Path, format: str) -> None:
 @o.format_or_csv
 def edit(entrant: str, league: Path, format: str, **options: Any) -> None:
     """Change an alias or an id, or give someone their bot."""
-    _show(api.League.open(league).edit_entrant(entrant, **options), format)
+    show(api.League.open(league).edit_entrant(entrant, **options), format)
 
 
 @entrants.command()
@@ -97,7 +90,7 @@ def edit(entrant: str, league: Path, format: str, **options: Any) -> None:
 @o.format_or_csv
 def team(team: str, names: tuple[str, ...], league: Path, format: str) -> None:
     """Put people in a team, which has one bot."""
-    _show(api.League.open(league).join_team(team, *names), format)
+    show(api.League.open(league).join_team(team, *names), format)
 
 
 @entrants.command()
@@ -106,7 +99,7 @@ def team(team: str, names: tuple[str, ...], league: Path, format: str) -> None:
 @o.format_or_csv
 def leave(names: tuple[str, ...], league: Path, format: str) -> None:
     """Take people out of their teams."""
-    _show(api.League.open(league).leave_team(*names), format)
+    show(api.League.open(league).leave_team(*names), format)
 
 
 @entrants.command()
@@ -115,7 +108,7 @@ def leave(names: tuple[str, ...], league: Path, format: str) -> None:
 @o.format_or_csv
 def disqualify(names: tuple[str, ...], league: Path, format: str) -> None:
     """Bar people or teams, until `conquian reinstate`."""
-    _show(api.League.open(league).disqualify(*names), format)
+    show(api.League.open(league).disqualify(*names), format)
 
 
 @entrants.command()
@@ -123,8 +116,6 @@ def disqualify(names: tuple[str, ...], league: Path, format: str) -> None:
 @o.league
 def remove(names: tuple[str, ...], league: Path) -> None:
     """Take out people who have left, or undo a team."""
-    from conquian_arena.terminal.console import say
-
     for name in api.League.open(league).remove_entrants(*names):
         say(f"{name} is no longer an entrant.")
 
@@ -136,7 +127,6 @@ def remove(names: tuple[str, ...], league: Path) -> None:
 def extend(name: str, time: tuple[str, ...], league: Path) -> None:
     """Give one person or team until TIME, as 2027-03-06 17:00."""
     from conquian_arena.records.moments import format_moment
-    from conquian_arena.terminal.console import say
 
     until = api.League.open(league).extend(name, " ".join(time))
     say(f"{name} has until {format_moment(until)}.")
@@ -153,16 +143,8 @@ def invite(names: tuple[str, ...], league: Path, format: str, **options: Any) ->
 
     A new link revokes that person's old one. With no NAME, it invites all who have none yet.
     """
-    from conquian_arena.terminal.console import say
-
     made = api.League.open(league).invite(*names, **options)
     if format == "table":
         say("\n".join(made.lines()))  # unwrapped, so that links can be copied
     else:
-        _show(made, format)
-
-
-def _show(result: "Tabular", format: str) -> None:
-    from conquian_arena.terminal.results import show_result
-
-    show_result(result, format)
+        show(made, format)

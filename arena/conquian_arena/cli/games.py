@@ -1,14 +1,17 @@
-"""`conquian games`, `replay` and `review`."""
+"""The commands for finding out why a bot loses."""
 
+import os
 import shlex
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
+from click.exceptions import Exit
 
 import conquian_arena as api
 from conquian_arena.cli import options as o
-from conquian_arena.cli.messages import game_flag, league_flag
+from conquian_arena.cli.messages import game_flag, league_flag, say
 from conquian_arena.errors import ArenaError, UsageError
 
 
@@ -90,7 +93,7 @@ def review(format: str, **options: Any) -> None:
     """Find the costly moves of a game, or habits of a bot."""
     from conquian_arena.coach.reviewing import GameReview
     from conquian_arena.reports.words import SHORT_ID
-    from conquian_arena.terminal.console import out, print_json, say
+    from conquian_arena.terminal.console import out, print_json
     from conquian_arena.terminal.review import show_habits, show_review
 
     found = api.review(**options, progress=True)
@@ -106,3 +109,74 @@ def review(format: str, **options: Any) -> None:
             file = f" --file {shlex.quote(str(options['file']))}"
             where = game_flag(found.folder) if found.folder else file
             say(f"See it:  conquian review {costs[0].game[:SHORT_ID]}{where}")
+
+
+@click.command()
+@click.argument("id")
+@click.argument("bot")
+@click.option(
+    "--pdb",
+    is_flag=True,
+    help="Open the debugger at the fault and at any breakpoint(). This needs the bot in this "
+    "process, with no sandbox.",
+)
+@click.option(
+    "--listen",
+    is_flag=True,
+    help="For a bot in another language: wait for you to start it, as under gdb or an editor's "
+    "debugger. It then has no sandbox and no clock.",
+)
+@click.option("--seat", metavar="N|NAME", help="Your bot's seat, if that is in doubt.")
+@o.file
+@o.league_or_run
+@click.option(
+    "--move-time", metavar="SECONDS", help="For one decision: 0.5, or 500ms. [default: the game's]"
+)
+@o.entry
+@o.sandbox
+def debug(
+    id: str,
+    bot: str,
+    pdb: bool,
+    listen: bool,
+    seat: str | None,
+    file: Path | None,
+    league: Path | None,
+    move_time: str | None,
+    entry: str | None,
+    sandbox: str | None,
+) -> None:
+    """Run a bot again on a recorded game.
+
+    ID is the start of the game's id, and BOT a file, folder or zip. It gets the same views and
+    seeds, so a fault comes back, and the exit status is then 1. It runs in the sandbox. With --pdb
+    or --sandbox none it runs in this process and can do all that you can: use those only on your
+    own code.
+    """
+    if os.name != "posix":
+        raise ArenaError("debug needs Linux or macOS. On Windows, use WSL 2.")
+    if pdb and sandbox not in (None, "none"):
+        raise UsageError(f"--pdb cannot reach into a sandbox. Drop it, or --sandbox {sandbox}.")
+    unsandboxed = pdb or (sandbox or os.environ.get("CONQUIAN_SANDBOX", "")).lower() == "none"
+    if unsandboxed:
+        _restart_with_fixed_hashes()
+
+    from conquian_arena.api.options import limits_from
+    from conquian_arena.author.debug.own_bot import check_path
+    from conquian_arena.author.debug.rerun import limits_of
+    from conquian_arena.author.debug.session import Session
+    from conquian_arena.league.lookup import locate
+
+    if unsandboxed:
+        check_path(bot)
+    game, folder = locate(id, league, file)
+    limits = limits_from({"move_time": move_time}, limits_of(game, folder))
+    session = Session(game, folder, limits, sandbox, unsandboxed, pdb, listen)
+    raise Exit(session.run(bot, entry, seat))
+
+
+def _restart_with_fixed_hashes() -> None:
+    """As in the sandbox. The order of a set of strings is fixed when Python starts."""
+    if os.environ.get("PYTHONHASHSEED") != "0":
+        command = [sys.executable, "-P", "-m", "conquian_arena", *sys.argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"})

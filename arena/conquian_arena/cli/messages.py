@@ -1,4 +1,4 @@
-"""What commands say beside their results: the API's notes, a run's progress, and next steps."""
+"""What commands print: results, the API's notes, a run's progress, and next steps."""
 
 import logging
 import shlex
@@ -15,14 +15,36 @@ from conquian_arena.errors import log
 
 if TYPE_CHECKING:
     from conquian_arena.records.runs import Progress, RunSummary
+    from conquian_arena.reports.base import Tabular
 
 INTERRUPTED = 130
 
 
+# These three import when they are called, so that --help does not wait for rich and NumPy.
+
+
+def say(text: str) -> None:
+    """Print to stdout."""
+    from conquian_arena.terminal import console
+
+    console.say(text)
+
+
+def note(text: str) -> None:
+    """Print to stderr."""
+    from conquian_arena.terminal import console
+
+    console.note(text)
+
+
+def show(result: "Tabular", format: str) -> None:
+    from conquian_arena.terminal.results import show_result
+
+    show_result(result, format)
+
+
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        from conquian_arena.terminal.console import note
-
         note(record.getMessage())
 
 
@@ -57,17 +79,17 @@ def stoppable_run() -> Iterator[tuple[Callable[["Progress"], None], Event]]:
     """A run's `progress` and `stop`. Once games are being played, Ctrl-C only sets `stop`."""
     from conquian_arena.terminal.progress import show_progress
 
-    stop, show = Event(), None
+    stop, display = Event(), None
     with ExitStack() as undo:
 
         def watch(progress: "Progress") -> None:
-            nonlocal show
-            if show is None:
+            nonlocal display
+            if display is None:
                 for number in (signal.SIGINT, signal.SIGTERM):
                     before = signal.signal(number, lambda *_: stop.set())
                     undo.callback(signal.signal, number, before)
-                show = undo.enter_context(show_progress("Playing"))
-            show(progress)
+                display = undo.enter_context(show_progress("Playing"))
+            display(progress)
 
         yield watch, stop
 
@@ -77,7 +99,6 @@ def sum_up(
 ) -> None:
     """Say what was played, and exit if the run was stopped."""
     from conquian_arena.records.runs import RunEnding
-    from conquian_arena.terminal.console import note
     from conquian_arena.terminal.run_summary import show_summary
 
     assert run is not None and folder is not None

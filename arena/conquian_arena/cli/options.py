@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -18,6 +19,23 @@ def one_of(*words: str) -> click.Choice[str]:
 def number(flag: str, help: str, default: int | None = None) -> Callable[[Command], Command]:
     shown = default is not None
     return click.option(flag, type=int, metavar="N", help=help, default=default, show_default=shown)
+
+
+def against(help: str, required: bool = False) -> Callable[[Command], Command]:
+    """The flag may be repeated. The command gets all of its bots as one text, with commas."""
+    return click.option(
+        "--against",
+        multiple=True,
+        required=required,
+        metavar="BOT[,BOT]",
+        help=help,
+        callback=lambda context, option, texts: ",".join(texts) if texts else None,
+    )
+
+
+def is_given(name: str) -> bool:
+    """Whether the running command's option was typed, and is not just its default."""
+    return click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT
 
 
 def _format(*formats: str) -> Callable[[Command], Command]:
@@ -64,11 +82,19 @@ seed = click.option("--seed", help="Deal repeatable cards. Whoever knows it know
 out = click.option(
     "--out", type=PATH, metavar="DIR", help="Keep the league here, not in the cache folder."
 )
+host = click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    metavar="ADDRESS",
+    help="Where to listen. 0.0.0.0 lets the network in.",
+)
+port = number("--port", "0 picks a free one.", default=8040)
 
 
 def game(default_rules: str = "classic") -> Callable[[Command], Command]:
     """The rules and the limits: the keys of `GameOptions`."""
-    options: list[Callable[[Any], Any]] = [
+    return _all_of(
         click.option(
             "--rules", metavar="NAME", help=f"classic or rummy. [default: {default_rules}]"
         ),
@@ -85,8 +111,10 @@ def game(default_rules: str = "classic") -> Callable[[Command], Command]:
         ),
         click.option("--start-time", metavar="SECONDS", help="For starting up. [default: 10]"),
         click.option("--memory", metavar="SIZE", help="For a bot: 512MiB, or 2GB. [default: 1GiB]"),
-    ]
+    )
 
+
+def _all_of(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def add(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -97,16 +125,14 @@ def game(default_rules: str = "classic") -> Callable[[Command], Command]:
 
 def cluster(command: Command) -> Command:
     pem = click.Path(exists=True, dir_okay=False)
-    command = click.option("--tls-key", type=pem, help="That certificate's private key.")(command)
-    command = click.option("--tls-cert", type=pem, help="Your certificate for the cluster.")(
-        command
-    )
-    command = click.option("--tls-ca-file", type=pem, help="The cluster's certificate authority.")(
-        command
-    )
-    return click.option(
-        "--scheduler",
-        metavar="ADDRESS",
-        help="Play on the Dask cluster at tcp://HOST:PORT or tls://HOST:PORT. "
-        "--jobs then counts bots on all of its workers.",
+    return _all_of(
+        click.option(
+            "--scheduler",
+            metavar="ADDRESS",
+            help="Play on the Dask cluster at tcp://HOST:PORT or tls://HOST:PORT. "
+            "--jobs then counts bots on all of its workers.",
+        ),
+        click.option("--tls-ca-file", type=pem, help="The cluster's certificate authority."),
+        click.option("--tls-cert", type=pem, help="Your certificate for the cluster."),
+        click.option("--tls-key", type=pem, help="That certificate's private key."),
     )(command)

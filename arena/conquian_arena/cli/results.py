@@ -1,16 +1,20 @@
-"""`conquian table`, `export` and `verify`."""
+"""The commands for reading and publishing the results."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
-from click.exceptions import Exit
 
 import conquian_arena as api
 from conquian_arena.cli import options as o
+from conquian_arena.cli.messages import (
+    say,
+    show,
+)
 
-_LISTED_PROBLEMS = 50
+_title = click.option("--title", help="The league's name on its pages. [default: its title]")
 
 
 @click.command()
@@ -24,13 +28,13 @@ _LISTED_PROBLEMS = 50
 @o.format_or_csv
 def table(league: Path | None, format: str, **options: Any) -> None:
     """Print the ranked table."""
-    from conquian_arena.terminal.results import show_cross, show_result
+    from conquian_arena.terminal.results import show_cross
 
     result: Any = api.League.open(league, bot=options["bot"]).table(**options)
     if options["cross"]:
         show_cross(result, format)
     else:
-        show_result(result, format)
+        show(result, format)
 
 
 @click.command()
@@ -45,25 +49,52 @@ def export(league: Path | None, bot: str | None, **options: Any) -> None:
 
 
 @click.command()
+@click.argument("out", type=o.PATH)
 @o.league_or_run
-@o.format
-def verify(league: Path | None, format: str) -> None:
-    """Referee every stored game again.
+@o.number(
+    "--sample", "Deals of each pairing to publish as replays. [default: 12, fewer with many bots]"
+)
+@_title
+@o.real_names
+def site(out: Path, league: Path | None, **options: Any) -> None:
+    """Write the league's website to a folder.
 
-    It also checks the cards against the secret, the bots' snapshots, and the table's totals.
+    OUT is a new folder, or an earlier site. It opens from the disk, and works under any path of a
+    static host.
     """
     from conquian_arena.reports.words import count
-    from conquian_arena.terminal.console import print_json, say
 
-    checked = api.League.open(league).verify(progress=True)
-    games, snapshots = count(checked.games, "game"), count(checked.snapshots, "snapshot")
-    problems = checked.problems
-    if format == "json":
-        print_json(checked.to_dict())
-    else:
-        for problem in problems[:_LISTED_PROBLEMS]:
-            say(problem)
-        found = f"{len(problems):,} found wrong" if problems else "all is in order"
-        say(f"Checked {games}, {snapshots} and the totals: {found}.")
-    if problems:
-        raise Exit(1)
+    done = api.League.open(league).site(out, progress=True, **options)
+    say(
+        f"Wrote {count(done.bots, 'bot')} and {count(done.replays, 'replay')} to {out} "
+        f"({done.size / 1e6:,.1f} MB)."
+    )
+    if done.replays:
+        kinds = [f"the first {count(done.sample, 'deal')} of each pairing"] if done.sample else []
+        if options["sample"] != 0:
+            kinds.append("first losses")
+        kinds.append("some forfeits and every reviewed game")
+        say(f"The replays are {', '.join(kinds)}. See --sample.")
+    say(f"Open {(out.resolve() / 'index.html').as_uri()}")
+
+
+@click.command()
+@o.league_or_run
+@o.host
+@o.port
+@_title
+@o.real_names
+def serve(league: Path | None, host: str, port: int, title: str | None, real_names: bool) -> None:
+    """Show the league's website, live and read-only.
+
+    It holds every game, and its pages follow a run in progress.
+    """
+    from conquian_arena.api.options import checked_number, site_title
+    from conquian_arena.league.folder import SETTINGS
+    from conquian_arena.league.settings import read
+    from conquian_arena.site.local_site import serve_league
+
+    port, folder = checked_number("port", port, 0, 65535), api.League.open(league).folder
+    title = site_title(title or read(folder / SETTINGS).title)
+    with suppress(KeyboardInterrupt):
+        serve_league(folder, title, "named" if real_names else "public", host, port)

@@ -80,28 +80,27 @@ class Findings:
         """What costs no game today. A bot may read the clock, so not repeating is no fault."""
         limits, sections = self.limits, self.sections
         kinds = {fault.kind for fault in self.faults}
-        concerns = {
-            "It chose differently from the same seed, so `conquian debug` may not bring its games "
-            "back. That is to be expected if it reads the clock. Otherwise take its random "
-            "numbers from the game's seed: self.rng in Python.": any(
-                section.repeats_alone is False for section in sections
-            ),
-            "It chose differently once its games were interleaved, as they are in a tournament. "
-            "Its games share some state. Keep what belongs to one game on self, and not in a "
-            "module or class variable.": any(
-                section.repeats_interleaved is False for section in sections
-            ),
-            "A decision took over half the time allowed. On a slower machine it may time out.": (
-                self.slowest > _NEAR_TIME * limits.move_time and "timeout" not in kinds
-            ),
-            "It took over half the time allowed for starting up.": (
-                self.start_time > _NEAR_TIME * limits.start_time
-            ),
-            "It is close to the memory limit.": (
-                self.memory > _NEAR_MEMORY * limits.memory and "memory" not in kinds
-            ),
-        }
-        warnings = [text for text, holds in concerns.items() if holds]
+        warnings = []
+        if any(section.repeats_alone is False for section in sections):
+            warnings.append(
+                "It chose differently from the same seed, so `conquian debug` may not bring its "
+                "games back. That is to be expected if it reads the clock. Otherwise take its "
+                "random numbers from the game's seed: self.rng in Python."
+            )
+        if any(section.repeats_interleaved is False for section in sections):
+            warnings.append(
+                "It chose differently once its games were interleaved, as they are in a "
+                "tournament. Its games share some state. Keep what belongs to one game on self, "
+                "and not in a module or class variable."
+            )
+        if self.slowest > _NEAR_TIME * limits.move_time and "timeout" not in kinds:
+            warnings.append(
+                "A decision took over half the time allowed. On a slower machine it may time out."
+            )
+        if self.start_time > _NEAR_TIME * limits.start_time:
+            warnings.append("It took over half the time allowed for starting up.")
+        if self.memory > _NEAR_MEMORY * limits.memory and "memory" not in kinds:
+            warnings.append("It is close to the memory limit.")
         if failure := next((section.slowed_by for section in sections if section.slowed_by), None):
             warnings.append(
                 "It fails when many games share its process, as they do in a tournament. That "

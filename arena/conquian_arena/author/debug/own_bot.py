@@ -21,7 +21,7 @@ class OwnBot(NamedTuple):
 
 
 def check_path(spec: str) -> None:
-    """Nothing runs outside the sandbox unless the user has pointed at it as their own."""
+    """Raise UsageError unless `spec` is the user's own file: no other may leave the sandbox."""
     spec = read_variant(spec).path
     path = Path(os.path.expanduser(spec))
     if not spec or not os.path.exists(path):
@@ -51,10 +51,10 @@ def own_bot(submission: Submission, snapshot: Path) -> OwnBot:
 
 
 def as_in_game(submission: Submission, spec: str, game: GameRecord, seat: int) -> Submission:
-    """With the class and the parameters that it had in `game`, unless `spec` gives others."""
-    then = (
-        game.details.configurations[seat] if game.details and game.details.configurations else None
-    )
+    """Give the bot the class and the parameters that it had in `game`, unless `spec` has others."""
+    if not (game.details and game.details.configurations):
+        return submission
+    then = game.details.configurations[seat]
     if not then or not any(then) or read_variant(spec).path != spec:
         return submission
     log.info("As in the game, it is %s.", Variant(spec, *then))
@@ -79,8 +79,8 @@ def own_seat(game: GameRecord, name: str, wanted: str | None) -> int:
         return game.forfeit.seat
     seats = akin or seats
     if len(exact or seats) != 1:
-        configurations = ", ".join(f"--seat {seat} for {game.bots[seat]}" for seat in everyone)
-        raise UsageError(f"Which seat did {name} have in game {game.id}? Give {configurations}.")
+        choices = ", ".join(f"--seat {seat} for {game.bots[seat]}" for seat in everyone)
+        raise UsageError(f"Which seat did {name} have in game {game.id}? Give {choices}.")
     return (exact or seats)[0]
 
 

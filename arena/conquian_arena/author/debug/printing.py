@@ -1,4 +1,4 @@
-"""A session of `conquian debug`: each question, the bot's answer, and how it all compares."""
+"""What `conquian debug` prints: each question, the bot's answer, and how it all compares."""
 
 import bdb
 import pdb
@@ -38,9 +38,9 @@ class _Rerun(Protocol):
 def debug_session(
     start: Callable[[int], _Rerun], game: GameRecord, seat: int, *, post_mortem: bool
 ) -> int:
-    """Returns the exit status. The recorded moves stand, whatever the bot now chooses.
+    """Put the game's questions to the bot, print its answers, and return the exit status.
 
-    `start` starts the bot, given its seed.
+    `start` starts the bot, given its seed. The recorded moves stand, whatever it now chooses.
     """
     seed = seed_of(game, seat)
     if seed is None:
@@ -58,10 +58,11 @@ def debug_session(
                     _line(_heading(question), "dim")
                 if move := rerun.ask(question):
                     choices += 1
-                    differs = question.played not in (None, move)
-                    differences += [(question, move)] * differs
-                    was = f", where the game had {question.played}" if differs else ""
-                    _line(f"  {move}{was}", "yellow" if differs else "")
+                    if question.played in (None, move):
+                        _line(f"  {move}")
+                    else:
+                        differences.append((question, move))
+                        _line(f"  {move}, where the game had {question.played}", "yellow")
     except DebugFault as fault:
         _show_differences(differences, choices)
         _show_fault(fault, question, game, seat)
@@ -81,7 +82,7 @@ def debug_session(
 
 
 def show_output(text: str) -> None:
-    """What a sandboxed bot printed."""
+    """Show what a sandboxed bot printed."""
     if text:
         _line(text.removesuffix("\n"))
 
@@ -145,10 +146,8 @@ def _show_recorded_fault(game: GameRecord, seat: int) -> None:
     _line(f"\nThe fault did not come back. In the game it was ({forfeit.kind}):", "bold green")
     log = game.details.logs[seat] if game.details else None
     trace = log.trace if log else ""
-    say(
-        textwrap.indent(
-            trace if forfeit.message in trace else f"{forfeit.message}\n{trace}", "  "
-        ).rstrip()
-    )
+    if forfeit.message not in trace:
+        trace = f"{forfeit.message}\n{trace}"
+    say(textwrap.indent(trace, "  ").rstrip())
     if forfeit.kind in _MAY_STAY_AWAY:
         say(f"If you have not mended it: {_MAY_STAY_AWAY[forfeit.kind]}")

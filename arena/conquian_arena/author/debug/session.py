@@ -1,0 +1,104 @@
+"""Starts the bot for `conquian debug`: in the sandbox, in this process, or by its author's hand."""
+
+import os
+import shlex
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from conquian_arena.author.debug.own_bot import OwnBot, as_in_game, own_bot, own_seat
+from conquian_arena.author.debug.printing import debug_session, show_output
+from conquian_arena.author.debug.rerun import Rerun
+from conquian_arena.errors import UsageError
+from conquian_arena.league.temporary_snapshot import temporary_snapshot
+from conquian_arena.records.bots import Limits, Program
+from conquian_arena.records.games import GameRecord
+from conquian_arena.referee.seat import Seat
+from conquian_arena.terminal.console import note, say
+from conquian_arena.workers.players import Players
+
+
+@dataclass(frozen=True)
+class Session:
+    """A recorded game, and how a bot is to be run on it."""
+
+    game: GameRecord
+    league: Path | None  # where the game is stored
+    limits: Limits
+    sandbox: str | None
+    unsandboxed: bool
+    pdb: bool
+    listen: bool
+
+    def run(self, bot: str, entry: str | None, seat: str | None) -> int:
+        """Put the game's questions to the bot, and return the exit status."""
+        with temporary_snapshot(bot, entry) as (submission, snapshot):
+            mine = own_seat(self.game, submission.name, seat)
+            submission = as_in_game(submission, bot, self.game, mine)
+            program = submission.program
+            if self.listen and not program.command:
+                raise UsageError("--listen is for a bot that has a command. For Python, use --pdb.")
+            if self.pdb and program.command:
+                raise UsageError("--pdb is for a Python bot. For any other debugger, use --listen.")
+            if program.command or not self.unsandboxed:
+                return self._run_apart(bot, program, snapshot, mine)
+            note(f"Running {bot} unsandboxed, in this process. It can do all that you can.")
+            status = self._run_here(own_bot(submission, snapshot), mine)
+        if threading.active_count() > 1:  # the bot's, which may never end
+            sys.stdout.flush()
+            os._exit(status)
+        return status
+
+    def _run_apart(self, bot: str, program: Program, snapshot: Path, seat: int) -> int:
+        # These load gRPC, which a bot in this process does without.
+        from conquian_arena.author.debug.seated import SeatedRerun
+        from conquian_arena.bot_process.by_hand import StartedByHand
+        from conquian_arena.bot_process.starting import start_bot
+
+        rules = self.game.rules
+        start: Callable[[], Seat]
+        if self.listen:
+            announce = partial(_ask_to_start, program.command)
+            start = partial(StartedByHand, rules, self.limits, program.parameters, announce)
+        else:
+            box = Players(self.sandbox, self.league).sandbox
+            box.admit(program)
+            start = partial(start_bot, box, program, snapshot, rules, self.limits)
+            where = "with no sandbox" if self.unsandboxed else "in the sandbox"
+            how = (
+                "--listen waits for a debugger"
+                if program.command
+                else "--pdb stops at breakpoint()"
+            )
+            note(f"Running {bot} {where}. If it is your own, {how}.")
+        rerun = partial(SeatedRerun, start, show_output)
+        return debug_session(rerun, self.game, seat, post_mortem=False)
+
+    def _run_here(self, bot: OwnBot, seat: int) -> int:
+        forfeit = self.game.forfeit
+        # A bot that crashed runs in a child, so that this process is left to say so.
+        if forfeit and forfeit[:2] == (seat, "crash") and (child := os.fork()):
+            return _wait_for(child)
+        rerun = partial(Rerun, bot, self.game, self.limits)
+        return debug_session(rerun, self.game, seat, post_mortem=self.pdb)
+
+
+def _wait_for(child: int) -> int:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if status >= 0:
+        return status
+    say(f"\nThe fault came back (crash): {signal.strsignal(-status)}.")
+    return 1
+
+
+def _ask_to_start(command: tuple[str, ...], target: str) -> None:
+    say(
+        "Waiting for the bot. In its folder, start it under your debugger with this variable:\n"
+        f"  CONQUIAN_ARENA={shlex.quote(target)} {shlex.join(command)}"
+    )
+    sys.stdout.flush()
