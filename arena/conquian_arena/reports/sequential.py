@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from conquian import Rules
 from conquian_arena.ranking.eligibility import Eligibility
-from conquian_arena.ranking.sequential import rate_in_order
+from conquian_arena.ranking.ratings import rate_in_order
 from conquian_arena.records.totals import BotIds, Totals, Verdict
 from conquian_arena.reports import cells
 from conquian_arena.reports.base import (
