@@ -12,7 +12,8 @@ import uvicorn
 from starlette.applications import Starlette
 
 from command import COMMAND
-from conquian_arena.play.routes import PlayPages
+from conquian_arena.web.application import ErrorPages, web_application
+from conquian_arena.play.routes import PlayPages, play_endpoints
 from conquian_arena.web import server
 
 SHELL = {"title": "Test", "stamp": None, "no_league": True}
@@ -38,8 +39,8 @@ def play_web(bot, *options, cwd=None):
 @contextmanager
 def mounted(room):
     """Serve a room from this process. A request's owner is its Owner header."""
-    routes = PlayPages(room, lambda request: request.headers["owner"], lambda _: SHELL).routes()
-    config = uvicorn.Config(Starlette(routes=routes), log_level="error", lifespan="off")
+    routes = play_endpoints(lambda request: PlayPages(room, request.headers["owner"], SHELL))
+    config = uvicorn.Config(web_application(routes, ErrorPages(SHELL)), log_level="error", lifespan="off")
     running = uvicorn.Server(config)
     with closing(room), server.listen("127.0.0.1", 0) as listener:
         thread = Thread(target=running.run, args=([listener],))

@@ -17,7 +17,7 @@ from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.play.game_room import Caps, GameRoom
 from conquian_arena.play.hints import hint
 from conquian_arena.play.opponents import LeagueOpponents, OneOpponent, named_opponent
-from conquian_arena.play.routes import PlayPages
+from conquian_arena.play.routes import play_endpoints
 from conquian_arena.records.bots import Limits
 from conquian_arena.referee.replay import steps
 from playing import Visitor, last_step, mounted, play_web
@@ -133,10 +133,10 @@ def test_only_its_owner_reaches_a_game():
         running = seeded(room, ann, "c")
         before = ann.state()
         bob = Visitor(ann.address.geturl(), Owner="bob")
-        routes = [route for route in PlayPages(room, str, dict).routes() if "{id}" in route.path]
+        routes = [route for route in play_endpoints(None) if "{id}" in route.path]
         assert len(routes) == 7
         for route in routes:
-            body = {"answers": 0, "move": "pass"} if "POST" in route.methods else None
+            body = {"answers": 0, "move": "pass"} if route.method == "POST" else None
             status, text = bob.send(route.path.format(id=running.id), body)
             assert status == 404 and "no longer here" in text, route.path
         assert running.id not in bob.send("/play.html")[1]

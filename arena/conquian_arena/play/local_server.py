@@ -7,9 +7,10 @@ from starlette.middleware import Middleware
 from starlette.responses import HTMLResponse, RedirectResponse
 from starlette.routing import Route
 
+from conquian_arena.web.application import Endpoint, ErrorPages, web_application
 from conquian_arena.errors import ArenaError
 from conquian_arena.play.game_room import GameRoom
-from conquian_arena.play.routes import PlayPages
+from conquian_arena.play.routes import PlayPages, play_endpoints
 from conquian_arena.play.rules_page import rules_values
 from conquian_arena.web import rendering, server
 
@@ -29,11 +30,10 @@ def listen(port: int | None) -> socket.socket:
 
 def application(room: GameRoom) -> Starlette:
     rules = rendering.render("rules", "", **_SHELL, **rules_values(room.rules))
-    routes = [
-        *PlayPages(room, lambda _: OWNER, lambda _: _SHELL).routes(),
-        Route("/", lambda _: RedirectResponse("play.html")),
-        Route("/index.html", lambda _: RedirectResponse("play.html")),
-        Route("/rules.html", lambda _: HTMLResponse(rules)),
-        Route("/static/{name}", server.asset),
+    endpoints = [
+        *play_endpoints(lambda _: PlayPages(room, OWNER, _SHELL)),
+        Endpoint("GET", "/", "anyone", lambda _: RedirectResponse("play.html")),
+        Endpoint("GET", "/index.html", "anyone", lambda _: RedirectResponse("play.html")),
+        Endpoint("GET", "/rules.html", "anyone", lambda _: HTMLResponse(rules)),
     ]
-    return Starlette(routes=routes, middleware=[Middleware(server.LoopbackHosts)])
+    return web_application(endpoints, ErrorPages(_SHELL))

@@ -15,6 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from conquian_arena.web.application import root_of
 from conquian_arena.errors import Refusal, UsageError
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hosted import HostedFolder
@@ -69,28 +70,27 @@ def field_of(request: Request, name: str) -> str:
     return str(request.state.form.get(name, "")).strip()
 
 
+def opened(request: Request) -> HostedFolder:
+    """Open the league as the public sees it, unless the guards have admitted the organiser."""
+    return HostedFolder(host_of(request).folder, getattr(request.state, "audience", "public"))
+
+
 @contextmanager
 def reading(request: Request) -> Iterator[LeagueFolder]:
-    folder = host_of(request).folder
-    with HostedFolder(folder) as league, league.store.database.transaction(write=False):
+    with opened(request) as league, league.store.database.transaction(write=False):
         yield league
 
 
 @contextmanager
 def changing(request: Request) -> Iterator[LeagueFolder]:
-    """All or nothing. What the league refuses is told to the visitor; its own faults are not."""
-    with HostedFolder(host_of(request).folder) as league:
+    """Open the league for one transaction. The visitor is told of a refusal, but of no fault."""
+    with opened(request) as league:
         _ = league.settings, league.secret  # their errors name files
         try:
             with league.store.database.transaction(write=True):
                 yield league
         except (Refusal, UsageError) as error:
             raise HTTPException(400, str(error)[0].upper() + str(error)[1:]) from None
-
-
-def root_of(request: Request) -> str:
-    """The way up from this address, since a proxy may serve the league under any path."""
-    return "../" * (int(request.scope["raw_path"].count(b"/")) - 1)
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> Response:

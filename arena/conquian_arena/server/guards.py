@@ -18,81 +18,62 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from conquian_arena.web.application import Access, Endpoint, limited, wants_json
 from conquian_arena.records.entrants import Entrant
-from conquian_arena.server.context import host_of, reading, session_of
-from conquian_arena.web.server import host_name, is_loopback
-
-Access = Literal["anyone", "entrant", "organiser"]
+from conquian_arena.server.context import host_of, page, reading, session_of
+from conquian_arena.web.server import is_loopback
 
 _WRONG_TOKENS = RateLimitItemPerMinute(20)  # from one address
+_CHALLENGE = {"WWW-Authenticate": "Bearer"}
 _LARGEST_FORM = 16_000  # bytes
-_PATIENCE = 30  # seconds, for each part of a request's body
-_HEADERS = {
+HEADERS = {
     # Charts place their marks with style attributes. No script is ever inline.
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; style-src 'self' "
     "'unsafe-inline'; object-src 'none'; base-uri 'none'; form-action 'self'; "
     "frame-ancestors 'none'",
-    "Cache-Control": "no-store",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
 }
 
 
-class Endpoint(NamedTuple):
-    """A row of the route table. A plain function runs in a thread."""
+def guarded(endpoint: Endpoint) -> Endpoint:
+    """Return the endpoint behind its guards. A browser that is not signed in is asked to."""
 
-    method: Literal["GET", "POST"]
-    path: str
-    access: Access
-    answer: Callable[[Request], Any]
-    limits_itself: bool = False  # its body, which is then no small form
+    async def answer(request: Request) -> Response:
+        try:
+            return await endpoint.respond(await _admitted(request, endpoint))
+        except HTTPException as error:
+            if error.status_code != 401 or wants_json(request):
+                raise
+            problem = error.detail if request.method == "POST" else None
+            return await run_in_threadpool(page, request, "sign-in", 401, problem=problem)
 
-    def route(self) -> Route:
-        async def guarded(request: Request) -> Response:
-            if self.access != "anyone":
-                await run_in_threadpool(_identify, request, self.access)
-            if self.method == "POST":
-                _check_origin(request)
-            if self.method == "POST" and not self.limits_itself:
-                too_large = HTTPException(413, "That form is too large.")
-                request = limited(request, _LARGEST_FORM, too_large)
-                await request.body()
-                request.state.form = await request.form(max_files=0)
-            is_async = inspect.iscoroutinefunction(self.answer)
-            response: Response = await (
-                self.answer(request) if is_async else run_in_threadpool(self.answer, request)
-            )
-            return response
-
-        return Route(self.path, guarded, methods=[self.method])
+    return endpoint._replace(answer=answer)
 
 
-def limited(request: Request, most: int, too_large: Exception) -> Request:
-    """The same request, whose body fails as soon as it passes `most` bytes or stalls."""
-    declared, size = request.headers.get("content-length", ""), 0
-    if declared.isdecimal() and (len(declared) > 20 or int(declared) > most):
-        raise too_large
-
-    async def receive() -> Message:
-        nonlocal size
-        with anyio.move_on_after(_PATIENCE):
-            message = await request.receive()
-            if (size := size + len(message.get("body", b""))) > most:
-                raise too_large
-            return message
-        raise HTTPException(408, "The request stopped arriving. Send it again.")
-
-    return Request(request.scope, receive)
+async def _admitted(request: Request, endpoint: Endpoint) -> Request:
+    if endpoint.access != "anyone":
+        await run_in_threadpool(_identify, request, endpoint.access)
+    if endpoint.method == "POST":
+        _check_origin(request)
+        if not endpoint.limits_itself:
+            request = limited(request, _LARGEST_FORM)
+            await request.body()
+            request.state.form = await request.form(max_files=0)
+    return request
 
 
 def wrong_token(request: Request) -> HTTPException:
-    """A good token is never slowed, or one student could lock out a class behind one address."""
+    """Count a wrong token, and return its refusal.
+
+    A good token is never slowed, or one student could lock out a class behind one address.
+    """
     host_of(request).limit(_WRONG_TOKENS, "attempts to sign in", client_of(request))
     return HTTPException(
         401,
         "That link or token is not known here. A newer invitation replaces it: ask the organiser.",
+        _CHALLENGE,
     )
 
 
@@ -113,17 +94,19 @@ def _identify(request: Request, access: Access) -> None:
         if holder and holder.entrant is not None:
             entrant = league.store.entrants.get(holder.entrant)
     if holder is None or (entrant and entrant.removed):
-        raise wrong_token(request) if bearer else HTTPException(401, "Sign in first.")
+        raise wrong_token(request) if bearer else HTTPException(401, "Sign in first.", _CHALLENGE)
     if access == "entrant" and entrant is None and request.url.path == "/me.html":
         raise HTTPException(303, headers={"Location": "organiser.html"})
     if (access == "organiser") != (entrant is None):
         whose = "the organiser" if access == "organiser" else "entrants"
         raise HTTPException(403, f"That is only for {whose}.")
     request.state.entrant = entrant
+    if access == "organiser":
+        request.state.audience = "organiser"
 
 
 def _check_origin(request: Request) -> None:
-    """Against CSRF. A browser says where a form came from, and no page can forge that."""
+    """Refuse a post from another site (CSRF). No page can forge what a browser says of that."""
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
     if _bearer(request) or site == "same-origin":
         return
@@ -136,29 +119,14 @@ def _check_origin(request: Request) -> None:
         raise HTTPException(403, "That did not come from this league's own pages.")
 
 
-class Doorway:
-    """Refuses a foreign Host header, and adds the headers that every response has."""
-
-    def __init__(self, app: ASGIApp, address: str | None, *, private: bool) -> None:
-        self._app, self._private = app, private
-        machine = socket.gethostname().lower()
-        self._names = {urlsplit(address or "").hostname}
-        self._names |= set() if private else {machine, f"{machine}.local"}
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
-                    headers.setdefault(name, value)
-            await send(message)
-
-        refusal = "This league does not answer to that name. Set its address in league.toml.\n"
-        app = self._app if self._is_ours(host_name(scope)) else PlainTextResponse(refusal, 400)
-        await app(scope, receive, send_with_headers)
-
-    def _is_ours(self, name: str) -> bool:
-        """Another site can point a name of its own at this machine, but not a bare address."""
-        with suppress(ValueError):
-            return ip_address(name).is_loopback or not self._private or name in self._names
-        return is_loopback(name) or name in self._names
+def is_own_name(name: str, address: str | None, *, private: bool) -> bool:
+    """Return whether a Host header names this league, whose settings may give its `address`."""
+    if is_loopback(name) or name == urlsplit(address or "").hostname:
+        return True
+    if private:
+        return False
+    with suppress(ValueError):
+        ip_address(name)
+        return True  # another site can point a name of its own here, but not a bare address
+    machine = socket.gethostname().lower()
+    return name in (machine, f"{machine}.local")

@@ -1,4 +1,4 @@
-"""The work that a host does outside its server's process: `python -m` runs one job."""
+"""The work that a host does in child processes: how one is started, and the jobs that it runs."""
 
 import ctypes
 import json
@@ -10,6 +10,12 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+import pickle
+import subprocess
+import tempfile
+from contextlib import suppress
+from typing import IO
+from conquian_arena.errors import MachineFault
 from conquian_arena.errors import ArenaError, log
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hosted import HostedFolder
@@ -17,12 +23,40 @@ from conquian_arena.reports.words import plain
 from conquian_arena.workers.players import Players
 
 TRY_LATER = 75  # an exit status: the machine or the league is at fault, and stderr says how
+_TIME_LIMIT = 15 * 60  # seconds, for a job that a visitor waits for
 _PR_SET_PDEATHSIG = 1
+
+Process = subprocess.Popen[bytes]
 
 
 def command(job: str, folder: Path, **arguments: Any) -> list[str]:
     order = {"job": job, "folder": str(folder), "parent": os.getpid(), "arguments": arguments}
     return [sys.executable, "-P", "-m", __name__, json.dumps(order)]
+
+
+def start(
+    command: list[str],
+    stdin: IO[bytes] | int = subprocess.DEVNULL,
+    stdout: IO[bytes] | int = subprocess.DEVNULL,
+) -> Process:
+    """Start a job. It dies with the thread that starts it, and Ctrl-C is left to the host."""
+    env = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
+    return subprocess.Popen(command, stdin=stdin, stdout=stdout, env=env, process_group=0)
+
+
+def output(job: str, folder: Path, given: bytes = b"", **arguments: Any) -> IO[bytes]:
+    """Run a job on the input `given`, and return what it wrote, as a file for you to close."""
+    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout:
+        stdin.write(given)
+        stdin.seek(0)
+        process = start(command(job, folder, **arguments), stdin, stdout)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_TIME_LIMIT)
+        process.kill()
+        if process.wait():
+            raise MachineFault(f"An entrant's {job} could not be made.")
+        stdout.seek(0)
+        return open(os.dup(stdout.fileno()), "rb")
 
 
 def _play(folder: Path, sandbox: str, jobs: int | None, cluster: list[str | None] | None) -> None:
@@ -33,7 +67,6 @@ def _play(folder: Path, sandbox: str, jobs: int | None, cluster: list[str | None
     def note_places(league: LeagueFolder) -> None:
         league.store.history.note_places(places_now(league.store.tallies.totals()))
 
-    os.nice(15)  # pages and verdicts come first; a bot is not charged for waiting
     quit, address = Event(), None
     if cluster:
         address = ClusterAddress.parse(
@@ -44,20 +77,18 @@ def _play(folder: Path, sandbox: str, jobs: int | None, cluster: list[str | None
 
 
 def _judge(folder: Path, sandbox: str, upload: str) -> None:
-    os.nice(5)
     from conquian_arena.server.judging import judge
 
-    with HostedFolder(folder) as league:
+    with HostedFolder(folder, "organiser") as league:
         if (found := league.store.uploads.get(upload)) and found.status == "waiting":
             judge(league, Players(sandbox, folder), found)
 
 
 def _habits(folder: Path, entrant: int) -> None:
-    os.nice(5)
     from conquian_arena.course.feedback import FeedbackMaker
     from conquian_arena.course.feedback_pages import feedback_page
 
-    with HostedFolder(folder) as league, league.store.database.transaction(write=False):
+    with HostedFolder(folder, "organiser") as league, league.store.database.transaction(write=False):
         # The job is given an id, since an alias could pass to someone else while it waits.
         alias, maker = league.store.entrants.get(entrant).alias, FeedbackMaker(league)
         grade = next(grade for grade in maker.grades if grade.alias == alias)
@@ -65,20 +96,26 @@ def _habits(folder: Path, entrant: int) -> None:
 
 
 def _export(folder: Path, version: int) -> None:
-    os.nice(5)
     from conquian_arena.league.own_games import own_games
     from conquian_arena.records.export import export_line
 
-    with HostedFolder(folder) as league, league.store.database.transaction(write=False):
+    with HostedFolder(folder, "organiser") as league, league.store.database.transaction(write=False):
         bot = next(bot for bot in league.store.bots.all() if bot.id == version)
         for game in own_games(league, bot):
             print(export_line(game))
+
+
+def _review(folder: Path) -> None:
+    from conquian_arena.coach import review_game
+
+    pickle.dump(review_game(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
 
 
 def _main(job: str, folder: str, parent: int, arguments: dict[str, Any]) -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
     if os.getppid() != parent:  # it died before that call
         return
+    os.nice(15 if job == "play" else 5)  # pages come first; a bot is not charged for waiting
     try:
         _JOBS[job](Path(folder), **arguments)
     except (ArenaError, OSError) as error:
@@ -91,7 +128,7 @@ class _Plain(logging.Formatter):
         return plain(record.getMessage())
 
 
-_JOBS: dict[str, Any] = {"play": _play, "judge": _judge, "habits": _habits, "export": _export}
+_JOBS: dict[str, Any] = {"play": _play, "judge": _judge, "habits": _habits, "export": _export, "review": _review}
 
 if __name__ == "__main__":
     logging.basicConfig()

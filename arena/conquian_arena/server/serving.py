@@ -9,11 +9,16 @@ from threading import Event, Thread
 
 import uvicorn
 
+from conquian_arena.web.application import ErrorPages, web_application
+from starlette.applications import Starlette
+from conquian_arena.server import guards
+from conquian_arena.server.routes import ROUTES
+from conquian_arena.site.routes import site_endpoints
+from conquian_arena.league.uploads import Barred, TooLarge, TooOften
 from conquian_arena.errors import ArenaError, log
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hosted import keep_settings
 from conquian_arena.league.uploads import remove_leftovers
-from conquian_arena.server.application import application
 from conquian_arena.server.context import Host
 from conquian_arena.server.supervisor import Supervisor
 from conquian_arena.site.live import LiveSite
@@ -33,7 +38,7 @@ def host_league(
     ready: Callable[[str], None],
     stop: Event,
 ) -> None:
-    """Until `stop` is set, or Ctrl-C. `play` is the command that plays the games."""
+    """Host until `stop` is set, or Ctrl-C. `play` is the command that plays the games."""
     address, private = server.address_of(listener), server.is_private(listener)
     address = address.replace("http:", "https:") if https else address
     with LeagueFolder(folder) as league, league.hosting():
@@ -41,7 +46,7 @@ def host_league(
         remove_leftovers(league)
         supervisor = Supervisor(folder, sandbox, play, stop)
         host = Host(folder, site, supervisor, sandbox, _remembered(league, address))
-        app = application(host, private=private)
+        app = _application(host, private=private)
         certificate, key = https or (None, None)
         config = server.configured(
             app, ssl_certfile=certificate, ssl_keyfile=key, limit_concurrency=_MOST_CONNECTIONS
@@ -59,6 +64,22 @@ def host_league(
         finally:
             if host.room:
                 host.room.close()
+
+
+def _application(host: Host, *, private: bool) -> Starlette:
+    """Put together the host's routes, behind their guards, and the public site."""
+    address = host.site.pages.settings.address
+    statuses: dict[type[Exception], int] = {Barred: 403, TooLarge: 413, TooOften: 429}
+    app = web_application(
+        [*map(guards.guarded, ROUTES), *site_endpoints(host.site)],
+        ErrorPages({"title": host.site.title, "hosted": True}, statuses=statuses),
+        answers_to=lambda name: guards.is_own_name(name, address, private=private),
+        advice="Set the league's address in league.toml.",
+        headers=guards.HEADERS,
+        compress=not private,
+    )
+    app.state.host = host
+    return app
 
 
 def _remembered(league: LeagueFolder, address: str) -> str:
@@ -81,7 +102,7 @@ def _advise(league: LeagueFolder, *, is_exposed: bool) -> None:
 
 
 def _serve(web: uvicorn.Server, listener: socket.socket, supervisor: Thread, stop: Event) -> None:
-    """In a thread, uvicorn leaves the caller's signal handlers and event loop alone."""
+    """Serve until `stop`. In a thread, uvicorn leaves the caller's signals and loop alone."""
 
     def run() -> None:
         try:

@@ -27,23 +27,13 @@ _UNJUDGED = (
     "Your later upload is judged in its place. Tell the organiser if that one waits too."
 )
 
-Process = subprocess.Popen[bytes]
-
-
-def start(command: list[str], stdout: int = subprocess.DEVNULL) -> Process:
-    """It dies with the thread that starts it. Ctrl-C is left to the host."""
-    env = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
-    return subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=stdout, env=env, process_group=0
-    )
-
 
 class Supervisor(Thread):
     def __init__(self, folder: Path, sandbox: str, play: list[str], stop: Event) -> None:
         super().__init__(name="supervisor")
         self._folder, self._sandbox, self._play, self._quit = folder, sandbox, play, stop
-        self._player: Process | None = None
-        self._judges: dict[Upload, Process] = {}
+        self._player: jobs.Process | None = None
+        self._judges: dict[Upload, jobs.Process] = {}
         self._crashes: Counter[str] = Counter()  # by upload
         self._not_before: dict[str, float] = {}  # by upload, or "" for the player
         self._settings_due = 0.0
@@ -89,7 +79,7 @@ class Supervisor(Thread):
             self._player, self._not_before[""] = None, time.monotonic() + _RETRY_AFTER
             self.troubles.add("games")
         elif self._player is None and self._is_due(""):
-            self._player = start(self._play)
+            self._player = jobs.start(self._play)
         elif self._player and time.monotonic() > self._not_before.get("", 0) + 12 * _RETRY_AFTER:
             self.troubles.discard("games")
 
@@ -105,7 +95,7 @@ class Supervisor(Thread):
             queue = league.store.uploads.queue(time.time() - _RECENTLY)
             for upload in [u for u in queue if u.owner not in busy and self._is_due(u.id)][:room]:
                 job = jobs.command("judge", self._folder, sandbox=self._sandbox, upload=upload.id)
-                self._judges[upload] = start(job)
+                self._judges[upload] = jobs.start(job)
 
     def _note_end(self, league: LeagueFolder, upload: Upload, status: int) -> None:
         if status == 0:

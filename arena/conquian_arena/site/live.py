@@ -6,6 +6,7 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
+from conquian_arena.web.application import Missing
 from conquian_arena import coach
 from conquian_arena.coach.kept import FOLDER as REVIEWS
 from conquian_arena.finals.report import all_finals
@@ -28,10 +29,6 @@ from conquian_arena.site.paging import page_of
 from conquian_arena.web.coaching import reviewed_games
 
 _QUIET = 30.0  # seconds without a new game, after which a run is taken to have stopped
-
-
-class Missing(Exception):
-    """An address names something that the league does not have. The text says what."""
 
 
 class _State(NamedTuple):

@@ -14,49 +14,37 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from conquian_arena.errors import ArenaError
-from conquian_arena.site.live import LiveSite, Missing
+from conquian_arena.site.live import LiveSite
 from conquian_arena.web import rendering
-from conquian_arena.web.server import HEADERS, LoopbackHosts, asset, is_private, run
+from conquian_arena.web.server import is_loopback, is_private, run
+from conquian_arena.web.application import REVALIDATE, Endpoint, ErrorPages, web_application
 
 
 def serve_site(site: LiveSite, listener: socket.socket, report: Callable[[str], None]) -> None:
     """Serve until Ctrl-C. `report` hears of any trouble in reading the league."""
-    middleware = [Middleware(LoopbackHosts if is_private(listener) else GZipMiddleware)]
-    run(site_application(site, middleware, report), listener)
+    private = is_private(listener)
+    application = web_application(
+        site_endpoints(site),
+        ErrorPages({"title": site.title}, report),
+        answers_to=lambda name: is_loopback(name) or not private,
+        advice="Use localhost or, to share it, start it with --host.",
+        compress=not private,
+    )
+    run(application, listener)
 
 
-def site_application(
-    site: LiveSite, middleware: list[Middleware], report: Callable[[str], None]
-) -> Starlette:
-    reported = ""
-
-    def page(path: str, render: Callable[..., str], *, lists_games: bool = False) -> Route:
-        def endpoint(request: Request) -> Response:
+def site_endpoints(site: LiveSite) -> list[Endpoint]:
+    def page(path: str, render: Callable[..., str], *, lists_games: bool = False) -> Endpoint:
+        def answer(request: Request) -> Response:
             query = _query(request) if lists_games else {}
-            return HTMLResponse(render(**request.path_params, **query), headers=HEADERS)
+            return HTMLResponse(render(**request.path_params, **query), headers=REVALIDATE)
 
-        return Route(path, endpoint)
+        return Endpoint("GET", path, "anyone", answer)
 
-    def problem(request: Request, error: Exception) -> Response:
-        nonlocal reported
-        status, heading = 404, "There is no such page"
-        advice = "Check the address, or start again from the standings."
-        if isinstance(error, Missing):
-            heading = str(error)
-        elif not isinstance(error, HTTPException):
-            # The message may name the organiser's folders, so it goes to their terminal.
-            if reported != (reported := str(error)):
-                report(reported)
-            status, heading = 503, "The league cannot be read just now"
-            advice = "The organiser's terminal says why. This page keeps trying."
-        depth = request.scope["raw_path"].count(b"/") - 1
-        return HTMLResponse(
-            rendering.problem(site.title, depth, heading, advice, hosted=site.hosted),
-            status,
-            HEADERS,
-        )
+    def status(request: Request) -> Response:
+        return JSONResponse(site.status(), headers=REVALIDATE)
 
-    routes = [
+    return [
         page("/", site.standings),
         page("/index.html", site.standings),
         page("/head-to-head.html", site.head_to_head),
@@ -70,13 +58,8 @@ def site_application(
         page("/bots/{number}.html", site.bot, lists_games=True),
         page("/pairings/{first}-{second}.html", site.pairing, lists_games=True),
         page("/games/{id}.html", site.replay),
-        Route("/status.json", lambda _: JSONResponse(site.status(), headers=HEADERS)),
-        Route("/static/{name}", asset),
+        Endpoint("GET", "/status.json", "anyone", status),
     ]
-    handlers = dict.fromkeys((404, Missing, ArenaError, OSError), problem)
-    app = Starlette(routes=routes, middleware=middleware, exception_handlers=handlers)
-    app.router.redirect_slashes = False  # its redirects would lead out of a proxy's sub-path
-    return app
 
 
 def _query(request: Request) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""Serves a league's live pages over HTTP. No address is ever turned into a file's path."""
+"""Listens on a port, and runs a web application there."""
 
 import errno
 import os
@@ -16,15 +16,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from conquian_arena.errors import ArenaError
 from conquian_arena.web.rendering import assets
-
-HEADERS = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
-_MEDIA_TYPES = {
-    "css": "text/css",
-    "js": "text/javascript",
-    "svg": "image/svg+xml",
-    "woff2": "font/woff2",
-}
-_HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::\d*)?")
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -54,7 +45,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def is_private(listener: socket.socket) -> bool:
-    """Only this machine can reach it."""
+    """Return whether only this machine can reach it."""
     return is_loopback(listener.getsockname()[0])
 
 
@@ -79,37 +70,6 @@ def configured(application: ASGIApp, **options: Any) -> uvicorn.Config:
         timeout_graceful_shutdown=2,
         **options,
     )
-
-
-async def asset(request: Request) -> Response:
-    name = request.path_params["name"]
-    if name not in assets():
-        raise HTTPException(404)
-    media_type = _MEDIA_TYPES.get(name.rpartition(".")[2], "text/plain")
-    return Response(assets()[name], headers=HEADERS, media_type=media_type)
-
-
-class LoopbackHosts:
-    """Refuses a foreign Host header.
-
-    Without it any website could read the league, by pointing a name of its own at 127.0.0.1.
-    """
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if is_loopback(host_name(scope)):
-            await self._app(scope, receive, send)
-        else:
-            refusal = "This server answers only to localhost. To share it, start it with --host.\n"
-            await PlainTextResponse(refusal, 400)(scope, receive, send)
-
-
-def host_name(scope: Scope) -> str:
-    """The Host header without its port. Empty if it is malformed."""
-    host = _HOST.fullmatch(Headers(scope=scope).get("host", ""))
-    return (host["ipv6"] or host["name"]).lower() if host else ""
 
 
 def is_loopback(host: str) -> bool:

@@ -1,6 +1,7 @@
 """Every route of a hosted league, with who may use it. All others are the public site's."""
 
-from conquian_arena.server.guards import Endpoint
+from conquian_arena.web.application import Endpoint
+from conquian_arena.play.routes import play_endpoints
 from conquian_arena.server.routes import entrant, organiser, play, public, uploads
 
 ROUTES = [
@@ -22,7 +23,7 @@ ROUTES = [
     Endpoint("GET", "/me/games/{id}.html", "entrant", entrant.replay),
     Endpoint("GET", "/me/habits.html", "entrant", entrant.habits),
     Endpoint("GET", "/me/games.jsonl", "entrant", entrant.export),
-    *play.endpoints(),
+    *play_endpoints(play.pages_for),
     Endpoint("GET", "/organiser.html", "organiser", organiser.home),
     Endpoint("POST", "/organiser/invite", "organiser", organiser.invite),
     Endpoint("POST", "/organiser/disqualify", "organiser", organiser.disqualify),

@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
+from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.course.feedback import own_trace
 from conquian_arena.errors import MachineFault
 from conquian_arena.league import uploads
@@ -80,7 +81,7 @@ def go_back(request: Request) -> Response:
 
 def replay(request: Request) -> Response:
     bot = _bot(request)
-    with reading(request) as league:
+    with HostedFolder(host_of(request).folder, "organiser") as league:  # `own_game` filters it
         if (game := own_game(league, bot, request.path_params["id"])) is None:
             raise HTTPException(404, "Your bot has no such game.")
         if is_withheld(league, same_deal := league.store.games.same_deal(game)):
@@ -114,17 +115,11 @@ def _bot(request: Request) -> BotVersion:
 
 
 async def _report(request: Request, job: str, **arguments: object) -> Iterator[bytes]:
-    """Made in another process and kept in a file, so that it holds up no page and no memory."""
+    """Make a report in another process and in a file, so that it holds up no page or memory."""
     host = host_of(request)
     host.limit(_REPORTS, "reports", entrant_of(request).id)
-    with tempfile.TemporaryFile() as output:
-        async with host.reports:
-            command = jobs.command(job, host.folder, **arguments)
-            done = await anyio.run_process(command, stdout=output, stderr=None, check=False)
-        if done.returncode:
-            raise MachineFault(f"An entrant's {job} could not be made.")
-        output.seek(0)
-        reader = open(os.dup(output.fileno()), "rb")  # noqa: SIM115
+    async with host.reports:
+        reader = await run_in_threadpool(jobs.output, job, host.folder, b"", **arguments)
 
     def chunks() -> Iterator[bytes]:
         with reader:

@@ -8,17 +8,21 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+import pickle
+from functools import partial
+from pathlib import Path
+from conquian_arena.coach import Review
+from conquian_arena.records.games import GameRecord
+from conquian_arena.server import jobs
 from conquian_arena.errors import log
 from conquian_arena.play import routes
 from conquian_arena.play.game import HumanGame
 from conquian_arena.play.game_room import Caps, GameRoom
 from conquian_arena.play.opponents import LeagueOpponents
-from conquian_arena.play.routes import PlayPages, PlayRoute
+from conquian_arena.play.routes import PlayPages
 from conquian_arena.play.running_game import Outcome
 from conquian_arena.reports.words import plain
 from conquian_arena.server.context import entrant_of, host_of, reading
-from conquian_arena.server.guards import Endpoint, limited
-from conquian_arena.server.reviews import review_elsewhere
 
 _IDLE_TIME = 10 * 60  # seconds
 _REQUESTS = RateLimitItemPerMinute(300)  # by one entrant; a move takes two
@@ -26,27 +30,10 @@ _NEW_GAMES = RateLimitItemPerMinute(10)  # by one entrant; each starts a bot's p
 _opening = Lock()
 
 
-def endpoints() -> list[Endpoint]:
-    return [_endpoint(route) for route in routes.ROUTES]
-
-
-def _endpoint(route: PlayRoute) -> Endpoint:
-    async def answer(request: Request) -> Response:
-        host = host_of(request)
-        host.limit(_REQUESTS, "requests", entrant_of(request).id)
-        pages = await run_in_threadpool(_pages, request)
-        if route.starts_a_game:
-            await run_in_threadpool(_check_may_start, request)
-        too_large = HTTPException(413, "That request is too large.")
-        request = limited(request, routes.LARGEST_BODY, too_large)
-        return await pages.respond(route, request)
-
-    return Endpoint(route.method, route.path, "entrant", answer, limits_itself=True)
-
-
-def _pages(request: Request) -> PlayPages:
-    """New games follow league.toml as it is now."""
-    host = host_of(request)
+def pages_for(request: Request) -> PlayPages:
+    """Return the entrant's pages. New games follow league.toml as it is now."""
+    host, me = host_of(request), entrant_of(request)
+    host.limit(_REQUESTS, "requests", me.id)
     shared = host.site.pages
     if not (most := shared.settings.browser_games):
         raise HTTPException(403, "The organiser has turned off playing in a browser.")
@@ -54,10 +41,10 @@ def _pages(request: Request) -> PlayPages:
     with _opening:
         if host.room is None:
             opponents = LeagueOpponents(host.folder, host.sandbox)
-            host.room = GameRoom(rules, opponents, caps, _report, review_elsewhere)
+            host.room = GameRoom(rules, opponents, caps, _report, partial(_review, host.folder))
     host.room.rules, host.room.caps = rules, caps
     shell = vars(shared) | {"stamp": None}
-    return PlayPages(host.room, lambda asked: str(entrant_of(asked).id), lambda _: shell)
+    return PlayPages(host.room, str(me.id), shell, partial(_check_may_start, request))
 
 
 def _check_may_start(request: Request) -> None:
@@ -68,6 +55,13 @@ def _check_may_start(request: Request) -> None:
             raise HTTPException(403, "You are disqualified, so you cannot play the league's bots.")
         if league.store.facts.paused.get():
             raise HTTPException(409, "The league is paused, so no bot can be started just now.")
+
+
+def _review(folder: Path, game: GameRecord) -> Review:
+    """Review a game in another process. It takes seconds, which would slow every page."""
+    with jobs.output("review", folder, pickle.dumps(game)) as output:
+        review: Review = pickle.load(output)
+    return review
 
 
 def _report(game: HumanGame, outcome: Outcome) -> None:

@@ -12,8 +12,8 @@ from starlette.responses import JSONResponse, Response
 from conquian_arena.league import uploads
 from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.records.uploads import Upload
-from conquian_arena.server.context import entrant_of, host_of, reading, redirect
-from conquian_arena.server.guards import limited
+from conquian_arena.server.context import entrant_of, host_of, opened, reading, redirect
+from conquian_arena.web.application import limited
 
 _RATE = RateLimitItemPerMinute(10)
 _AT_ONCE = 3  # by one entrant
@@ -75,6 +75,6 @@ def _largest_file(request: Request) -> int:
 
 
 def _store(request: Request, file: UploadFile, entry: str, variant: str) -> Upload:
-    with HostedFolder(host_of(request).folder) as league:
+    with opened(request) as league:
         name = file.filename or ""
         return uploads.receive(league, entrant_of(request), file.file, name, entry, variant)
