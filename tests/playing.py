@@ -9,12 +9,11 @@ from threading import Thread
 from urllib.parse import urlsplit
 
 import uvicorn
-from starlette.applications import Starlette
 
 from command import COMMAND
-from conquian_arena.web.application import ErrorPages, web_application
 from conquian_arena.play.routes import PlayPages, play_endpoints
 from conquian_arena.web import server
+from conquian_arena.web.application import ErrorPages, web_application
 
 SHELL = {"title": "Test", "stamp": None, "no_league": True}
 
@@ -40,7 +39,9 @@ def play_web(bot, *options, cwd=None):
 def mounted(room):
     """Serve a room from this process. A request's owner is its Owner header."""
     routes = play_endpoints(lambda request: PlayPages(room, request.headers["owner"], SHELL))
-    config = uvicorn.Config(web_application(routes, ErrorPages(SHELL)), log_level="error", lifespan="off")
+    config = uvicorn.Config(
+        web_application(routes, ErrorPages(SHELL)), log_level="error", lifespan="off"
+    )
     running = uvicorn.Server(config)
     with closing(room), server.listen("127.0.0.1", 0) as listener:
         thread = Thread(target=running.run, args=([listener],))

@@ -5,8 +5,13 @@ import subprocess
 import jsonschema
 import pytest
 from openapi_spec_validator import validate
+from starlette.responses import PlainTextResponse
 
+from conquian_arena import League
+from conquian_arena.server.context import reading
 from conquian_arena.server.routes import ROUTES
+from conquian_arena.store import Selection
+from conquian_arena.web.application import Endpoint
 from hosted_leagues import Visitor, bot, hosting, tokens
 from websites import Parsed
 
@@ -81,6 +86,28 @@ def test_nothing_of_anns_reaches_bo_and_it_stays_text_for_her(club):
     assert "&lt;b&gt;ann-prints" in own and "&lt;i&gt;ann-fails" in own
     assert "<b>ann" not in own and "<i>ann" not in own
     assert "ann-prints" in ann.get("me/games.jsonl").text
+
+
+def test_a_route_that_forgets_privacy_shows_no_bots_words_logs_or_seeds(
+    club, tmp_path, monkeypatch
+):
+    def forgetful(request):
+        with reading(request) as league:
+            everyone = [Selection({bot.id}) for bot in league.store.bots.all()]
+            games = [g for each in everyone for g in league.store.games.select(each, details=True)]
+        return PlainTextResponse(repr(games))
+
+    added = [
+        Endpoint("GET", f"/{who}", who, forgetful) for who in ("anyone", "entrant", "organiser")
+    ]
+    monkeypatch.setattr("conquian_arena.server.serving.ROUTES", added)
+    club.league.backup(tmp_path / "copy")
+    with hosting(League.open(tmp_path / "copy")) as address:
+        whole = Visitor(address, club.organiser).get("organiser").text
+        seen = Visitor(address).get("anyone").text + Visitor(address, club.bo).get("entrant").text
+    assert "ann-fails" in whole and "ann-prints" in whole and "seeds" in whole
+    assert "Forfeit(" in seen
+    assert [text for text in (*SECRETS, "seeds") if text in seen] == []
 
 
 def test_headers_and_cookies_are_strict_and_no_token_is_stored(club):

@@ -8,9 +8,15 @@ from conquian_arena.errors import ArenaError, MachineFault
 from conquian_arena.league import settings
 from conquian_arena.league.folder import SETTINGS, LeagueFolder
 from conquian_arena.league.settings import Settings
+from conquian_arena.records.entrants import Audience
 
 
 class HostedFolder(LeagueFolder):
+    """Opens a hosted league. It shows what the public may see, unless it is asked for more."""
+
+    def __init__(self, folder: Path, audience: Audience = "public") -> None:
+        super().__init__(folder, audience)
+
     @cached_property
     def settings(self) -> Settings:
         """league.toml or, while that cannot be used, what `keep_settings` last kept."""

@@ -3,16 +3,14 @@
 import socket
 
 from starlette.applications import Starlette
-from starlette.middleware import Middleware
 from starlette.responses import HTMLResponse, RedirectResponse
-from starlette.routing import Route
 
-from conquian_arena.web.application import Endpoint, ErrorPages, web_application
 from conquian_arena.errors import ArenaError
 from conquian_arena.play.game_room import GameRoom
 from conquian_arena.play.routes import PlayPages, play_endpoints
 from conquian_arena.play.rules_page import rules_values
 from conquian_arena.web import rendering, server
+from conquian_arena.web.application import Endpoint, ErrorPages, web_application
 
 OWNER = "this machine"
 _USUAL_PORT = 8041  # a browser remembers the lessons that it has shown for each port

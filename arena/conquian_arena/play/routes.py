@@ -1,21 +1,17 @@
 """The pages and requests by which people play bots, for any server to mount at its root."""
 
 import asyncio
-import inspect
 import json
 from collections.abc import Callable, Mapping
-from functools import partial
+from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
-from starlette.routing import Route
 
-from dataclasses import dataclass
-from conquian_arena.web.application import Endpoint, call, limited, root_of
-from starlette.exceptions import HTTPException
 from conquian import ConquianError, IllegalMove, Move
 from conquian_arena.errors import UsageError
 from conquian_arena.play import play_script
@@ -23,6 +19,7 @@ from conquian_arena.play.game_room import Full, GameRoom
 from conquian_arena.play.hints import hint
 from conquian_arena.play.running_game import OutOfTurn, RunningGame
 from conquian_arena.web import rendering
+from conquian_arena.web.application import Endpoint, call, limited, root_of
 from conquian_arena.web.replay_script import replay_values, table_fields
 
 _LARGEST_BODY = 2048  # bytes
@@ -77,7 +74,9 @@ class PlayPages:
     async def start(self, request: Request) -> Response:
         await run_in_threadpool(self.check_may_start)
         asked = await _fields(request, opponent=str, seat=int)
-        started = await run_in_threadpool(self.room.start, self.owner, asked["opponent"], asked["seat"])
+        started = await run_in_threadpool(
+            self.room.start, self.owner, asked["opponent"], asked["seat"]
+        )
         return _started(started)
 
     async def again(self, request: Request) -> Response:

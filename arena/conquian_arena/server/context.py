@@ -15,7 +15,6 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from conquian_arena.web.application import root_of
 from conquian_arena.errors import Refusal, UsageError
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hosted import HostedFolder
@@ -23,6 +22,7 @@ from conquian_arena.play.game_room import GameRoom
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.server.supervisor import Supervisor
 from conquian_arena.site.live import LiveSite
+from conquian_arena.web.application import root_of
 from conquian_arena.web.rendering import render
 
 

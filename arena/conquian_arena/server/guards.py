@@ -1,26 +1,19 @@
 """What is checked before a route runs: the host's name, the origin, who asks, and the size."""
 
-import inspect
 import socket
-from collections.abc import Callable
 from contextlib import suppress
 from ipaddress import ip_address
-from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
-import anyio
 from limits import RateLimitItemPerMinute
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.responses import Response
 
-from conquian_arena.web.application import Access, Endpoint, limited, wants_json
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.server.context import host_of, page, reading, session_of
+from conquian_arena.web.application import Access, Endpoint, limited, wants_json
 from conquian_arena.web.server import is_loopback
 
 _WRONG_TOKENS = RateLimitItemPerMinute(20)  # from one address

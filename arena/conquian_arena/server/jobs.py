@@ -4,19 +4,17 @@ import ctypes
 import json
 import logging
 import os
-import signal
-import sys
-from pathlib import Path
-from threading import Event
-from typing import Any
-
 import pickle
+import signal
 import subprocess
+import sys
 import tempfile
 from contextlib import suppress
-from typing import IO
-from conquian_arena.errors import MachineFault
-from conquian_arena.errors import ArenaError, log
+from pathlib import Path
+from threading import Event
+from typing import IO, Any
+
+from conquian_arena.errors import ArenaError, MachineFault, log
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.reports.words import plain
@@ -88,7 +86,10 @@ def _habits(folder: Path, entrant: int) -> None:
     from conquian_arena.course.feedback import FeedbackMaker
     from conquian_arena.course.feedback_pages import feedback_page
 
-    with HostedFolder(folder, "organiser") as league, league.store.database.transaction(write=False):
+    with (
+        HostedFolder(folder, "organiser") as league,
+        league.store.database.transaction(write=False),
+    ):
         # The job is given an id, since an alias could pass to someone else while it waits.
         alias, maker = league.store.entrants.get(entrant).alias, FeedbackMaker(league)
         grade = next(grade for grade in maker.grades if grade.alias == alias)
@@ -99,7 +100,10 @@ def _export(folder: Path, version: int) -> None:
     from conquian_arena.league.own_games import own_games
     from conquian_arena.records.export import export_line
 
-    with HostedFolder(folder, "organiser") as league, league.store.database.transaction(write=False):
+    with (
+        HostedFolder(folder, "organiser") as league,
+        league.store.database.transaction(write=False),
+    ):
         bot = next(bot for bot in league.store.bots.all() if bot.id == version)
         for game in own_games(league, bot):
             print(export_line(game))
@@ -128,7 +132,13 @@ class _Plain(logging.Formatter):
         return plain(record.getMessage())
 
 
-_JOBS: dict[str, Any] = {"play": _play, "judge": _judge, "habits": _habits, "export": _export, "review": _review}
+_JOBS: dict[str, Any] = {
+    "play": _play,
+    "judge": _judge,
+    "habits": _habits,
+    "export": _export,
+    "review": _review,
+}
 
 if __name__ == "__main__":
     logging.basicConfig()

@@ -1,4 +1,8 @@
-"""What a hosted league tells one entrant about their own bot."""
+"""What a hosted league tells one entrant about their own bot.
+
+Routes open the league as the public sees it. `private_game` and `_private_forfeits` look further,
+and hand back only what belongs to the one bot.
+"""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -6,8 +10,11 @@ from itertools import islice
 from conquian_arena.course.feedback import forfeit_causes
 from conquian_arena.league.deadlines import deadline_for
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.hosted import HostedFolder
+from conquian_arena.league.own_games import own_game
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.entrants import Entrant
+from conquian_arena.records.export import only_for
 from conquian_arena.records.games import FORFEIT_KINDS, GameRecord
 from conquian_arena.records.uploads import Upload
 from conquian_arena.reports.standings import Standing
@@ -20,7 +27,7 @@ _UPLOADS, _LOSSES = 8, 5  # the most that are listed
 
 @dataclass(frozen=True)
 class OwnState:
-    """Cheap enough for an open page to ask every few seconds."""
+    """How an entrant stands. It is cheap enough for an open page to ask every few seconds."""
 
     owner: Entrant  # the entrant, or their team
     versions: list[BotVersion]
@@ -43,13 +50,13 @@ class OwnState:
             return f"Version {bot.version} {why} {bot.suspension or ''}".strip()
         if row is None or row.mu is None or row.high is None:
             return f"Version {bot.version} is waiting for its first games."
-        doubt = f", and may truly be {row.best_rank} to {row.worst_rank}"
-        return (
-            f"Version {bot.version} ranks {row.rank} of {self.ranked}"
-            f"{doubt * (row.best_rank != row.worst_rank)}. Its rating is {row.mu:.2f} "
-            f"±{row.high - row.mu:.2f} after {count(row.games, 'game')}"
-            f"{', and is provisional' * row.provisional}."
-        )
+        place = f"Version {bot.version} ranks {row.rank} of {self.ranked}"
+        if row.best_rank != row.worst_rank:
+            place += f", and may truly be {row.best_rank} to {row.worst_rank}"
+        rating = f"{row.mu:.2f} ±{row.high - row.mu:.2f} after {count(row.games, 'game')}"
+        if row.provisional:
+            rating += ", and is provisional"
+        return f"{place}. Its rating is {rating}."
 
     @property
     def stamp(self) -> str:
@@ -77,12 +84,24 @@ def own_state(league: LeagueFolder, overview: Overview, me: Entrant) -> OwnState
 
 
 def own_details(league: LeagueFolder, state: OwnState) -> dict[str, object]:
-    """The rest of the page. Of each forfeit, only the forfeiter's own log may be shown."""
+    """Return the values for the rest of the page."""
     store, bot, row = league.store, state.bot, state.standing
     forfeits: list[GameRecord] = []
     losses: list[GameRecord] = []
     if bot and row and row.forfeits:
-        forfeits = [game for kind in FORFEIT_KINDS for game in forfeit_causes(store, bot, kind)]
+        forfeits = _private_forfeits(league, bot)
     if bot and row and row.losses:
         losses = list(islice(store.games.select(Selection({bot.id}, result="loss")), _LOSSES))
     return {"forfeits": forfeits, "losses": losses, "deadline": deadline_for(league, state.owner)}
+
+
+def private_game(league: LeagueFolder, bot: BotVersion, id: str) -> GameRecord | None:
+    """Return a game of `bot`, with its own log and words."""
+    with HostedFolder(league.folder, "organiser") as whole:
+        return own_game(whole, bot, id)
+
+
+def _private_forfeits(league: LeagueFolder, bot: BotVersion) -> list[GameRecord]:
+    with HostedFolder(league.folder, "organiser") as whole:
+        games = [game for kind in FORFEIT_KINDS for game in forfeit_causes(whole.store, bot, kind)]
+    return [only_for(game, bot.name, game.bots) for game in games]

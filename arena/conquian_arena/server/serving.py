@@ -8,21 +8,20 @@ from pathlib import Path
 from threading import Event, Thread
 
 import uvicorn
-
-from conquian_arena.web.application import ErrorPages, web_application
 from starlette.applications import Starlette
-from conquian_arena.server import guards
-from conquian_arena.server.routes import ROUTES
-from conquian_arena.site.routes import site_endpoints
-from conquian_arena.league.uploads import Barred, TooLarge, TooOften
+
 from conquian_arena.errors import ArenaError, log
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hosted import keep_settings
-from conquian_arena.league.uploads import remove_leftovers
+from conquian_arena.league.uploads import Barred, TooLarge, TooOften, remove_leftovers
+from conquian_arena.server import guards
 from conquian_arena.server.context import Host
+from conquian_arena.server.routes import ROUTES
 from conquian_arena.server.supervisor import Supervisor
 from conquian_arena.site.live import LiveSite
+from conquian_arena.site.routes import site_endpoints
 from conquian_arena.web import server
+from conquian_arena.web.application import ErrorPages, web_application
 
 _MOST_CONNECTIONS = 900  # under the usual limit of open files
 

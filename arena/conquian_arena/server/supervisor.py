@@ -1,6 +1,5 @@
 """Keeps the games going and the uploads judged, each in a process that may die without loss."""
 
-import os
 import subprocess
 import time
 from collections import Counter

@@ -6,7 +6,6 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from conquian_arena.web.application import Missing
 from conquian_arena import coach
 from conquian_arena.coach.kept import FOLDER as REVIEWS
 from conquian_arena.finals.report import all_finals
@@ -26,6 +25,7 @@ from conquian_arena.site.overview import Overview, completion
 from conquian_arena.site.page_cache import PageCache
 from conquian_arena.site.pages import Pages
 from conquian_arena.site.paging import page_of
+from conquian_arena.web.application import Missing
 from conquian_arena.web.coaching import reviewed_games
 
 _QUIET = 30.0  # seconds without a new game, after which a run is taken to have stopped

@@ -5,19 +5,12 @@ import socket
 from collections.abc import Callable
 from functools import partial
 
-from starlette.applications import Starlette
-from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
-from starlette.routing import Route
 
-from conquian_arena.errors import ArenaError
 from conquian_arena.site.live import LiveSite
-from conquian_arena.web import rendering
-from conquian_arena.web.server import is_loopback, is_private, run
 from conquian_arena.web.application import REVALIDATE, Endpoint, ErrorPages, web_application
+from conquian_arena.web.server import is_loopback, is_private, run
 
 
 def serve_site(site: LiveSite, listener: socket.socket, report: Callable[[str], None]) -> None:

@@ -199,7 +199,9 @@ class Games:
 
     def _reader(self, details: bool) -> "_Reader":
         bots = {bot.id: bot for bot in self._bots.all()}
-        limits, public = self._runs.limits() if details else {}, self._bots.audience == "public"
+        public = self._bots.audience == "public"
+        details = details and not public  # logs and seeds are never the public's
+        limits = self._runs.limits() if details else {}
         return _Reader(self._db, Facts(self._db).rules(), bots, limits, details, public)
 
 

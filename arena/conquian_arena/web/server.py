@@ -2,20 +2,14 @@
 
 import errno
 import os
-import re
 import socket
 from ipaddress import ip_address
 from typing import Any
 
 import uvicorn
-from starlette.datastructures import Headers
-from starlette.exceptions import HTTPException
-from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp
 
 from conquian_arena.errors import ArenaError
-from conquian_arena.web.rendering import assets
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -1,8 +1,8 @@
 """Every route of a hosted league, with who may use it. All others are the public site's."""
 
-from conquian_arena.web.application import Endpoint
 from conquian_arena.play.routes import play_endpoints
 from conquian_arena.server.routes import entrant, organiser, play, public, uploads
+from conquian_arena.web.application import Endpoint
 
 ROUTES = [
     Endpoint("GET", "/enter.html", "anyone", public.enter),

@@ -1,22 +1,17 @@
 """An entrant's private pages."""
 
-import os
-import tempfile
 from collections.abc import Iterator
 
-import anyio
 from limits import RateLimitItemPerMinute
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
-from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.course.feedback import own_trace
-from conquian_arena.errors import MachineFault
 from conquian_arena.league import uploads
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.own_games import WITHHELD, is_withheld, own_game
+from conquian_arena.league.own_games import WITHHELD, is_withheld
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.reports.base import json_fields
 from conquian_arena.server import jobs
@@ -29,7 +24,7 @@ from conquian_arena.server.context import (
     reading,
     redirect,
 )
-from conquian_arena.server.own_page import OwnState, own_details, own_state
+from conquian_arena.server.own_page import OwnState, own_details, own_state, private_game
 from conquian_arena.web.replay_script import replay_values
 
 _CHANGES = RateLimitItemPerMinute(10)
@@ -81,8 +76,8 @@ def go_back(request: Request) -> Response:
 
 def replay(request: Request) -> Response:
     bot = _bot(request)
-    with HostedFolder(host_of(request).folder, "organiser") as league:  # `own_game` filters it
-        if (game := own_game(league, bot, request.path_params["id"])) is None:
+    with reading(request) as league:
+        if (game := private_game(league, bot, request.path_params["id"])) is None:
             raise HTTPException(404, "Your bot has no such game.")
         if is_withheld(league, same_deal := league.store.games.same_deal(game)):
             raise HTTPException(404, f"{WITHHELD}.")

@@ -1,27 +1,24 @@
 """Entrants play the league's bots in a browser. The games stay in memory, outside the league."""
 
-from threading import Lock
-
-from limits import RateLimitItemPerMinute
-from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
-from starlette.requests import Request
-from starlette.responses import Response
-
 import pickle
 from functools import partial
 from pathlib import Path
+from threading import Lock
+
+from limits import RateLimitItemPerMinute
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
 from conquian_arena.coach import Review
-from conquian_arena.records.games import GameRecord
-from conquian_arena.server import jobs
 from conquian_arena.errors import log
-from conquian_arena.play import routes
 from conquian_arena.play.game import HumanGame
 from conquian_arena.play.game_room import Caps, GameRoom
 from conquian_arena.play.opponents import LeagueOpponents
 from conquian_arena.play.routes import PlayPages
 from conquian_arena.play.running_game import Outcome
+from conquian_arena.records.games import GameRecord
 from conquian_arena.reports.words import plain
+from conquian_arena.server import jobs
 from conquian_arena.server.context import entrant_of, host_of, reading
 
 _IDLE_TIME = 10 * 60  # seconds

@@ -10,7 +10,6 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from conquian_arena.league import uploads
-from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.records.uploads import Upload
 from conquian_arena.server.context import entrant_of, host_of, opened, reading, redirect
 from conquian_arena.web.application import limited
