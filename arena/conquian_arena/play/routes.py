@@ -178,7 +178,7 @@ async def _fields(request: Request, **types: type) -> dict[str, Any]:
 
 
 async def _until(done: Callable[[], bool]) -> None:
-    """Wait until `done`. It polls, so that a request that waits holds none of the server's threads."""
+    """Wait until `done`. It polls, so that a waiting request holds none of the threads."""
     for _ in range(int(_LONGEST_WAIT / _POLL)):
         if done():
             return
