@@ -7,7 +7,7 @@ SANITISERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-wrapv
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-quick test-slow test-course test-libraries test-sanitised lint proto wheels
-.PHONY: bench bench-search bench-environments bench-champion bench-league bench-host soak soak-host
+.PHONY: bench bench-search bench-environments bench-league bench-host soak soak-host
 
 demo: .venv/installed
 	.venv/bin/conquian tournament
@@ -60,20 +60,11 @@ wheels: .venv-lint/installed
 bench: .venv/installed .venv-peers/installed
 	.venv/bin/python benchmarks/decisions.py .venv-peers/bin/python
 
-bench-search: .venv/installed .venv-baseline/installed
-	.venv/bin/python benchmarks/search.py .venv-baseline/bin/python
+bench-search: .venv/installed
+	.venv/bin/python benchmarks/search.py
 
 bench-environments: .venv/installed-test .venv-peers/installed
 	.venv/bin/python benchmarks/environments.py .venv-peers/bin/python
-
-# Against the first release's champion.
-bench-champion: .venv/installed
-	mkdir -p build/first
-	git archive c04cf4c:example_bots/conquian_bots/champion | tar -x -C build/first
-	.venv/bin/python benchmarks/ladder.py --against build/first --deals 4000 champion-counter-classic
-	.venv/bin/python benchmarks/ladder.py --against build/first --deals 120 champion-counter-rummy2 \
-		champion-counter-rummy3
-	.venv/bin/python benchmarks/ladder.py --against build/first --deals 500 champion-counter-rummy4
 
 bench-league: .venv/installed
 	.venv/bin/python benchmarks/league.py
@@ -113,10 +104,4 @@ soak-host: .venv/installed-test
 	$(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/python $(PIP) --no-deps -r benchmarks/peers.txt
 	.venv-peers/bin/python $(PIP) jsonschema requests numpy open-spiel termcolor setuptools gymnasium pygame
-	touch $@
-
-# The first release, which the search benchmark compares with.
-.venv-baseline/installed:
-	$(PYTHON) -m venv .venv-baseline
-	.venv-baseline/bin/python $(PIP) "git+file://$(CURDIR)@c04cf4c"
 	touch $@

@@ -7,12 +7,10 @@ scores.
 import argparse
 import os
 import statistics
-import sys
 import time
 from collections import Counter as Tally
 from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import cache, partial
-from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -82,11 +80,7 @@ def timed(bot: type[Bot], times: list[float]) -> type[Bot]:
 
 @cache
 def stand_in(path: Path) -> type[Bot]:
-    """The champion in another folder, or one that has these weights."""
-    if path.is_dir():
-        sys.path.append(str(path.resolve().parent))
-        other: type[Bot] = import_module(f"{path.resolve().name}.bot").Champion
-        return other
+    """A champion that has the weights in this file."""
     network = ValueNetwork.load(path)
 
     class Challenger(Bot):
@@ -131,7 +125,7 @@ def main() -> None:
     parser.add_argument("--deals", type=int, help="in place of each match's own number")
     parser.add_argument("--jobs", type=int, default=1, help="processes; the scores are the same")
     parser.add_argument(
-        "--against", type=Path, help="in place of the opponent: a champion's folder, or weights"
+        "--against", type=Path, help="in place of the opponent: a champion with these weights"
     )
     options = parser.parse_args()
     if unknown := [name for name in options.names if name not in matches]:

@@ -1,17 +1,12 @@
-"""`make bench-search`: what a search bot gets done, beside the first release in the same run.
+"""`make bench-search`: what a search bot gets done in a CPU-second, as medians of some turns."""
 
-Each figure is a rate per CPU-second, taken in a process of its own. The two releases take turns,
-and medians are shown. This file runs under both, so it imports only what both have.
-"""
-
-import json
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
 from random import Random
 from statistics import median
+
+from measuring import machine
 
 from conquian import Cards, Rules, State, View
 from conquian_bots.counter import Counter
@@ -59,30 +54,15 @@ def rates() -> dict[str, float]:
     for rules in (Rules.classic(), Rules.rummy()):
         views = first_views(rules)
         found[f"{rules.name}: loop"] = rate(loop, views)
-        for policy in ("random", "counter") if hasattr(View, "playouts") else ():
+        for policy in ("random", "counter"):
             batches = rate(partial(playouts, policy), views)
             found[f"{rules.name}: playouts, {policy}"] = BATCH * batches
         found[f"{rules.name}: counter's decisions"] = rate(Counter().choose, decisions(rules))
     return found
 
 
-def main(baseline_python: str) -> None:
-    from measuring import machine
-
-    def turn(python: str) -> dict[str, float]:
-        return json.loads(subprocess.check_output([python, "-P", __file__]))
-
-    print(machine())
-    turns = [(turn(sys.executable), turn(baseline_python)) for _ in range(REPEATS)]
-    print(f"\n{'':32}{'now':>10}{'baseline':>10}{'ratio':>8}")
-    for name in turns[0][0]:
-        beside = name if name in turns[0][1] else f"{name.partition(':')[0]}: loop"
-        now, then = median(t[0][name] for t in turns), median(t[1][beside] for t in turns)
-        print(f"{name:32}{now:10,.0f}{then:10,.0f}{now / then:8.1f}")
-
-
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        main(sys.argv[1])
-    else:
-        print(json.dumps(rates()))
+    print(machine())
+    turns = [rates() for _ in range(REPEATS)]
+    for name in turns[0]:
+        print(f"{name:32}{median(turn[name] for turn in turns):10,.0f}")

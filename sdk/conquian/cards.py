@@ -176,10 +176,6 @@ class Cards(CardSet):
     def __reduce__(self) -> tuple[type[Cards], tuple[str]]:
         return Cards, (str(self),)
 
-    def __setstate__(self, state: tuple[None, dict[str, int]]) -> None:
-        """The first release pickled the mask as a slot, which compiled code does not expose."""
-        set_mask(self, state[1]["_mask"])
-
 
 CardsLike = Cards | Card | str | Iterable[Card]
 

@@ -85,10 +85,6 @@ class Move:
     def __reduce__(self) -> tuple[Callable[[str], Move], tuple[str]]:
         return Move.parse, (str(self),)
 
-    def __setstate__(self, state: tuple[None, dict[str, int]]) -> None:
-        """Read a pickle of the first release."""
-        self._code = code_from_stored(state[1]["_code"])
-
 
 def stored_code(code: int) -> int:
     """A move as hashes and pickles have it, which can never change: the discard is from bit 64."""

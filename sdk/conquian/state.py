@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
-from typing import Any
 
 from conquian._engine.bits import each
 from conquian._engine.chance import AuthorsChance
@@ -161,10 +160,6 @@ class State:
 
     def __reduce__(self) -> tuple[object, ...]:
         return state_from_stored, self._value()
-
-    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
-        """Read a pickle of the first release, whose round is a `conquian.engine.StoredRound`."""
-        self._round, self._codes = state_from_stored(*state[1]["_round"].value())._round, None
 
     def __repr__(self) -> str:
         hands, tables = (

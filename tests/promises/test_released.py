@@ -18,7 +18,8 @@ from websites import get, serving
 RELEASED = Path(__file__).parents[1] / "released"
 SURFACE = json.loads((RELEASED / "surface.json").read_text())
 API_SURFACE = json.loads((RELEASED / "api-surface.json").read_text())
-FIRST = RELEASED / "c04cf4c"
+FIRST, LAST = RELEASED / "c04cf4c", RELEASED / "79d8591"
+LAST_SURFACE = json.loads((LAST / "surface.json").read_text())
 # These stand for a value that depends on the machine or the clock.
 PLACEHOLDERS = {
     "<boolean>": bool,
@@ -30,20 +31,24 @@ PLACEHOLDERS = {
 }
 
 
-def test_sdk_names_and_arguments_stay():
+@pytest.mark.parametrize("then", [SURFACE, LAST_SURFACE], ids=["first", "last"])
+def test_sdk_names_and_arguments_stay(then):
     today = surface.sdk()
-    assert {name: today[name][: len(was)] for name, was in SURFACE["sdk"].items()} == SURFACE["sdk"]
+    assert {name: today[name][: len(was)] for name, was in then["sdk"].items()} == then["sdk"]
 
 
-def test_api_names_and_arguments_stay():
+@pytest.mark.parametrize("then", [API_SURFACE, LAST_SURFACE], ids=["first", "last"])
+def test_api_names_and_arguments_stay(then):
     today = surface.api()
-    for name, was in API_SURFACE["api"].items():
+    for name, was in then["api"].items():
         positional = [parameter for parameter in was if not parameter.endswith("=")]
         assert today[name][: len(positional)] == positional, name
         assert {each.rstrip("=") for each in was} <= {each.rstrip("=") for each in today[name]}
 
 
-@pytest.mark.parametrize("then", [SURFACE, API_SURFACE], ids=["first", "with-the-api"])
+@pytest.mark.parametrize(
+    "then", [SURFACE, API_SURFACE, LAST_SURFACE], ids=["first", "with-the-api", "last"]
+)
 def test_commands_and_flags_stay(then):
     today = surface.commands()
     assert [
@@ -167,7 +172,7 @@ def test_a_seed_gives_a_searching_bot_the_games_that_it_did(match, tmp_path):
 
 
 def test_values_that_a_release_pickled_still_load():
-    for rules, *pickled in pickle.loads((FIRST / "values.pickle").read_bytes()):
+    for rules, *pickled in pickle.loads((LAST / "values.pickle").read_bytes()):
         state = State.deal(rules, list(Cards.ALL)[::-1])
         for _ in range(5):
             state = state.play(state.moves[0])

@@ -198,6 +198,8 @@ def test_the_short_cuts_of_start_up_leave_a_bot_an_ordinary_python(tmp_path):
         assert gc.isenabled() and "asyncio" not in sys.modules
         import asyncio, grpc
         assert type(asyncio) is type(sys) and asyncio.Queue and grpc.aio.server
+        from grpc import aio
+        assert aio is sys.modules["grpc.aio"] and "Channel" in dir(aio)
     """
     [game] = play(tmp_path, [write_bot(tmp_path / "plain.py", top=top), "random"], 1)
     assert game.forfeit is None

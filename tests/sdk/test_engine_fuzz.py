@@ -26,7 +26,7 @@ from conquian.v1 import arena_pb2 as pb
 from conquian.view import new_view
 from damage import ODD, damaged
 from positions import RULE_SETS, states
-from views_on_the_wire import by_protobuf, on_the_wire
+from views_on_the_wire import by_protobuf, on_the_wire, read_view
 
 STATES = [list(states(rules, 1))[at] for rules in RULE_SETS[:4] for at in (0, -8, -1)]
 PROPERTIES = [name for name, value in vars(View).items() if isinstance(value, property)]
@@ -73,6 +73,31 @@ def test_results_are_written_as_protobuf_would_and_read_back(result):
     assert pb.RefereeMessage.FromString(data) == by_protobuf(view, result)
     reader = RequestReader(data)
     assert reader.question(*reader.request()[2])[3] == result
+
+
+def every_message(message):
+    yield message
+    for field, value in message.ListFields():
+        if field.message_type:
+            for inner in [value] if hasattr(value, "ListFields") else value:
+                yield from every_message(inner)
+
+
+@pytest.mark.parametrize("state", STATES, ids=lambda state: f"{state.rules} {state.phase}")
+def test_unknown_fields_are_skipped_in_every_message(state):
+    view = state.view(state.seat)
+    request = by_protobuf(view)
+    # Field 100 in each of the four wire types.
+    unknown = b"\xa0\x06\xff\x01" + b"\xa1\x0612345678" + b"\xa2\x06\x02ab" + b"\xa5\x061234"
+    for message in list(every_message(request)):
+        message.MergeFromString(unknown)
+    assert read_view(state.rules, request.SerializeToString()) == view
+
+
+def test_a_list_of_numbers_need_not_be_packed():
+    data = b"\x12\x08" + b"\x18\xc8\x01" + b"\x1a\x01\x05" + b"\x18\x06"
+    assert pb.RefereeMessage.FromString(data).request.closed_games == [200, 5, 6]
+    assert RequestReader(data).request()[1] == [200, 5, 6]
 
 
 def test_damaged_stored_rounds():

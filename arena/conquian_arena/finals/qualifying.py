@@ -67,11 +67,14 @@ def _qualifiers(
                 f"{out[0]} is retired, suspended or disqualified. "
                 "`conquian reinstate` brings it back."
             )
+        for bot in bots:
+            league.check_playable(bot)
         top = len(bots)
     else:
         # Among entrants, the examples are only a yardstick.
         examples = examples and not league.register().entrants()
         bots = [bot for bot in totals.versions if bot.playing and (examples or not bot.is_example)]
+        bots = league.leave_out_outdated(bots)
         if len(bots) > top and (unrated := [bot.name for bot in bots if bot.id not in ratings]):
             raise ArenaError(
                 f"{unrated[0]} has no rating yet, so it could not qualify. Play its games first: "

@@ -10,6 +10,9 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 ARENA = "conquian-arena"
+# What every bot may import without asking, with all that these need. The arena's other libraries
+# may change with any release, so a bot that uses one lists it in its requirements.
+BOT_LIBRARIES = ("grpcio", "numpy", "protobuf", "pytest", "rich")
 
 _NAME = re.compile(r"^[\w.-]+")
 

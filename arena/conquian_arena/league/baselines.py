@@ -42,4 +42,5 @@ def _playing(league: LeagueFolder, name: str) -> BotVersion:
             f"{bot.name} is retired or suspended, so it cannot be a baseline. "
             "`conquian reinstate` brings it back."
         )
+    league.check_playable(bot)
     return bot

@@ -6,7 +6,7 @@ Nothing in it refers to where it lies, so it can be copied or moved.
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cache, cached_property
 from hashlib import sha256
@@ -19,6 +19,7 @@ from conquian_arena.intake.snapshots import copy, is_intact, unused
 from conquian_arena.league import settings
 from conquian_arena.league.drafts import drafted
 from conquian_arena.league.naming import bot_name
+from conquian_arena.league.outdated import why_outdated
 from conquian_arena.league.register import PUBLIC, Register, described, public_name
 from conquian_arena.league.settings import Settings
 from conquian_arena.records.bots import BotVersion, Program
@@ -189,6 +190,22 @@ class LeagueFolder:
                     f"changed: {folder}. Submitting the same files again restores it."
                 )
             self._intact.add(snapshot)
+
+    def check_playable(self, bot: BotVersion) -> None:
+        """Raise ArenaError unless the version's files are intact, and this release can run them."""
+        self.check_snapshot(bot)
+        if why := why_outdated(bot, self.snapshots):
+            raise ArenaError(why)
+
+    def leave_out_outdated(self, bots: Iterable[BotVersion]) -> list[BotVersion]:
+        """Return the `bots` that this release can run, and log what to do about the others."""
+        kept = []
+        for bot in bots:
+            if why := why_outdated(bot, self.snapshots):
+                log.info("%s", why)
+            else:
+                kept.append(bot)
+        return kept
 
     def running(self) -> AbstractContextManager[None]:
         """Hold the right to play this league's games. A host gives way."""

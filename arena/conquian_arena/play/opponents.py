@@ -65,7 +65,7 @@ class LeagueOpponents:
         with HostedFolder(self._folder, "public") as league:
             if (bot := _playing(league).get(name)) is None:
                 raise ArenaError(f"{name} no longer plays in this league.")
-            league.check_snapshot(bot)
+            league.check_playable(bot)
             folder = league.snapshots.resolve() / bot.program.digest
             return _sandboxed(self._players, bot, folder, league.settings.limits)
 

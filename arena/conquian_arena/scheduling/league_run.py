@@ -24,10 +24,18 @@ def play_missing(
     A whole round robin that goes deeper than the league's setting raises that setting.
     """
     store, rules, usual = league.store, league.settings.rules, league.settings.deals
+    if groups is None:
+        wanted = [bot for bot in store.bots.all() if bot.playing]
+    else:
+        seated = {bot for group in groups for bot in group}
+        wanted = [bot for bot in store.bots.all() if bot.id in seated]
+    able = {bot.id for bot in league.leave_out_outdated(wanted)}
+    if groups is not None:
+        groups = [group for group in groups if able.issuperset(group)]
     timed = None
     if seconds < math.inf:
-        timed = TimedRoundRobin(store, rules, deals or MAX_DEALS, groups, seconds)
-    schedule = timed or RoundRobin(store, rules, deals or usual, groups)
+        timed = TimedRoundRobin(store, rules, deals or MAX_DEALS, groups, seconds, able)
+    schedule = timed or RoundRobin(store, rules, deals or usual, groups, able)
     if not schedule.bots:
         return RunSummary()
 

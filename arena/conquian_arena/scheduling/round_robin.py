@@ -16,15 +16,20 @@ from conquian_arena.store import Store, Stored
 
 class RoundRobin(Schedule):
     def __init__(
-        self, store: Store, rules: Rules, deals: int, groups: Sequence[BotIds] | None = None
+        self,
+        store: Store,
+        rules: Rules,
+        deals: int,
+        groups: Sequence[BotIds] | None = None,
+        among: Container[int] | None = None,
     ) -> None:
-        """Given `groups`, only the versions in each of those meet."""
+        """Given `groups`, only the versions in each meet. Otherwise all play, or those `among`."""
         self._groups = groups
         self._store = store
         self._rules = rules
         self._deals = deals
         self._withdrawn: set[int] = set()
-        self._plan(among=None)
+        self._plan(among)
 
     @property
     def bots(self) -> dict[int, BotVersion]:

@@ -57,7 +57,7 @@ class Run:
         self._lost_workers: Counter[tuple[int, int]] = Counter()
         self._summary = RunSummary(ending=RunEnding.FAILED)
         for bot in self.bots.values():
-            league.check_snapshot(bot)
+            league.check_playable(bot)
 
     def play(self, pool: WorkerPool, watch: Callable[[Progress], None], stop: Event) -> RunSummary:
         """Play until the schedule is done or `stop` is set. Finished games are always kept."""

@@ -25,6 +25,7 @@ class TimedRoundRobin(RoundRobin):
         most_deals: int,
         groups: Sequence[BotIds] | None,
         seconds: float,
+        among: Container[int] | None = None,
     ) -> None:
         self.level = 0  # deals that every pairing has
         self._most_deals = most_deals
@@ -33,7 +34,7 @@ class TimedRoundRobin(RoundRobin):
         self._done = 0
         self._step = (0.0, 0)  # when it began, and the games done by then
         self._cut_short = False
-        super().__init__(store, rules, 1, groups)
+        super().__init__(store, rules, 1, groups, among)
 
     @property
     def bots(self) -> dict[int, BotVersion]:

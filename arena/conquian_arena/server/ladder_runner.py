@@ -98,7 +98,7 @@ class Unattended:
         try:
             if bot.in_process:
                 raise ArenaError("It is a Python object.")
-            league.check_snapshot(bot)
+            league.check_playable(bot)
             self.players.sandbox.admit(bot.program)
         except ArenaError as error:
             if bot.id not in self._check_again:

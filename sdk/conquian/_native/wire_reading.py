@@ -1,7 +1,8 @@
 """The reverse of `wire_writing`, for a Python bot's process. Bad bytes raise ConquianError.
 
-It reads only what this version's referee writes. Nothing that a bot sends comes through here: the
-referee leaves that to protobuf.
+It takes a tenth of the time of reading protobuf's messages from Python. As protobuf does, it skips
+unknown fields, and takes a list of numbers whether it is packed or not. Nothing that a bot sends
+comes through here: the referee leaves that to protobuf.
 """
 
 from typing import Any
@@ -16,6 +17,12 @@ from conquian._native.wire_writing import WIRE_PHASES, WIRE_WORDS
 from conquian.errors import ConquianError
 from conquian.outcome import Outcome, Result
 
+# Protobuf's wire types.
+_IS_VARINT = cython.declare(Int, 0)
+_IS_FIXED_64 = cython.declare(Int, 1)
+_IS_SIZED = cython.declare(Int, 2)
+_IS_FIXED_32 = cython.declare(Int, 5)
+
 
 @cython.final
 @cython.cclass
@@ -24,6 +31,7 @@ class RequestReader:
 
     data: bytes
     at: Int
+    wire_type: Int  # of the field that is being read
 
     def __init__(self, data: bytes) -> None:
         self.data, self.at = data, 0
@@ -63,7 +71,7 @@ class RequestReader:
             elif field == 2:
                 seed = self._varint()
             elif field == 5:
-                topic, body = GAME_OVER, self._result()
+                topic, body = GAME_OVER, self._result(3)
             else:
                 topic, body = CHOOSE if field == 3 else ROUND_OVER, self._view()
         if body is None:
@@ -85,13 +93,13 @@ class RequestReader:
             elif field == 8:
                 seats.append(self._seat())
             elif field in (5, 13):
-                values[field] = self._cards()
+                values[field] |= self._cards()
             elif field in (9, 11):
-                values[field] = self._cards_in_order()
+                values[field] += self._cards_in_order()
             elif field in (6, 7):
-                values[field] = self._card()
+                values[field] = self._card_or_none()
             elif field == 17:
-                values[field] = Outcome(*self._result()[:2])
+                values[field] = Outcome(*self._result(2)[:2])
             else:
                 values[field] = self._varint()
         _, seat, turn, phase, _, hand, offer, drawn, _, pile = values[:10]
@@ -112,17 +120,23 @@ class RequestReader:
         end: Int = self._end()
         field: Int
         while field := self._field(end, 4):
-            values[field - 1] = self._cards() if field in (1, 3) else self._varint()
+            if field in (1, 3):
+                values[field - 1] |= self._cards()
+            else:
+                values[field - 1] = self._varint()
         return values
 
     @cython.cfunc
-    def _result(self) -> Result:
-        """An `Outcome` message is read as this too, since it has the same first two fields."""
+    def _result(self, last: Int) -> Result:
+        """Read a `Result`, or with a `last` field of 2 an `Outcome`, which begins as one."""
         values: list[Any] = [None, (), None]
         end: Int = self._end()
         field: Int
-        while field := self._field(end, 3):
-            values[field - 1] = tuple(self._numbers()) if field == 2 else self._varint()
+        while field := self._field(end, last):
+            if field == 2:
+                values[1] += tuple(self._numbers())
+            else:
+                values[field - 1] = self._varint()
         return Result(*values)
 
     @cython.cfunc
@@ -138,7 +152,7 @@ class RequestReader:
             elif field == 2:
                 move = self._move()
             else:
-                card = self._card()
+                card = self._card_or_none()
         return step_of(seat, move, card)
 
     @cython.cfunc
@@ -152,15 +166,15 @@ class RequestReader:
             if field == 1:
                 word = WIRE_WORDS[self._between(1, 4)]
             elif field == 2:
-                meld = self._cards()
+                meld |= self._cards()
             else:
-                discard = self._card()
+                discard = self._card_or_none()
         return word or code_of(meld, discard)
 
     @cython.cfunc
     def _cards(self) -> Mask:
         cards: Mask = 0
-        end: Int = self._end()
+        end: Int = self._list_end()
         while self.at < end:
             cards |= self._card()
         return cards
@@ -168,7 +182,7 @@ class RequestReader:
     @cython.cfunc
     def _cards_in_order(self) -> tuple[int, ...]:
         cards = []
-        end: Int = self._end()
+        end: Int = self._list_end()
         while self.at < end:
             cards.append(self._card())
         return tuple(cards)
@@ -178,17 +192,48 @@ class RequestReader:
         return card_numbered(self._between(1, 40))
 
     @cython.cfunc
+    def _card_or_none(self) -> Mask:
+        return card_numbered(self._between(0, 40))
+
+    @cython.cfunc
     def _numbers(self) -> list[int]:
         numbers = []
-        end: Int = self._end()
+        end: Int = self._list_end()
         while self.at < end:
             numbers.append(self._varint())
         return numbers
 
     @cython.cfunc
-    def _field(self, end: Int, last: Int) -> Int:
-        """The next field's number, or 0 at the `end` of a message whose fields run up to `last`."""
-        return self._between(1 << 3, last << 3 | 7) >> 3 if self.at < end else 0
+    def _field(self, end: Int, last: Mask) -> Int:
+        """The next field's number, or 0 at the message's `end`. Those above `last` are skipped."""
+        while self.at < end:
+            tag: Mask = self._varint()
+            field: Mask = tag >> 3
+            self.wire_type = tag & 7
+            if field == 0:
+                raise ConquianError("The referee's message has a field with no number.")
+            if field <= last:
+                return field
+            self._skip()
+        return 0
+
+    @cython.cfunc
+    def _skip(self) -> None:
+        if self.wire_type == _IS_VARINT:
+            self._varint()
+        elif self.wire_type == _IS_SIZED:
+            self.at = self._end()
+        elif self.wire_type == _IS_FIXED_64:
+            self.at += 8
+        elif self.wire_type == _IS_FIXED_32:
+            self.at += 4
+        else:
+            raise ConquianError("The referee's message has a field of an unknown wire type.")
+
+    @cython.cfunc
+    def _list_end(self) -> Int:
+        """Where a list of numbers ends. One that is not packed has a field for each number."""
+        return self.at + 1 if self.wire_type == _IS_VARINT else self._end()
 
     @cython.cfunc
     def _end(self) -> Int:

@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 
 from conquian_arena.installing import package_of
 from conquian_arena.intake.entry import needed_files
-from conquian_arena.intake.installed import provided, with_dependencies
+from conquian_arena.intake.installed import BOT_LIBRARIES, with_dependencies
 from conquian_arena.intake.requirements import read_requirements, requirements_file
 from conquian_arena.intake.snapshots import files_in
 from conquian_arena.intake.sources import read_sources
@@ -28,12 +28,9 @@ def lacking_imports(folder: Path, program: Program, settings: Settings) -> list[
     ]
     foreign = {name.partition(".")[0] for name in imports} - own - sys.stdlib_module_names
     file = requirements_file(folder, program) if settings.packages else None
-    wanted = (
-        [line.name for line in sort_wishes(read_requirements(file), settings).wanted]
-        if file
-        else []
-    )
-    there = {*provided(), *wanted, *with_dependencies(wanted)}
+    wishes = sort_wishes(read_requirements(file) if file else [], settings)
+    wanted = [*BOT_LIBRARIES, *(line.name for line in (*wishes.wanted, *wishes.provided))]
+    there = {*wanted, *with_dependencies(wanted)}
     packages = metadata.packages_distributions()
     return [
         module
