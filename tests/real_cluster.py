@@ -14,8 +14,8 @@ import psutil
 from command import COMMAND
 from conquian import Rules
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.one_off import enter_all
 from conquian_arena.league.settings import Settings
-from conquian_arena.league.submitting import Submitter
 from conquian_arena.workers.players import Players
 
 _DASK = [sys.executable, "-P", "-m", "dask"]
@@ -42,10 +42,7 @@ def make_league(folder, *bots, deals):
     with LeagueFolder.create(
         folder, Settings(rules=Rules.classic(), deals=deals), "seed"
     ) as league:
-        submitter = Submitter(league, Players("auto"), one_off=True)
-        for bot in bots:
-            [entry] = submitter.submit_all([bot])
-            assert entry.status == "accepted", entry.notes[0]
+        enter_all(league, Players("auto"), bots).raise_if_refused()
     return folder
 
 

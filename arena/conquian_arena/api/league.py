@@ -58,7 +58,7 @@ from conquian_arena.league.register import Register
 from conquian_arena.league.reinstating import reinstate
 from conquian_arena.league.seasons import start_season
 from conquian_arena.league.submissions import Entry, Submissions
-from conquian_arena.league.submitting import Submitter
+from conquian_arena.league.submitting import submit_all
 from conquian_arena.league.verify import Verification
 from conquian_arena.records.entrants import Audience
 from conquian_arena.records.export import export_fields, only_for
@@ -162,8 +162,8 @@ class League:
         entries = []
         with self._open() as league:
             check_batch([bot for bot in bots if isinstance(bot, str | Path)], league.register())
-            submitter = Submitter(league, self._players(sandbox), update=update)
-            for outcome in submitter.submit_all(bots, name=name, entry=entry):
+            players = self._players(sandbox)
+            for outcome in submit_all(league, players, bots, name=name, entry=entry, update=update):
                 entries.append(outcome)
                 if on_entry:
                     on_entry(outcome)

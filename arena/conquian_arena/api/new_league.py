@@ -12,10 +12,8 @@ from conquian_arena.errors import log
 from conquian_arena.intake.objects import AnyBot
 from conquian_arena.league import recent
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.one_off import StoredBot, enter_all
 from conquian_arena.league.settings import Settings
-from conquian_arena.league.stored_bots import StoredBot
-from conquian_arena.league.submissions import Submissions
-from conquian_arena.league.submitting import Submitter
 from conquian_arena.workers.players import Players
 
 
@@ -35,8 +33,7 @@ def new_league(
     players = Players(sandbox, recent.runs_folder() if out is None else Path(out))
     folder = recent.new_run_folder() if out is None else Path(out)
     with LeagueFolder.drafting(folder, settings, seed_text(seed)) as draft:
-        submitter = Submitter(draft, players, one_off=True)
-        submitted = Submissions(tuple(submitter.submit_all(bots)))
+        submitted = enter_all(draft, players, bots)
         submitted.raise_if_refused()
         versions = [draft.current(entry.name) for entry in submitted.entries]
         for variant in versions[1:variants]:

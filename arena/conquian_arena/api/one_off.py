@@ -19,7 +19,7 @@ from conquian_arena.api.options import (
 from conquian_arena.errors import UsageError, for_caller, log
 from conquian_arena.intake.objects import AnyBot
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.stored_bots import with_stored_bots
+from conquian_arena.league.one_off import with_stored_bots
 from conquian_arena.ranking.sprt import Sprt
 from conquian_arena.reports.match import MatchResult, match_result
 from conquian_arena.reports.standings import Standings, standings

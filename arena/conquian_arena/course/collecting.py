@@ -13,8 +13,10 @@ from conquian_arena.course.download import HandIn, read_download
 from conquian_arena.errors import Refusal, log
 from conquian_arena.intake import Submission
 from conquian_arena.intake.names import some
+from conquian_arena.league.admission import Admission
+from conquian_arena.league.deadlines import Sent
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.submitting import Submitter
+from conquian_arena.league.hand_ins import enter_hand_in, refuse_hand_in
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.workers.players import Players
 
@@ -66,7 +68,7 @@ def collect(
             opened.enter_context(database.rehearsal("bots", "versions", "entrants"))
         else:
             opened.enter_context(league.submitting())
-        collector = _Collector(league, Submitter(league, players, incoming=incoming), options)
+        collector = _Collector(league, Admission(league, players, incoming), options)
         outcomes = []
         for outcome in collector.outcomes(hand_ins):
             outcomes.append(outcome)
@@ -75,9 +77,9 @@ def collect(
 
 
 class _Collector:
-    def __init__(self, league: LeagueFolder, submitter: Submitter, options: CollectOptions) -> None:
+    def __init__(self, league: LeagueFolder, admission: Admission, options: CollectOptions) -> None:
         self._league = league
-        self._submitter = submitter
+        self._admission = admission
         self._options = options
 
     def outcomes(self, hand_ins: Sequence[HandIn]) -> Iterator[Collected]:
@@ -117,11 +119,12 @@ class _Collector:
         try:
             hand_in, new = self._choose(owner, [each.hand_in for each in sent], notes)
         except Refusal as error:
-            self._register.update(owner, refusal=str(error))
+            refuse_hand_in(self._register, owner, hand_in.label, str(error))
             return self._outcome(owner, "refused", hand_in, (str(error), *notes))
         # A download is collected after the deadline, so only the site can say what was late.
-        said_late = self._options.late or bool(hand_in.late)
-        entry = self._submitter.enter_for(self._register, owner, hand_in.label, new, said_late)
+        said: Sent = "late" if self._options.late or hand_in.late else "on time"
+        entry = enter_hand_in(self._admission, self._register, owner, hand_in.label, new, said)
+        entry = self._admission.note_twins(entry, new)
         status: Status = "refused" if entry.status == "refused" else "unchanged"
         if entry.status == "accepted":
             status = "late" if self._register[owner.id].late else "updated" if before else "new"
@@ -143,19 +146,19 @@ class _Collector:
     ) -> tuple[HandIn, Submission]:
         """Of a team's several hand-ins: the one that is new, or else the one that plays."""
         if len(hand_ins) == 1:
-            return hand_ins[0], self._submitter.snapshot(hand_ins[0].files, owner.alias)
+            return hand_ins[0], self._admission.prepare(hand_ins[0].files, owner.alias)
         taken: dict[str, tuple[HandIn, Submission]] = {}
         refusals = []
         for hand_in in sorted(hand_ins, key=lambda each: bool(each.late)):
             try:
-                new = self._submitter.snapshot(hand_in.files, owner.alias)
+                new = self._admission.prepare(hand_in.files, owner.alias)
                 taken.setdefault(new.program.digest, (hand_in, new))
             except Refusal as refusal:
                 refusals.append(refusal)
                 notes.append(f"Passed over {hand_in.label}: {refusal}")
         if not taken:
             raise refusals[0]
-        known = [(pair, self._submitter.version_of(owner.bot, pair[1])) for pair in taken.values()]
+        known = [(pair, self._admission.version_of(owner.bot, pair[1])) for pair in taken.values()]
         choices = (
             [pair for pair, version in known if version is None]
             or [pair for pair, version in known if version and version.current]

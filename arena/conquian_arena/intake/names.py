@@ -2,8 +2,9 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 
 from conquian_arena.errors import Refusal
@@ -32,6 +33,12 @@ def name_key(name: str) -> str:
     """Equal for names that differ only in letter case, Unicode form or spacing."""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKD", name).casefold())
     return " ".join("".join(char for char in folded if char not in _JOINERS).split())
+
+
+def numbered(name: str, taken: Container[str]) -> str:
+    """`name`, or else `name-2` and so on: the first whose key is not `taken`."""
+    names = (name if number == 1 else f"{name}-{number}" for number in count(1))
+    return next(name for name in names if name_key(name) not in taken)
 
 
 def id_key(id: str) -> str:

@@ -36,7 +36,10 @@ class BotObject(NamedTuple):
         return Submission(check_name(name or self.name), f"python:{self.name}", program)
 
 
-def bot_object(given: object) -> BotObject:
+def path_or_object(given: AnyBot) -> str | BotObject:
+    """Tell a path or an example's name from an object. Raises UsageError if it is neither."""
+    if isinstance(given, str | os.PathLike):
+        return os.fspath(given)
     origin: Any = given
     while isinstance(origin, partial):
         origin = origin.func

@@ -30,7 +30,7 @@ from conquian_arena.intake.names import (
 from conquian_arena.intake.snapshots import store
 from conquian_arena.intake.sources import read_sources
 from conquian_arena.intake.tar_files import list_tar
-from conquian_arena.intake.variants import EXAMPLE, Variant, read_variant
+from conquian_arena.intake.variants import EXAMPLE, Variant, example_named, locate, read_variant
 from conquian_arena.records.bots import BotVersion, Program
 from conquian_arena.records.parameters import as_json, parameters_text
 
@@ -151,21 +151,16 @@ def _parameters(variant: Variant, manifest: Manifest) -> str:
 
 
 def _locate(spec: str, notes: list[str]) -> tuple[Path, str, str]:
-    """The resolved path of `spec`, its source and its default name.
-
-    A path comes before an example, or `submit *` would swap a student's `greedy` for ours.
-    """
-    example = spec.casefold().removeprefix(EXAMPLE)
-    known = example_paths()
-    given = Path(os.path.abspath(os.path.expanduser(spec))) if "\0" not in spec else None
-    if not spec or given is None or not os.path.lexists(given):
-        if example not in known:
-            raise _missing(spec)
-        return known[example].resolve(), EXAMPLE + example, example
+    """The resolved path of `spec`, its source and its default name."""
+    given = locate(spec)
+    if given is None:
+        raise _missing(spec)
+    if isinstance(given, str):
+        return example_paths()[given].resolve(), EXAMPLE + given, given
     path = Path(os.path.realpath(os.path.expanduser(spec)))
     if not path.exists():
         raise Refusal("it is a link to nothing. Name the bot's own file or folder.")
-    if example in known:
+    if example := example_named(spec):
         notes.append(f"Took ./{spec}. For the example of that name, write {EXAMPLE}{example}.")
     if given.is_symlink():
         notes.append(f"It is a link to {_storable(str(path))}.")

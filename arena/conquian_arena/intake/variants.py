@@ -2,6 +2,8 @@
 
 import os
 import re
+from contextlib import suppress
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -70,6 +72,27 @@ def split_bots(text: str) -> list[str]:
     return bots
 
 
+def is_file_or_example(spec: str) -> bool:
+    """Whether `spec`, less its class and parameters, names something that can be snapshotted."""
+    with suppress(UsageError):
+        spec = read_variant(spec).path
+    return "\0" in spec or _exists(spec)
+
+
+def locate(path: str) -> Path | str | None:
+    """The absolute path that `path` names, or else the name of the example, or else None.
+
+    A path comes before an example, or `submit *` would swap a student's `greedy` for ours.
+    """
+    if path and "\0" not in path and os.path.lexists(os.path.expanduser(path)):
+        return Path(os.path.abspath(os.path.expanduser(path)))
+    return example_named(path)
+
+
+def example_named(text: str) -> str | None:
+    name = text.casefold().removeprefix(EXAMPLE)
+    return name if name in example_paths() else None
+
+
 def _exists(path: str) -> bool:
-    is_example = path.casefold().removeprefix(EXAMPLE) in example_paths()
-    return is_example or ("\0" not in path and os.path.lexists(os.path.expanduser(path)))
+    return locate(path) is not None

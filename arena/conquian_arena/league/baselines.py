@@ -7,7 +7,7 @@ from conquian_arena.intake import examples, name_key
 from conquian_arena.intake.variants import split_bots
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.submissions import Submissions
-from conquian_arena.league.submitting import Submitter
+from conquian_arena.league.submitting import submit_all
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.workers.players import Players
 
@@ -26,7 +26,7 @@ def enter_baselines(
             _playing(league, name)
     if lacking:
         specs = [f"example:{name}" for name in sorted(lacking)]
-        Submissions(tuple(Submitter(league, players).submit_all(specs))).raise_if_refused()
+        Submissions(tuple(submit_all(league, players, specs))).raise_if_refused()
         log.info("Entered %s.", ", ".join(sorted(lacking)))
     baselines = list(dict.fromkeys(_playing(league, name) for name in names))
     for bot in baselines:

@@ -1,11 +1,14 @@
 """Whether an entry is late, and what becomes of it then."""
 
 from datetime import datetime
+from typing import Literal
 
 from conquian_arena.errors import Refusal
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.records.moments import format_moment
+
+Sent = datetime | Literal["on time", "late"]  # when it was handed in, or what a course site says
 
 
 def extend(league: LeagueFolder, entrant: Entrant, until: datetime) -> None:
@@ -24,17 +27,16 @@ def deadline_for(league: LeagueFolder, owner: Entrant | None) -> datetime | None
     return max([usual, *(datetime.fromisoformat(known[id]) for id in ids if id in known)])
 
 
-def lateness(league: LeagueFolder, owner: Entrant | None, sent: datetime | bool) -> str | None:
+def lateness(league: LeagueFolder, owner: Entrant | None, sent: Sent) -> str | None:
     """A note on a late entry, or None. Raises Refusal if the league refuses it.
 
-    `sent` is when it was handed in, or else whether a course site calls it late. A site does not
-    say how late, so any extension covers that.
+    A course site does not say how late a hand-in is, so any extension covers that.
     """
     deadline = deadline_for(league, owner)
     if deadline is None:
         return None
-    on_time = sent <= deadline if isinstance(sent, datetime) else not sent
-    if on_time or (sent is True and deadline != league.settings.deadline):
+    on_time = sent <= deadline if isinstance(sent, datetime) else sent == "on time"
+    if on_time or (sent == "late" and deadline != league.settings.deadline):
         return None
     passed = f"the deadline was {format_moment(deadline)}"
     if league.settings.late == "refuse":

@@ -13,6 +13,9 @@ class Entry(NamedTuple):
     version: int | None = None
     notes: tuple[str, ...] = ()  # for a refusal, the reason
 
+    def noting(self, note: str) -> "Entry":
+        return self._replace(notes=(*self.notes, note))
+
 
 @dataclass(frozen=True)
 class Submissions:

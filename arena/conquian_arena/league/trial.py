@@ -40,8 +40,8 @@ def try_out(
     *,
     games: bool,
     for_entrant: bool = False,
-) -> str | None:
-    """Raise Refusal if the bot is to be refused. Return a warning if it has faults."""
+) -> list[str]:
+    """Start the bot, play a few `games`, and return a warning if it has faults. Raises Refusal."""
 
     def shown(text: str) -> str:
         return _without_paths(text, folder, sandbox) if for_entrant else text
@@ -49,8 +49,9 @@ def try_out(
     sandbox.admit(program)
     rules = replace(settings.rules, max_rounds=min(settings.rules.max_rounds, _MOST_ROUNDS))
     limits = settings.limits
+    numbers = range(TRIAL_GAMES if games else 0)
     # The same deals for every bot, and none of the league's own.
-    deals = dealing.deals(b"trial", [("trial", 0)] * rules.players, 0, range(TRIAL_GAMES * games))
+    deals = dealing.deals(b"trial", [("trial", 0)] * rules.players, 0, numbers)
     with ExitStack() as started, generators_restored():
 
         def open_seat(seat: int) -> Seat:
@@ -88,14 +89,14 @@ def _advice_to_entrant(package: str, settings: Settings) -> str:
     return f"If that is a file of yours, send a zip that holds both. If it is a package, {remedy}."
 
 
-def _judge(played: list[PackedGame], rules: Rules, shown: Callable[[str], str]) -> str | None:
+def _judge(played: list[PackedGame], rules: Rules, shown: Callable[[str], str]) -> list[str]:
     # A game in which the bot never had a choice proves nothing.
     tested = [g for g in played if g.forfeit or unpack_times(g.times, rules.players)[0]]
     lost = [(game, game.forfeit) for game in tested if game.forfeit]
     if not lost:
-        return None
+        return []
     game, forfeit = lost[0]
     why = f"({forfeit.kind}{f' at {game.place}' if game.place else ''}): {shown(forfeit.message)}"
     if len(lost) == len(tested):
         raise Refusal(f"it forfeited every trial game {why}")
-    return f"It forfeited {len(lost)} of {len(tested)} trial games {why}"
+    return [f"It forfeited {len(lost)} of {len(tested)} trial games {why}"]

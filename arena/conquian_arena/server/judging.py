@@ -9,8 +9,9 @@ from pathlib import Path
 from conquian_arena.errors import Refusal
 from conquian_arena.intake import Submission, snapshots, take
 from conquian_arena.intake.limited import under_limits
+from conquian_arena.league.admission import Admission
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.submitting import Submitter
+from conquian_arena.league.hand_ins import enter_hand_in, refuse_hand_in, try_early
 from conquian_arena.league.uploads import (
     check_disk,
     file_of,
@@ -25,23 +26,23 @@ def judge(league: LeagueFolder, players: Players, upload: Upload) -> None:
     """Several may be judged at once. After any error this one still waits, and nobody is blamed."""
     work = folder_of(league, upload) / "snapshots"
     shutil.rmtree(work, ignore_errors=True)
-    submitter = Submitter(league, players, incoming=work, for_entrant=True)
+    admission = Admission(league, players, work)
     sent = datetime.fromtimestamp(upload.arrived, UTC)
     register = league.register()
     owner = register.recipient(register[upload.sender])
     try:
-        new = submitter.add_packages(_unpacked(league, upload, work))
+        new = admission.add_packages(_unpacked(league, upload, work))
         size = _new_bytes(league, new, work)
         check_disk(league, owner, size - upload.size)
     except Refusal as error:
         refuse(league, upload, str(error))
         return
-    submitter.try_early(owner, new, sent)
+    try_early(admission, owner, new, sent)
     with league.submitting():
         register = league.register()  # a sanction may have come during the trial
         owner = register.recipient(register[upload.sender])
         snapshots.copy(new.program, work, league.snapshots)
-        entry = submitter.enter_for(register, owner, upload.file, new, sent)
+        entry = enter_hand_in(admission, register, owner, upload.file, new, sent)
         if entry.status == "refused":
             verdict = upload._replace(status="refused", size=0, notes=entry.notes)
         else:
@@ -56,7 +57,8 @@ def judge(league: LeagueFolder, players: Players, upload: Upload) -> None:
 def refuse(league: LeagueFolder, upload: Upload, reason: str) -> None:
     with league.submitting():
         register = league.register()
-        register.update(register[upload.owner], refusal=_without_paths(league, upload, reason))
+        shown = _without_paths(league, upload, reason)
+        refuse_hand_in(register, register[upload.owner], upload.file, shown)
         _settle(league, upload._replace(status="refused", size=0, notes=(reason,)))
 
 

@@ -1,0 +1,115 @@
+"""The bots of a match, a tournament or a sweep: finding each, and entering it in a new league."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from conquian_arena.errors import ArenaError, Refusal, UsageError
+from conquian_arena.intake.names import name_key, numbered
+from conquian_arena.intake.objects import AnyBot, BotObject, example_object, path_or_object
+from conquian_arena.intake.variants import is_file_or_example
+from conquian_arena.league.admission import Admission
+from conquian_arena.league.folder import LeagueFolder, is_league
+from conquian_arena.league.lookup import DEFAULT_LEAGUE
+from conquian_arena.league.settings import Settings
+from conquian_arena.league.submissions import Entry, Submissions
+from conquian_arena.records.bots import BotVersion
+from conquian_arena.workers.players import Players
+
+_VERSIONED = re.compile(r"(.+?)(?:@v?| v)(\d{1,9})")
+
+
+class StoredBot(NamedTuple):
+    """A bot of another league, typed as `ann`, or as `ann@2` for one version."""
+
+    version: BotVersion
+    snapshots: Path
+    name: str
+
+
+def with_stored_bots(
+    bots: Sequence[AnyBot], folder: Path | None
+) -> tuple[list[AnyBot | StoredBot], Settings | None]:
+    """`bots`, and the league's settings if any came from it. A path or an example comes first.
+
+    With no `folder`, ./league is used if there is one.
+    """
+    unknown = [bot for bot in bots if isinstance(bot, str) and not is_file_or_example(bot)]
+    if folder is None and not (unknown and is_league(DEFAULT_LEAGUE)):
+        return list(bots), None
+    with LeagueFolder(folder or DEFAULT_LEAGUE) as league:
+        found = {name: bot for name in unknown if (bot := _find(league, name, folder is not None))}
+        resolved = [found.get(bot, bot) if isinstance(bot, str) else bot for bot in bots]
+        return resolved, league.settings if found or folder else None
+
+
+def _find(league: LeagueFolder, typed: str, required: bool) -> StoredBot | None:
+    versioned = _VERSIONED.fullmatch(typed)
+    whole_name = any(name_key(bot.name) == name_key(typed) for bot in league.store.bots.all())
+    name, number = (
+        (versioned[1], int(versioned[2])) if versioned and not whole_name else (typed, None)
+    )
+    if name.lower().endswith(".py") and number is None:  # a file that is missing, and not a name
+        return None
+    try:
+        versions = league.versions(name)
+    except ArenaError:
+        if required:
+            raise
+        return None
+    for bot in versions:
+        if bot.current if number is None else bot.version == number:
+            shown = bot.name if number is None else f"{bot.name}@{number}"
+            return StoredBot(bot, league.snapshots, shown)
+    raise UsageError(f"{versions[0].name} has no version {number}. Its last is {len(versions)}.")
+
+
+def enter_all(
+    league: LeagueFolder, players: Players, bots: Sequence[AnyBot | StoredBot]
+) -> Submissions:
+    """Enter the bots in a new league. Equal names are numbered, so that a bot can meet itself."""
+    admission = Admission(league, players)
+    given = [bot if isinstance(bot, StoredBot) else path_or_object(bot) for bot in bots]
+    # Beside an object, our own examples play in this process too. They then need no sandbox.
+    examples_here = any(isinstance(bot, BotObject) for bot in given)
+    entries = [
+        _copy(league, bot) if isinstance(bot, StoredBot) else _enter(admission, bot, examples_here)
+        for bot in given
+    ]
+    return Submissions(tuple(entries))
+
+
+def _copy(league: LeagueFolder, bot: StoredBot) -> Entry:
+    """Copy a stored bot. Its source is no path, so nobody is told to debug another's files."""
+    name = numbered(bot.name, league.store.bots.keys())
+    version = league.take_copy(bot.version, bot.snapshots, name, f"league:{bot.name}")
+    return Entry(bot.name, "accepted", version.name, version.version)
+
+
+def _enter(admission: Admission, bot: str | BotObject, examples_here: bool) -> Entry:
+    """Enter a bot with no trial games, since a one-off run is how an author finds its faults."""
+    bots = admission.league.store.bots
+    if isinstance(bot, BotObject):
+        path, new, file_name = bot.name, bot.submission(None), bot.file_name
+    else:
+        try:
+            path, new = bot, admission.prepare(bot, None)
+        except Refusal as refusal:
+            return Entry(bot, "refused", notes=(str(refusal),))
+        file_name = new.plain_name
+        if examples_here and new.example:
+            bot = example_object(new.example)
+    new = replace(new, name=numbered(new.name, bots.keys()))
+    try:
+        warnings = admission.try_out(new, games=False) if isinstance(bot, str) else []
+    except Refusal as refusal:
+        return Entry(path, "refused", new.name, notes=(str(refusal),))
+    # An object or a variant is dealt the cards that its file would be.
+    dealt = {name_key(other.deal_name or other.name) for other in bots.all()}
+    key, deal_name = name_key(new.name), numbered(file_name or new.name, dealt)
+    entry = admission.enter(path, new, key, warnings, deal_name=deal_name)
+    if isinstance(bot, BotObject):
+        admission.players.objects[bots.versions(key)[-1].id] = bot
+    return entry
