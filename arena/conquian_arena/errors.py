@@ -48,7 +48,15 @@ def argument(name: str, value: object = None) -> str:
     flag = "--for" if name == "time" else f"--{name.replace('_', '-')}"
     if value is None:
         return for_caller(command=flag, python=f"`{name}`")
-    return for_caller(command=f"{flag} {value}", python=f"`{name}={value!r}`")
+    return for_caller(
+        command=flag if value is True else f"{flag} {value}", python=f"`{name}={value!r}`"
+    )
+
+
+def arguments(*names: str) -> str:
+    """Several arguments as a message should name them: "--a, --b and --c"."""
+    *most, last = map(argument, names)
+    return f"{', '.join(most)} and {last}" if most else last
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

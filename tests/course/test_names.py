@@ -120,7 +120,7 @@ def test_a_folder_of_a_download_is_entered_only_as_an_entrants(league):
     stranger = "Cy Roe_99_assignsubmission_file_"
     write_files(Path("week"), {f"{MOODLE}/a.py": BOT, f"{stranger}/a.py": BOT})
     alias = column(league, "alias")[0]
-    with pytest.raises(Refused, match=f"Ann Lee .* --name public:{alias}"):
+    with pytest.raises(Refused, match=f"Ann Lee .* `name='public:{alias}'`"):
         league.submit(f"week/{MOODLE}", entry="a.py")
     with pytest.raises(Refused, match="course site"):
         league.submit(f"week/{stranger}", entry="a.py")

@@ -12,7 +12,7 @@ from typing import Any, Literal, TypedDict, TypeVar
 
 from conquian import ConquianError, Rules
 from conquian._arena import OPTIONS, RULE_SETS, rule_set
-from conquian_arena.errors import UsageError, argument
+from conquian_arena.errors import UsageError, argument, arguments
 from conquian_arena.league.settings import MAX_DEALS, Settings
 from conquian_arena.records.bots import Limits
 from conquian_arena.records.games import FORFEIT_KINDS
@@ -92,12 +92,6 @@ def possible_rules(options: GameOptions) -> list[Rules]:
     if not possible:
         raise UsageError(problem)
     return possible
-
-
-def arguments(*names: str) -> str:
-    """Several arguments as a message should name them: "--a, --b and --c"."""
-    *most, last = map(argument, names)
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def at_most_one(why: str, **values: object) -> None:

@@ -7,7 +7,7 @@ from threading import Event
 
 from conquian import Rules
 from conquian_arena.bot_process.process import BotProcess
-from conquian_arena.errors import MachineFault
+from conquian_arena.errors import MachineFault, argument
 from conquian_arena.records.bots import Limits, Program
 from conquian_arena.records.units import format_size
 from conquian_arena.referee.faults import CannotStart
@@ -58,7 +58,7 @@ def _start_a_known_good_bot(
                 f"Not even the simplest bot can start here, so no bot is blamed. {error}\n"
                 f"The limits are memory = {format_size(limits.memory)} and start_time = "
                 f"{limits.start_time:g} s{_thread_limit()}. Raise whichever is too low: the first "
-                "two are in league.toml, or are --memory and --start-time."
+                f"two are in league.toml, or are {argument('memory')} and {argument('start_time')}."
             ) from None
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from conquian_arena.course.download import HandIn
 from conquian_arena.course.matching import Match, Matcher, is_called
-from conquian_arena.errors import UsageError, did_you_mean
+from conquian_arena.errors import UsageError, did_you_mean, for_caller
 from conquian_arena.intake.names import MAX_NAME, name_key, person_name
 from conquian_arena.league.register import Register, described
 from conquian_arena.records.entrants import Entrant, Sender
@@ -155,7 +155,7 @@ def _owner(
 def _question(sender: Sender, rivals: Sequence[Entrant]) -> str:
     key = shlex.quote(f"{sender.key}={rivals[0].alias if len(rivals) == 1 else 'ENTRANT'}")
     who = f"could be {described(rivals)}" if rivals else "is not among the entrants"
-    return (
-        f"{sender.name} {who}. Say who it is with --match {key}, or add them with "
-        f"--match {shlex.quote(f'{sender.key}={NEW}')}"
+    return f"{sender.name} {who}. Say who it is with " + for_caller(
+        command=f"--match {key}, or add them with --match {shlex.quote(f'{sender.key}={NEW}')}",
+        python=f"`match={{{sender.key!r}: NAME}}`, where the name {NEW!r} adds them.",
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from conquian_arena.course.class_list_columns import Columns, header_score
-from conquian_arena.errors import ArenaError, UsageError
+from conquian_arena.errors import ArenaError, UsageError, argument
 from conquian_arena.intake.names import id_key, name_key, person_name, plain_words
 from conquian_arena.records.entrants import Sender
 from conquian_arena.records.units import format_size
@@ -76,11 +76,13 @@ def _text(path: Path, encoding: str | None) -> str:
     try:
         return data.decode(encoding or "utf-8").replace("\ufeff", "").rstrip("\x1a")
     except LookupError:
-        raise UsageError(f"--encoding: there is none called {encoding!r}. Try cp1252.") from None
+        raise UsageError(
+            f"{argument('encoding')}: there is none called {encoding!r}. Try cp1252."
+        ) from None
     except UnicodeError:
         raise ArenaError(
             f"{path} is not text in {encoding or 'any usual encoding'}. Save it as CSV in UTF-8, "
-            "or name its encoding with --encoding."
+            f"or name its encoding with {argument('encoding')}."
         ) from None
 
 

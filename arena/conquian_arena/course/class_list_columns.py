@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from conquian_arena.errors import UsageError, did_you_mean
+from conquian_arena.errors import UsageError, argument, did_you_mean
 from conquian_arena.intake.names import person_name, plain_words
 
 # For each role, groups of headings. A later group counts only if no column is in an earlier one.
@@ -137,7 +137,7 @@ class Columns:
             has = f"Its columns are {self._listed()}" if self._header else "It has no known header"
             raise UsageError(
                 f"{self._label}: no column is clearly the name. {has}. Choose by heading or by "
-                "number: --name COLUMN, or --name FIRST+LAST."
+                f"number: {argument('name', 'COLUMN')}, or {argument('name', 'FIRST+LAST')}."
             )
         # Beside "Vorname", "Name" is the surname; beside "Apellidos", "Nombre" is the first name.
         part = last if first is None else first

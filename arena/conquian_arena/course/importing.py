@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from conquian_arena.course.class_list import Listed
 from conquian_arena.course.matching import Matcher
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import ArenaError, for_caller
 from conquian_arena.intake.names import id_key
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.register import Register, described
@@ -34,7 +34,10 @@ def import_class_list(league: LeagueFolder, rows: Sequence[Listed], label: str) 
                     f"{label}, line {row.line}: {row.person.name} could be "
                     f"{described(rivals or filter(None, [entrant]))}, and so could another row or "
                     "entrant. Nothing was imported. Give each their own id or address, with "
-                    "`conquian entrants edit ALIAS --id ID`, and import again."
+                    + for_caller(
+                        command="`conquian entrants edit ALIAS --id ID`", python="`edit_entrant`"
+                    )
+                    + ", and import again."
                 )
             after = _apply(register, entrant or register.add(row.person.name), row)
             was = before.pop(after.id, None)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from conquian_arena.errors import Refusal, log
+from conquian_arena.errors import Refusal, argument, log
 from conquian_arena.intake import Submission, examples, name_key
 from conquian_arena.intake.course_sites import GRADESCOPE_FOLDER, site_of
 from conquian_arena.intake.names import USUAL_STEMS, plain_words, stem
@@ -37,14 +37,15 @@ def check_not_private(new: Submission, register: Register) -> None:
     if alike:
         raise Refusal(
             f"the name {new.name} would be public, and is like that of the entrant "
-            f"{described(alike)}. If it is their bot, submit it with --name "
-            f"{public_name(alike[0].alias)}. If it is nobody's, choose a --name unlike theirs."
+            f"{described(alike)}. If it is their bot, submit it with "
+            f"{argument('name', public_name(alike[0].alias))}. If it is nobody's, choose a "
+            f"{argument('name')} unlike theirs."
         )
     file = os.path.basename(new.source)
     if name_key(new.name) in _path_names(new.source) and site_of([file]):
         raise Refusal(
             f"the name {new.name} would be public, and comes from a course site's download. "
-            "Say whose bot it is with --name ENTRANT."
+            f"Say whose bot it is with {argument('name', 'ENTRANT')}."
         )
 
 
@@ -104,4 +105,6 @@ def _path_names(path: str) -> set[str]:
 
 
 def _refusal(problem: str) -> Refusal:
-    return Refusal(f"{problem}. Submit it by itself, and say which bot it is with --name NAME.")
+    return Refusal(
+        f"{problem}. Submit it by itself, and say which bot it is with {argument('name', 'NAME')}."
+    )

@@ -13,7 +13,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Self
 
-from conquian_arena.errors import ArenaError, MachineFault, Refusal, did_you_mean, log
+from conquian_arena.errors import (
+    ArenaError,
+    MachineFault,
+    Refusal,
+    did_you_mean,
+    for_caller,
+    log,
+)
 from conquian_arena.intake import name_key
 from conquian_arena.intake.snapshots import copy, is_intact, unused
 from conquian_arena.league import settings
@@ -114,7 +121,8 @@ class LeagueFolder:
             raise ArenaError(
                 f"{self.folder / SETTINGS} asks for {chosen.rules}, but this league has games of "
                 f"{played}, and the two cannot be ranked together. Nothing was changed.\n"
-                f"Put the rules back ({lines}), or start another league: conquian init --league DIR"
+                f"Put the rules back ({lines}), or start another league: "
+                + for_caller(command="conquian init --league DIR", python="League.create(DIR)")
             )
         return chosen
 
@@ -275,4 +283,5 @@ def _no_league(folder: Path) -> ArenaError:
     advice = "Make one with `conquian init`, or name another folder with --league DIR."
     if is_league(Path()):
         advice = "You are inside one: add `--league .`, or go up a folder."
+    advice = for_caller(command=advice, python="Make one with `League.create`, or name another.")
     return ArenaError(f"There is no league at {os.path.join(os.curdir, folder)}. {advice}")

@@ -10,7 +10,13 @@ from pathlib import Path
 from string import hexdigits
 from typing import NamedTuple
 
-from conquian_arena.errors import ArenaError, UsageError, did_you_mean, log
+from conquian_arena.errors import (
+    ArenaError,
+    UsageError,
+    did_you_mean,
+    for_caller,
+    log,
+)
 from conquian_arena.league.folder import FINALS, SETTINGS, LeagueFolder, is_league
 from conquian_arena.league.naming import bot_name
 from conquian_arena.league.recent import recent_runs
@@ -42,10 +48,12 @@ def find_league(folder: Path | None, bot: str | None = None) -> Path:
     here = is_league(DEFAULT_LEAGUE) or (DEFAULT_LEAGUE / SETTINGS).exists() or is_league(Path())
     places = [DEFAULT_LEAGUE, *runs] if here else runs
     if not places:
-        raise ArenaError(
-            "There is no league here, and no recent run. Make one with `conquian init`, play some "
-            "games with `conquian match`, or name a league with --league DIR."
+        advice = for_caller(
+            command="Make one with `conquian init`, play some games with `conquian match`, or name "
+            "a league with --league DIR.",
+            python="Make one with `League.create`, play a `match`, or name a league's folder.",
         )
+        raise ArenaError(f"There is no league here, and no recent run. {advice}")
     home = _first_with(bot, places) if bot else None
     if (found := home or places[0]) != DEFAULT_LEAGUE:
         lacking = f"The league here has no {bot}" if here else "There is no league here"
@@ -103,7 +111,11 @@ def find_game(prefix: str, league: Path, runs: Sequence[Path] = ()) -> Located:
     for length in range(min(len(prefix) - 1, 16), _NEAR - 1, -1):
         if near := _stored(prefix[:length], league, runs):
             raise ArenaError(f"{problem} The nearest:{_list(game for game, _ in near)}")
-    raise ArenaError(f"{problem} `conquian games` lists ids, and --league DIR looks elsewhere.")
+    advice = for_caller(
+        command="`conquian games` lists ids, and --league DIR looks elsewhere.",
+        python="`League.games` lists a league's ids.",
+    )
+    raise ArenaError(f"{problem} {advice}")
 
 
 def _stored(prefix: str, league: Path, runs: Sequence[Path]) -> list[Located]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from conquian_arena.errors import ArenaError, log
+from conquian_arena.errors import ArenaError, argument, log
 from conquian_arena.league.folder import LeagueFolder, is_league
 from conquian_arena.records.export import export_line
 from conquian_arena.records.games import GameRecord
@@ -34,7 +34,8 @@ def new_run_folder() -> Path:
         return runs_folder() / f"{stamp}{secrets.token_hex(4)}"
     except OSError as error:
         raise ArenaError(
-            f"Cannot write to {runs_folder()}: {error.strerror}. Name a folder with --out DIR."
+            f"Cannot write to {runs_folder()}: {error.strerror}. "
+            f"Name a folder with {argument('out', 'DIR')}."
         ) from None
 
 

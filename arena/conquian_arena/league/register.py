@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from conquian_arena.errors import Refusal, UsageError, did_you_mean
+from conquian_arena.errors import Refusal, UsageError, argument, did_you_mean
 from conquian_arena.intake import BadName, check_name, examples, name_key
 from conquian_arena.intake.names import id_key, person_name, plain_words, some
 from conquian_arena.league.aliases import new_alias, passes_for
@@ -122,7 +122,8 @@ class Register:
             if name_key(name) in map(name_key, (entrant.name, entrant.alias)):
                 raise Refusal(
                     f"{described([entrant])} is an entrant already. "
-                    "To add another person, give them an --id or an --email of their own."
+                    f"To add another person, give them an {argument('id')} or an "
+                    f"{argument('email')} of their own."
                 )
         return self.set_ids(self.add(name, listed=True), ids)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import ArenaError, argument
 from conquian_arena.ranking.evidence import Evidence
 from conquian_arena.ranking.skill import (
     BETA,
@@ -106,7 +106,8 @@ def _propagate(evidence: Evidence) -> tuple[Floats, Floats]:
         last_step = step
     raise ArenaError(
         f"The ratings did not settle in {_MOST_STEPS} steps. The games are safe, and"
-        " `conquian table --sequential` rates them another way. Please report this."
+        f" the table with {argument('sequential', True)} rates them another way. "
+        "Please report this."
     )
 
 

@@ -6,11 +6,11 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from conquian_arena.errors import ArenaError, UsageError
+from conquian_arena.errors import ArenaError, UsageError, argument
 from conquian_arena.records.bots import Program
 from conquian_arena.sandbox import bubblewrap, bytecode, landlock
 from conquian_arena.sandbox.filters import compile_filters
-from conquian_arena.sandbox.launcher import GO_WITHOUT, INSTALL_BUBBLEWRAP, Sandbox
+from conquian_arena.sandbox.launcher import INSTALL_BUBBLEWRAP, Sandbox, go_without
 from conquian_arena.sandbox.readable_paths import ReadablePaths, check_private, find_readable_paths
 
 BACK_ENDS = ("bubblewrap", "landlock")  # in order of preference
@@ -48,12 +48,12 @@ def choose(requested: str, *, private: Sequence[Path] = ()) -> Sandbox:
             reasons[name] = error
     ways = [REMEDIES[name] for name in reasons]
     if requested != "auto":
-        ways.append("pass --sandbox auto, to try the other back end too")
+        ways.append(f"pass {argument('sandbox', 'auto')}, to try the other back end too")
     raise ArenaError(
         "Bots cannot be contained on this machine, so none was started.\n"
         + "".join(f"  {name}: {reason}\n" for name, reason in reasons.items())
         + "Ways forward:"
-        + "".join(f"\n  - {way}" for way in (*ways, GO_WITHOUT))
+        + "".join(f"\n  - {way}" for way in (*ways, go_without()))
     )
 
 

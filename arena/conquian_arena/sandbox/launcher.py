@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from conquian_arena.errors import MachineFault, Refusal
+from conquian_arena.errors import MachineFault, Refusal, argument
 from conquian_arena.installing import platform
 from conquian_arena.records.bots import Program
 from conquian_arena.sandbox import bubblewrap, landlock
@@ -20,7 +20,6 @@ from conquian_arena.sandbox.readable_paths import BOOT, ReadablePaths, check_pri
 from conquian_arena.sandbox.scratch import HostScratch, MountedScratch
 
 INSTALL_BUBBLEWRAP = "install bubblewrap (Debian and Ubuntu: sudo apt install bubblewrap)"
-GO_WITHOUT = "if you trust every bot as you do your own code, pass --sandbox none"
 
 _ENVIRONMENT = {
     "PATH": SYSTEM_PATH,
@@ -161,10 +160,10 @@ class Sandbox:
             raise Refusal(
                 "A bot that runs a command cannot be contained here: this kernel's Landlock (ABI "
                 f"{self.abi}) would let it reach your other Unix sockets. Ways forward:\n"
-                f"  - {INSTALL_BUBBLEWRAP} and pass --sandbox bubblewrap\n"
+                f"  - {INSTALL_BUBBLEWRAP} and pass {argument('sandbox', 'bubblewrap')}\n"
                 f"  - use a kernel with Landlock ABI {landlock.SOCKETS_ABI} or later\n"
                 "  - write the bot with the Python SDK\n"
-                f"  - {GO_WITHOUT}"
+                f"  - {go_without()}"
             )
         command = resolve(program.command, self.paths)
         check_private(self.private, [*command.readable, *command.listable])
@@ -201,3 +200,8 @@ def _java_options(memory: int, scratch: str) -> str:
         f"-XX:MaxRAM={memory} -XX:MaxRAMPercentage=60 -XX:ActiveProcessorCount=1 -XX:-UsePerfData "
         f'-Djava.io.tmpdir="{scratch}" -Duser.home="{scratch}"'
     )
+
+
+def go_without() -> str:
+    """The last way forward, where no sandbox works."""
+    return f"if you trust every bot as you do your own code, pass {argument('sandbox', 'none')}"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from threading import Event
 from time import monotonic
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import ArenaError, argument
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.records.blocks import Block, Report
 from conquian_arena.records.bots import BotVersion
@@ -184,7 +184,8 @@ class Run:
             raise ArenaError(
                 f"{_MOST_LOST_WORKERS} workers in a row died while playing "
                 f"{' v '.join(bot.name for bot in block.bots)}. No bot was blamed, and "
-                "the finished games are stored. Is the machine short of memory? Try --jobs 1."
+                "the finished games are stored. Is the machine short of memory? "
+                f"Try {argument('jobs', 1)}."
             )
 
 

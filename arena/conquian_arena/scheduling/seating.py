@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, permutations
 from random import Random
 
-from conquian_arena.errors import UsageError
+from conquian_arena.errors import UsageError, argument
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.totals import BotIds, seated
 
@@ -25,7 +25,7 @@ def against_baselines(
     if len(baselines) < seats - 1:
         raise UsageError(
             f"With {seats} players, baselines fill the other {seats - 1} seats. "
-            f"Name at least {seats - 1}, as in --against random,greedy,counter."
+            f"Name at least {seats - 1}, as in {argument('against', 'random,greedy,counter')}."
         )
     return [
         (bot.id, *(baseline.id for baseline in others))

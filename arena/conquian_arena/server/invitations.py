@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from conquian_arena.errors import Refusal
+from conquian_arena.errors import Refusal, for_caller
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.register import Register
 from conquian_arena.records.entrants import Entrant
@@ -42,10 +42,11 @@ def _invitees(league: LeagueFolder, register: Register, names: Sequence[str]) ->
         people = (p for e in found for p in (register.members(e) if e.is_team else [e]))
         return list({person.id: person for person in people}.values())
     if not register.people():
-        raise Refusal(
-            "This league has no entrants to invite. Name them after `conquian entrants invite "
-            "--add`, or use `conquian entrants import`."
+        advice = for_caller(
+            command="after `conquian entrants invite --add`, or use `conquian entrants import`",
+            python="and pass `add=True`, or use `import_entrants`",
         )
+        raise Refusal(f"This league has no entrants to invite. Name them {advice}.")
     invited = league.store.tokens.invited()
     return [person for person in register.people() if person.id not in invited]
 

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from conquian_arena.sandbox.checkup import GUARDS, BackEndStatus
-from conquian_arena.sandbox.launcher import GO_WITHOUT
+from conquian_arena.sandbox.launcher import go_without
 from conquian_arena.terminal.console import out, plain
 
 _STYLES = {"enforced": "green", "open": "bold red", "untested": "yellow"}
@@ -55,7 +55,7 @@ def _remarks(findings: Sequence[BackEndStatus]) -> list[str]:
 
 def _conclusion(chosen: BackEndStatus | None) -> str:
     if chosen is None:
-        return f"Bots cannot be contained on this machine. Get a back end or, {GO_WITHOUT}."
+        return f"Bots cannot be contained on this machine. Get a back end or, {go_without()}."
     if not chosen.sound:
         return (
             f"Bots would run under {chosen.name}, which is faulty here. Name a sound back end "

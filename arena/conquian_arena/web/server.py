@@ -9,7 +9,7 @@ from typing import Any
 import uvicorn
 from starlette.types import ASGIApp
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import ArenaError, argument
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -18,7 +18,8 @@ def listen(host: str, port: int) -> socket.socket:
     except (socket.gaierror, UnicodeError):
         raise ArenaError(
             f"Cannot serve on {host!r}: that is not an address or a name of this machine. Give "
-            "--host 127.0.0.1 for this machine alone, or --host 0.0.0.0 for its network."
+            f"{argument('host', '127.0.0.1')} for this machine alone, or "
+            f"{argument('host', '0.0.0.0')} for its network."
         ) from None
     family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
     try:
@@ -27,11 +28,13 @@ def listen(host: str, port: int) -> socket.socket:
         if error.errno == errno.EADDRINUSE:
             raise ArenaError(
                 f"Port {port} is taken, perhaps by another `conquian` command. Stop that, or "
-                "choose another port with --port N. With --port 0 the system picks a free one."
+                f"choose another port with {argument('port')}. With {argument('port', 0)} the "
+                "system picks a free one."
             ) from None
         raise ArenaError(
             f"Cannot serve on {host}, port {port}: {os.strerror(error.errno or 0)}. Choose an "
-            "address of this machine with --host, and a port above 1023 with --port."
+            f"address of this machine with {argument('host')}, and a port above 1023 with "
+            f"{argument('port')}."
         ) from None
     # Connections inherit it. Without it a response's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

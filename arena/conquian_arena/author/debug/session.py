@@ -69,11 +69,9 @@ class Session:
             box.admit(program)
             start = partial(start_bot, box, program, snapshot, rules, self.limits)
             where = "with no sandbox" if self.unsandboxed else "in the sandbox"
-            how = (
-                "--listen waits for a debugger"
-                if program.command
-                else "--pdb stops at breakpoint()"
-            )
+            how = "--pdb stops at breakpoint()"
+            if program.command:
+                how = "--listen waits for a debugger"
             note(f"Running {bot} {where}. If it is your own, {how}.")
         rerun = partial(SeatedRerun, start, show_output)
         return debug_session(rerun, self.game, seat, post_mortem=False)

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
 
-from conquian_arena.errors import ArenaError, UsageError
+from conquian_arena.errors import ArenaError, UsageError, argument
 from conquian_arena.installing import how_to_install
 
 _ADDRESS = re.compile(
@@ -27,13 +27,13 @@ class ClusterAddress:
         parts = _ADDRESS.fullmatch(address.strip())
         if not parts or not 0 < (port := int(parts["port"] or _DEFAULT_PORT)) < 1 << 16:
             raise UsageError(
-                f"--scheduler {address!r} is not an address. Give the one that `dask scheduler` "
-                "prints, in the form tcp://HOST:PORT or tls://HOST:PORT."
+                f"{argument('scheduler')} {address!r} is not an address. Give the one that "
+                "`dask scheduler` prints, in the form tcp://HOST:PORT or tls://HOST:PORT."
             )
         if not find_spec("distributed"):
             raise ArenaError(
-                "--scheduler needs Dask, which is not installed. In the folder that Conquian "
-                f"Arena came in, {how_to_install('.[cluster]')}"
+                f"{argument('scheduler')} needs Dask, which is not installed. In the folder that "
+                f"Conquian Arena came in, {how_to_install('.[cluster]')}"
             )
         named = {"tls_ca_file": ca_file, "tls_client_cert": cert, "tls_client_key": key}
         tls_files = {field: str(path) for field, path in named.items() if path}

@@ -16,7 +16,7 @@ from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from distributed import Client, Security
 from distributed.versions import VersionMismatchWarning
 
-from conquian_arena.errors import ArenaError, UsageError
+from conquian_arena.errors import ArenaError, UsageError, argument, arguments
 from conquian_arena.workers.cluster.address import ClusterAddress
 
 _CONNECT_TIMEOUT = 5.0  # seconds
@@ -84,9 +84,10 @@ def _url_and_security(address: ClusterAddress) -> tuple[str, Security]:
         context = security.get_connection_args("client")["ssl_context"]
     except (OSError, ValueError, TypeError) as error:
         raise ArenaError(
-            f"The TLS settings cannot be used: {error}. Check that --tls-ca-file, --tls-cert "
-            "and --tls-key, or Dask's distributed.comm.tls, name PEM files that exist, and "
-            "that the key is the certificate's."
+            f"The TLS settings cannot be used: {error}. Check that "
+            f"{arguments('tls_ca_file', 'tls_cert', 'tls_key')}, or "
+            "Dask's distributed.comm.tls, name PEM files that exist, and that the key is the "
+            "certificate's."
         ) from None
     place = f"{address.host}:{address.port}"
     required = address.tls_files or security.require_encryption
@@ -94,12 +95,13 @@ def _url_and_security(address: ClusterAddress) -> tuple[str, Security]:
     if scheme == "tcp" and required:
         raise UsageError(
             f"tcp://{place} is not encrypted, and your TLS settings ask for encryption. "
-            f"Pass --scheduler tls://{place}."
+            f"Pass {argument('scheduler', f'tls://{place}')}."
         )
     if scheme == "tls" and not context:
         raise UsageError(
-            f"tls://{place} needs certificates. Pass --tls-ca-file, --tls-cert and "
-            "--tls-key, or set distributed.comm.tls in Dask's configuration."
+            f"tls://{place} needs certificates. Pass "
+            f"{arguments('tls_ca_file', 'tls_cert', 'tls_key')}, or set distributed.comm.tls in "
+            "Dask's configuration."
         )
     return f"{scheme}://{place}", security
 

@@ -86,8 +86,8 @@ def set_up(runner: str, wanted_sandbox: str, programs: Sequence[Program]) -> Set
         sandbox = choose(name, private=[_folder()])
     except ArenaError as error:
         raise ArenaError(
-            f"{error}\nOn a cluster, --sandbox none also needs CONQUIAN_SANDBOX=none in the "
-            "worker's environment."
+            f"{error}\nOn a cluster, playing with no sandbox also needs CONQUIAN_SANDBOX=none in "
+            "the worker's environment."
         ) from None
     _folder().mkdir(mode=0o700, exist_ok=True)
     refused = {}
