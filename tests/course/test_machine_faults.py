@@ -18,7 +18,7 @@ from conquian_arena.errors import MachineFault
 from conquian_arena.intake.archives import list_members, open_zip, zip_members
 from conquian_arena.intake.contents import Contents
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.uploads import receive
+from conquian_arena.server.receiving import receive
 from conquian_arena.server.supervisor import Supervisor
 from downloads import BOT, as_zip, saved
 

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from conquian import Cards, Rules, State, position
-from conquian_arena.play.hints import hint
 from conquian_arena.play.lessons import Tutor
+from conquian_arena.play.prompts import hint
 from conquian_arena.play.rulebook import rulebook
 
 RUMMY = Rules.rummy()

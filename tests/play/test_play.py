@@ -10,7 +10,7 @@ from rich.console import Console
 from command import conquian, write_bot
 from conquian import Cards, ConquianError, Move, Rules, position
 from conquian_arena.play.move_picker import Picker
-from conquian_arena.play.terminal_player import Player, Quit
+from conquian_arena.play.terminal_player import Quit, TerminalPlayer
 from conquian_arena.terminal.cards import Painter
 from pseudo_terminal import on_terminal
 
@@ -95,7 +95,7 @@ def test_a_refusal_gives_the_rule(view, lines, words):
 def test_hundreds_of_moves_make_a_short_list(monkeypatch, capsys):
     assert len(DENSE.moves) > 400
     monkeypatch.setattr("sys.stdin", io.StringIO("m\n9\nb\n4d 4h 4s\n1\n"))
-    player = Player(Painter(Console(width=80), DENSE.rules, ["you", "bot"]), 0)
+    player = TerminalPlayer(Painter(Console(width=80), DENSE.rules, ["you", "bot"]), 0)
     assert player.choose(DENSE) == Move(Cards("4d 4h 4s"), "Ac")
     screens = capsys.readouterr().out.split("\n> ")
     assert max(len(screen.splitlines()) for screen in screens) < 24
@@ -171,7 +171,7 @@ def test_refusals(tmp_path):
 
 def test_rules_and_hint_answer_and_ask_again(monkeypatch, capsys):
     monkeypatch.setattr("sys.stdin", io.StringIO("rules\nrules forcing\nrules x\nhint\ntake\n"))
-    player = Player(Painter(Console(width=80), WINNING.rules, ["you", "bot"]), 0)
+    player = TerminalPlayer(Painter(Console(width=80), WINNING.rules, ["you", "bot"]), 0)
     assert player.choose(WINNING) == Move("5d")
     _, rules, forcing, unknown, hint, _ = capsys.readouterr().out.split("\n> ")
     assert "no 8, 9 or 10" in rules and "Take it, or pass?" in rules

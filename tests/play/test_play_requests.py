@@ -15,8 +15,8 @@ from conquian_arena import League
 from conquian_arena.intake import take
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.play.game_room import Caps, GameRoom
-from conquian_arena.play.hints import hint
 from conquian_arena.play.opponents import LeagueOpponents, OneOpponent, named_opponent
+from conquian_arena.play.prompts import hint
 from conquian_arena.play.routes import play_endpoints
 from conquian_arena.records.bots import Limits
 from conquian_arena.referee.replay import steps

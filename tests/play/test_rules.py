@@ -8,8 +8,7 @@ import pytest
 from conquian import Cards, Rules, position
 from conquian_arena.api.options import GameOptions, settings_from
 from conquian_arena.cli.author import play
-from conquian_arena.play.rulebook import rulebook
-from conquian_arena.play.rules_page import rules_values
+from conquian_arena.play.rulebook import rulebook, rules_values
 from websites import Parsed, build, get
 
 CLASSIC, RUMMY = Rules.classic(), Rules.rummy()

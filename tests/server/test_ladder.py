@@ -10,14 +10,14 @@ from conquian_arena.league.settings import Settings
 from conquian_arena.records.blocks import Block
 from conquian_arena.records.bots import Limits, Program
 from conquian_arena.records.totals import Usage, seated
-from conquian_arena.server.ladder import Ladder
+from conquian_arena.server.ladder import LadderSchedule
 from conquian_arena.store import Stored
 
 
 class Field:
     def __init__(self, league):
         self.store, self.seconds = league.store, {}
-        self.ladder = Ladder(league.store, Rules.classic(), 200)
+        self.ladder = LadderSchedule(league.store, Rules.classic(), 200)
         self.ladder.progress(workers=2)
 
     def enter(self, *names, seconds=0.001):

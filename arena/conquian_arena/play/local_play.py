@@ -12,7 +12,7 @@ from conquian_arena.play.game import HumanGame
 from conquian_arena.play.game_room import Caps, GameRoom
 from conquian_arena.play.lessons import remembering_tutor
 from conquian_arena.play.opponents import OneOpponent, Opponent
-from conquian_arena.play.terminal_player import Player, Quit
+from conquian_arena.play.terminal_player import Quit, TerminalPlayer
 from conquian_arena.records.games import GameRecord
 from conquian_arena.reports.frames import frames
 from conquian_arena.terminal.cards import Painter
@@ -21,10 +21,9 @@ from conquian_arena.terminal.console import note, out
 
 
 def play_in_terminal(game: HumanGame, opponent: Opponent, teach: bool | None) -> None:
-
     with remembering_tutor(afresh=teach is True) as tutor:
         painter = Painter(out(), game.rules, game.names(opponent.bot.name))
-        player = Player(painter, game.seat, None if teach is False else tutor)
+        player = TerminalPlayer(painter, game.seat, None if teach is False else tutor)
         try:
             record = game.play(player, opponent, player.welcome)
         except Quit:
@@ -68,7 +67,6 @@ def play_in_browser(
 
 
 def _open_in_browser(address: str) -> None:
-
     # With no desktop, Python would start a text browser in this terminal.
     desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & {*os.environ}
     if desktop and sys.stdout.isatty():
@@ -76,7 +74,6 @@ def _open_in_browser(address: str) -> None:
 
 
 def _keep(game: HumanGame, record: GameRecord) -> None:
-
     note(f"\n{_again(game)}")
     if path := keep_games("last-play.jsonl", [record]):
         note(f"See it with all the cards:  conquian replay {shlex.quote(str(path))}")

@@ -8,7 +8,7 @@ from starlette.responses import HTMLResponse, RedirectResponse
 from conquian_arena.errors import ArenaError
 from conquian_arena.play.game_room import GameRoom
 from conquian_arena.play.routes import PlayPages, play_endpoints
-from conquian_arena.play.rules_page import rules_values
+from conquian_arena.play.rulebook import rules_values
 from conquian_arena.web import rendering, server
 from conquian_arena.web.application import Endpoint, ErrorPages, web_application
 

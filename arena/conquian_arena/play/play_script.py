@@ -7,7 +7,7 @@ import re
 
 from conquian import Move, View
 from conquian_arena.play.lessons import Tutor
-from conquian_arena.play.questions import question
+from conquian_arena.play.prompts import question
 from conquian_arena.play.running_game import RunningGame
 from conquian_arena.reports import narration
 from conquian_arena.reports.frames import PERSON, Frame

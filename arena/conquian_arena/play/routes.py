@@ -16,7 +16,7 @@ from conquian import ConquianError, IllegalMove, Move
 from conquian_arena.errors import UsageError
 from conquian_arena.play import play_script
 from conquian_arena.play.game_room import Full, GameRoom
-from conquian_arena.play.hints import hint
+from conquian_arena.play.prompts import hint
 from conquian_arena.play.running_game import OutOfTurn, RunningGame
 from conquian_arena.web import rendering
 from conquian_arena.web.application import Endpoint, call, limited, root_of

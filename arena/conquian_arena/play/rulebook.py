@@ -252,7 +252,9 @@ def _scoring(rules: Rules) -> Section:
     hands = ("2c 3d", "4d Kc Js", "Ah 2h 3h 4h", "7c 7s Qd")[: rules.players]
     lowest, *others = map(rules.count, hands)
     margins = [other - lowest for other in others]
-    points = " + ".join(map(str, margins)) + f" = {sum(margins)}" * (len(margins) > 1)
+    points = " + ".join(map(str, margins))
+    if len(margins) > 1:
+        points += f" = {sum(margins)}"
     if rules.scoring == "single":
         points = "1"
     return Section(
@@ -303,3 +305,23 @@ def _table_row(label: str, rules: Rules, table: str) -> Row:
     melds = rules.melds(table)
     assert melds is not None
     return Row(label, tuple(tuple(map(str, as_laid(meld))) for meld in melds))
+
+
+def rules_values(rules: Rules) -> dict[str, object]:
+    """Return what the rules page shows."""
+    return {
+        "rules": rules,
+        "goal": goal(rules),
+        "sections": rulebook(rules),
+        "command": " ".join(["conquian play greedy --web", *_flags(rules)]),
+    }
+
+
+def _flags(rules: Rules) -> list[str]:
+    """Return the flags that a command needs for these rules."""
+    if rules == Rules.classic():
+        return []
+    usual = Rules.rummy(scoring=rules.scoring).to_dict() | {"scoring": Rules.rummy().scoring}
+    changed = {key: value for key, value in rules.to_dict().items() if value != usual[key]}
+    options = {"rules": rules.name} | changed
+    return [f"--{key.replace('_', '-')} {value}" for key, value in options.items()]

@@ -9,10 +9,9 @@ from rich.text import Text
 
 from conquian import Card, Cards, ConquianError, Event, Move, View
 from conquian._arena.display import known_hands
-from conquian_arena.play.hints import hint
 from conquian_arena.play.lessons import Tutor
 from conquian_arena.play.move_picker import Option, Picker
-from conquian_arena.play.questions import question
+from conquian_arena.play.prompts import hint, question
 from conquian_arena.play.rulebook import goal
 from conquian_arena.play.terminal_lessons import lesson_text, rules_text, words
 from conquian_arena.records.games import GameRecord
@@ -36,7 +35,7 @@ class Quit(Exception):
     """The person has left the game."""
 
 
-class Player:
+class TerminalPlayer:
     def __init__(self, painter: Painter, seat: int, tutor: Tutor | None = None) -> None:
         self._painter = painter
         self._tutor = tutor
@@ -51,7 +50,8 @@ class Player:
         rules = self._painter.rules
         title = Text.assemble(("Conquian", "bold"), f": {rules}. You have seat {self._seat}.")
         opening = self._tutor.opening(rules) if self._tutor else {}
-        self._say(title, *[Text(goal(rules))] * (not opening), Text(_HELP, "dim"))
+        aim = [] if opening else [Text(goal(rules))]  # the opening lessons state it
+        self._say(title, *aim, Text(_HELP, "dim"))
         for lesson in opening.values():
             self._painter.print([Text(), *lesson_text(self._painter, lesson)])
 
@@ -121,7 +121,9 @@ class Player:
         if view.turnovers_left < (before.turnovers_left if before else view.rules.turnovers):
             news.append(Text("  The stock ran out, and the pile was turned over.", "bold"))
         board = painter.board(view, known_hands(view), view.stock)
-        painter.print([Text(), rule, *news, *[Text()] * bool(news), *board, Text()])
+        if news:
+            news.append(Text())
+        painter.print([Text(), rule, *news, *board, Text()])
         if self._tutor:
             for lesson in self._tutor.lessons(view).values():
                 painter.print([*lesson_text(painter, lesson), Text()])
@@ -172,7 +174,7 @@ class Player:
         lead = Text("You drew ") + painter.card(view.drawn) if view.drawn else Text()
         if picker.meld:
             lead = Text("You meld ") + painter.cards(picker.meld)
-        back = " (b goes back)" * picker.can_go_back
+        back = " (b goes back)" if picker.can_go_back else ""
         self._say(
             Text.assemble(lead, ". What do you discard?", (back, "not bold dim"), style="bold")
         )

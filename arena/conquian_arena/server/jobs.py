@@ -59,7 +59,7 @@ def output(job: str, folder: Path, given: bytes = b"", **arguments: Any) -> IO[b
 
 def _play(folder: Path, sandbox: str, jobs: int | None, cluster: list[str | None] | None) -> None:
     from conquian_arena.reports.history import places_now
-    from conquian_arena.server.ladder_runner import Unattended
+    from conquian_arena.server.ladder_runner import LadderRunner
     from conquian_arena.workers.cluster import ClusterAddress
 
     def note_places(league: LeagueFolder) -> None:
@@ -71,7 +71,7 @@ def _play(folder: Path, sandbox: str, jobs: int | None, cluster: list[str | None
             str(cluster[0]), *(Path(f) if f else None for f in cluster[1:])
         )
     signal.signal(signal.SIGTERM, lambda *_: quit.set())
-    Unattended(folder, Players(sandbox, folder), jobs, address, note_places).play(quit)
+    LadderRunner(folder, Players(sandbox, folder), jobs, address, note_places).play(quit)
 
 
 def _judge(folder: Path, sandbox: str, upload: str) -> None:

@@ -29,7 +29,7 @@ class _Pairing:
     blocks: int = 0  # that have been chosen, and have not ended
 
 
-class Ladder(Schedule):
+class LadderSchedule(Schedule):
     def __init__(self, store: Store, rules: Rules, deals: int) -> None:
         self.withdrawn: set[int] = set()
         self._store, self._rules, self._deals = store, rules, deals
@@ -72,9 +72,8 @@ class Ladder(Schedule):
         self._playing, self._pairings, self._open = set(playing), busy, {}
         for lineup in lineups:
             no_gaps = lineup.games == lineup.reached * len(lineup.bots)
-            pairing = self._pairings.setdefault(
-                lineup.id, _Pairing(lineup, lineup.reached * no_gaps)
-            )
+            next_deal = lineup.reached if no_gaps else 0
+            pairing = self._pairings.setdefault(lineup.id, _Pairing(lineup, next_deal))
             pairing.lineup = lineup
             for bot in lineup.bots:
                 self._open.setdefault(bot, []).append(pairing)

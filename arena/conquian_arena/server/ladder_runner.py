@@ -13,7 +13,7 @@ from conquian_arena.league.settings import Settings
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.runs import Progress, RunEnding
 from conquian_arena.scheduling.run import Runner
-from conquian_arena.server.ladder import Ladder
+from conquian_arena.server.ladder import LadderSchedule
 from conquian_arena.store.lock import locked
 from conquian_arena.workers.cluster import ClusterAddress
 from conquian_arena.workers.players import Players
@@ -26,7 +26,9 @@ _LONGEST_RUN = 3600.0  # seconds; the history gets a point when each run ends
 
 
 @dataclass
-class Unattended:
+class LadderRunner:
+    """Starts a run whenever games are missing, and tells it of bots that come and go."""
+
     folder: Path
     players: Players
     jobs: int | None
@@ -39,9 +41,9 @@ class Unattended:
         self._finished: object = None  # how things stood when nothing was missing
 
     def play(self, quit: Event) -> None:
-        """Until `quit` is set."""
+        """Play until `quit` is set."""
         while not quit.is_set():
-            with HostedFolder(self.folder) as league:
+            with HostedFolder(self.folder, "organiser") as league:
                 if not self._must_rest(league) and self._state(league) != self._finished:
                     with locked(self.folder / RUN_LOCK, lambda: None):
                         self._run(league, quit)
@@ -49,7 +51,7 @@ class Unattended:
 
     def _run(self, league: LeagueFolder, quit: Event) -> None:
         settings, playing = self._state(league)
-        ladder, stop = Ladder(league.store, settings.rules, settings.deals), Event()
+        ladder, stop = LadderSchedule(league.store, settings.rules, settings.deals), Event()
         ladder.follow(playing)
         began = due = time.monotonic()
 
@@ -57,7 +59,7 @@ class Unattended:
             nonlocal playing, due
             if (now := time.monotonic()) < due:
                 return
-            with HostedFolder(self.folder) as afresh:
+            with HostedFolder(self.folder, "organiser") as afresh:
                 settings_now, playing_now = self._state(afresh)
             newcomers = playing_now - playing
             if (
@@ -91,7 +93,7 @@ class Unattended:
         return league.settings, playing
 
     def _can_play(self, league: LeagueFolder, bot: BotVersion) -> bool:
-        """One that cannot must not stop the others. It is checked again, until it is repaired."""
+        """Return whether the bot can play here. If not, it is checked again until repaired."""
         began = time.monotonic()
         if bot.id in self._fit or began < self._check_again.get(bot.id, began):
             return bot.id in self._fit

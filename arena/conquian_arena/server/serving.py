@@ -13,9 +13,9 @@ from starlette.applications import Starlette
 from conquian_arena.errors import ArenaError, log
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hosted import keep_settings
-from conquian_arena.league.uploads import Barred, TooLarge, TooOften, remove_leftovers
 from conquian_arena.server import guards
 from conquian_arena.server.context import Host
+from conquian_arena.server.receiving import remove_leftovers
 from conquian_arena.server.routes import ROUTES
 from conquian_arena.server.supervisor import Supervisor
 from conquian_arena.site.live import LiveSite
@@ -68,10 +68,9 @@ def host_league(
 def _application(host: Host, *, private: bool) -> Starlette:
     """Put together the host's routes, behind their guards, and the public site."""
     address = host.site.pages.settings.address
-    statuses: dict[type[Exception], int] = {Barred: 403, TooLarge: 413, TooOften: 429}
     app = web_application(
         [*map(guards.guarded, ROUTES), *site_endpoints(host.site)],
-        ErrorPages({"title": host.site.title, "hosted": True}, statuses=statuses),
+        ErrorPages({"title": host.site.title, "hosted": True}),
         answers_to=lambda name: guards.is_own_name(name, address, private=private),
         advice="Set the league's address in league.toml.",
         headers=guards.HEADERS,

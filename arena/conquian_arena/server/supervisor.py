@@ -28,6 +28,8 @@ _UNJUDGED = (
 
 
 class Supervisor(Thread):
+    """Keeps one child playing the games, and starts a judge for each upload in the queue."""
+
     def __init__(self, folder: Path, sandbox: str, play: list[str], stop: Event) -> None:
         super().__init__(name="supervisor")
         self._folder, self._sandbox, self._play, self._quit = folder, sandbox, play, stop

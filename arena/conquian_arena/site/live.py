@@ -18,13 +18,13 @@ from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.entrants import Audience
 from conquian_arena.reports.history import points_by_bot
 from conquian_arena.site.addresses import Addresses
-from conquian_arena.site.crowd import Crowd
 from conquian_arena.site.forfeit_examples import forfeit_examples
 from conquian_arena.site.latest import Latest
 from conquian_arena.site.overview import Overview, completion
 from conquian_arena.site.page_cache import PageCache
 from conquian_arena.site.pages import Pages
 from conquian_arena.site.paging import page_of
+from conquian_arena.site.reload_pacer import ReloadPacer
 from conquian_arena.web.application import Missing
 from conquian_arena.web.coaching import reviewed_games
 
@@ -53,7 +53,7 @@ class LiveSite:
         self.title = title
         self._folder = folder
         self._looked = float("-inf")
-        self._crowd = Crowd()
+        self._pacer = ReloadPacer()
         self._state = Latest(self._read, self._signs)
 
     @property
@@ -69,7 +69,7 @@ class LiveSite:
             **pages.completion._asdict(),
             "running": pages.completion.unfinished and monotonic() - grew < _QUIET,
             "behind": self._state.is_behind,
-            "reload_chance": self._crowd.poll(),
+            "reload_chance": self._pacer.poll(),
         }
 
     def standings(self) -> str:
@@ -156,7 +156,7 @@ class LiveSite:
 
     def _page(self, key: Hashable, render: Callable[[Pages], str]) -> str:
         state = self._state.get()
-        with self._state.charged(), self._crowd.serving():
+        with self._state.charged(), self._pacer.serving():
             return state.cache.get(key, lambda: render(state.pages))
 
     @contextmanager

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from conquian_arena.records.entrants import Audience
 from conquian_arena.site.live import LiveSite
-from conquian_arena.site.routes import serve_site
+from conquian_arena.site.routes import site_endpoints
 from conquian_arena.terminal.console import note
 from conquian_arena.web import server
+from conquian_arena.web.application import ErrorPages, web_application
 
 
 def serve_league(folder: Path, title: str, audience: Audience, host: str, port: int) -> None:
@@ -15,6 +16,14 @@ def serve_league(folder: Path, title: str, audience: Audience, host: str, port: 
     live.standings()  # a league that cannot be read is an error now, not on the first visit
     with server.listen(host, port) as listener:
         print(server.address_of(listener), flush=True)
-        readers = "this machine" if server.is_private(listener) else "anyone who can reach it"
+        private = server.is_private(listener)
+        readers = "this machine" if private else "anyone who can reach it"
         note(f"Serving {folder} to {readers}. Ctrl-C stops.")
-        serve_site(live, listener, lambda trouble: note(f"Error: {trouble}"))
+        application = web_application(
+            site_endpoints(live),
+            ErrorPages({"title": title}, lambda fault: note(f"Error: {fault}")),
+            answers_to=lambda name: server.is_loopback(name) or not private,
+            advice="Use localhost or, to share it, start it with --host.",
+            compress=not private,
+        )
+        server.run(application, listener)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from conquian_arena.coach import Review
 from conquian_arena.finals.report import Final
 from conquian_arena.league.settings import Settings
-from conquian_arena.play.rules_page import rules_values
+from conquian_arena.play.rulebook import rules_values
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.games import GameRecord
 from conquian_arena.reports.bot_card import NOT_COMPARABLE

@@ -1,7 +1,6 @@
-"""The live site's routes, and `conquian serve`."""
+"""The live site's routes, which `serve` and `host` share."""
 
 import re
-import socket
 from collections.abc import Callable
 from functools import partial
 
@@ -9,21 +8,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from conquian_arena.site.live import LiveSite
-from conquian_arena.web.application import REVALIDATE, Endpoint, ErrorPages, web_application
-from conquian_arena.web.server import is_loopback, is_private, run
-
-
-def serve_site(site: LiveSite, listener: socket.socket, report: Callable[[str], None]) -> None:
-    """Serve until Ctrl-C. `report` hears of any trouble in reading the league."""
-    private = is_private(listener)
-    application = web_application(
-        site_endpoints(site),
-        ErrorPages({"title": site.title}, report),
-        answers_to=lambda name: is_loopback(name) or not private,
-        advice="Use localhost or, to share it, start it with --host.",
-        compress=not private,
-    )
-    run(application, listener)
+from conquian_arena.web.application import REVALIDATE, Endpoint
 
 
 def site_endpoints(site: LiveSite) -> list[Endpoint]:

@@ -8,7 +8,7 @@ import errno
 import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import anyio
@@ -65,7 +65,6 @@ class ErrorPages:
 
     shell: Mapping[str, object]  # the values for base.html
     report: Callable[[str], None] = lambda fault: log.info("Error: %s", fault)
-    statuses: Mapping[type[Exception], int] = field(default_factory=dict)  # of visitors' errors
     _reported: str = ""
 
     def respond(self, request: Request, error: Exception) -> Response:
@@ -77,8 +76,6 @@ class ErrorPages:
             message = "Check the address, or start again from the standings."
         elif isinstance(error, ClientDisconnect):
             status, message = 400, "The request was broken off."
-        elif type(error) in self.statuses:
-            status, message = self.statuses[type(error)], str(error)
         else:
             # The error may name the organiser's folders, so it goes to their terminal.
             if str(error) != self._reported:

@@ -1,7 +1,8 @@
 """Every route of a hosted league, with who may use it. All others are the public site's."""
 
 from conquian_arena.play.routes import play_endpoints
-from conquian_arena.server.routes import entrant, organiser, play, public, uploads
+from conquian_arena.server import receiving
+from conquian_arena.server.routes import entrant, organiser, play, public
 from conquian_arena.web.application import Endpoint
 
 ROUTES = [
@@ -13,11 +14,11 @@ ROUTES = [
     Endpoint("POST", "/sign-out", "anyone", public.sign_out),
     Endpoint("GET", "/api/table", "anyone", public.table),
     Endpoint("GET", "/api/openapi.json", "anyone", public.openapi),
-    Endpoint("POST", "/api/submissions", "entrant", uploads.upload, limits_itself=True),
-    Endpoint("GET", "/api/submissions/{id}", "entrant", uploads.status),
+    Endpoint("POST", "/api/submissions", "entrant", receiving.upload, limits_itself=True),
+    Endpoint("GET", "/api/submissions/{id}", "entrant", entrant.upload_status),
     Endpoint("GET", "/api/me", "entrant", entrant.state),
     Endpoint("GET", "/me.html", "entrant", entrant.home),
-    Endpoint("POST", "/me/upload", "entrant", uploads.upload_from_page, limits_itself=True),
+    Endpoint("POST", "/me/upload", "entrant", receiving.upload_from_page, limits_itself=True),
     Endpoint("POST", "/me/alias", "entrant", entrant.set_alias),
     Endpoint("POST", "/me/version", "entrant", entrant.go_back),
     Endpoint("GET", "/me/games/{id}.html", "entrant", entrant.replay),

@@ -1,6 +1,7 @@
 """An entrant's private pages."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
 from limits import RateLimitItemPerMinute
 from starlette.concurrency import run_in_threadpool
@@ -51,6 +52,25 @@ def state(request: Request) -> Response:
             "waiting": sum(upload.status == "waiting" for upload in own.uploads),
             "max_bytes": host_of(request).site.pages.settings.max_bytes,
             "stamp": own.stamp,
+        }
+    )
+
+
+def upload_status(request: Request) -> Response:
+    me = entrant_of(request)
+    with reading(request) as league:
+        found = league.store.uploads.get(request.path_params["id"])
+    if found is None or not (found.sender == me.id or found.owner == me.team):
+        raise HTTPException(404, "You have no such upload.")
+    refused = found.status == "refused"
+    return JSONResponse(
+        {
+            "id": found.id,
+            "status": found.status,
+            "reason": found.notes[0] if refused else None,
+            "notes": [] if refused else found.notes,
+            "version": found.version,
+            "arrived": datetime.fromtimestamp(found.arrived, UTC).isoformat(),
         }
     )
 

@@ -1,18 +1,40 @@
-"""The coach's advice on one choice. It sees only the person's view."""
+"""What a person is asked at a choice, and the coach's hint. Both see only the person's view.
+
+"[7h]" stands for a card, as in `reports/narration.py`.
+"""
 
 from typing import NamedTuple
 
-from conquian import Move, View
+from conquian import Move, Phase, View
 from conquian._arena import rule_set
 from conquian_arena.coach.judge import network, scale_in_words
 from conquian_arena.reports.narration import notation
 
 _MOST_OUTS = 6  # more are not worth listing
+_QUESTIONS = {
+    Phase.TURNED: "You turned [{card}]. {choices}?",
+    Phase.PASSED: "Your opponent passed [{card}]. {choices}?",
+    Phase.DISCARDED: "Your opponent discarded [{card}]. {choices}?",
+    Phase.DECLINED: "Your opponent passed [{card}], which fits their table. Force it on them?",
+    Phase.FORCED: "Your opponent forced [{card}] on you. What do you meld with it?",
+    Phase.START: "Draw, or take [{card}] and meld it?",
+    Phase.DRAWN: "You drew [{card}]. What do you meld?",
+}
 
 
 class Hint(NamedTuple):
     move: Move
-    text: str  # with cards as in `reports/narration.py`
+    text: str
+
+
+def question(view: View) -> str:
+    acts = []
+    if any(move.meld for move in view.moves):
+        acts.append("take it")
+    if Move.FORCE in view.moves:
+        acts.append("force it on them")
+    choices = ", ".join([*acts, "or pass"]).capitalize()
+    return _QUESTIONS[view.phase].format(card=view.drawn or view.offer, choices=choices)
 
 
 def hint(view: View) -> Hint:

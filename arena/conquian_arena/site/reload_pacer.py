@@ -11,7 +11,7 @@ _WINDOW = 2.0  # seconds between one page's polls
 _LEAST_CHANCE = 0.03  # a reload a minute, or so
 
 
-class Crowd:
+class ReloadPacer:
     def __init__(self) -> None:
         self._polls: deque[float] = deque(maxlen=2000)
         self._costs: deque[float] = deque([0.0], maxlen=100)  # CPU seconds, of recent pages

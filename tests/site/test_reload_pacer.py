@@ -1,10 +1,10 @@
 from time import thread_time
 
-from conquian_arena.site.crowd import Crowd
+from conquian_arena.site.reload_pacer import ReloadPacer
 
 
 def test_a_lone_page_always_reloads_and_a_crowd_takes_turns():
-    crowd = Crowd()
+    crowd = ReloadPacer()
     with crowd.serving():
         until = thread_time() + 0.02
         while thread_time() < until:
