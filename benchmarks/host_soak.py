@@ -96,7 +96,9 @@ def unbroken(league: League, entrants: Entrants, end: float) -> list[str]:
     print(
         f"megabytes in the second and last quarters of the unbroken half: {before:.0f}, {after:.0f}"
     )
-    return problems + ["memory grew"] * (after > 1.2 * before)
+    if after > 1.2 * before:
+        problems.append("memory grew")
+    return problems
 
 
 def soak(home: Path, seconds: float) -> list[str]:

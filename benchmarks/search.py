@@ -28,7 +28,8 @@ def decisions(rules: Rules) -> list[View]:
         state = State.deal(rules, rng.sample(list(Cards.ALL), 40))
         while state.moves:
             view = state.view(state.seat)
-            views += [view] * (len(view.moves) > 1)
+            if len(view.moves) > 1:
+                views.append(view)
             state = state.play(Counter().choose(view))
     return views
 

@@ -23,7 +23,7 @@ def play(edges: Scores, deals: int, rng: np.random.Generator) -> Scores:
     """Two games a deal, of which about a fifth are drawn."""
     luck = rng.normal(0, LUCK**0.5, (1, deals, 2))
     margin = edges[:, None, None] + luck + rng.normal(0, (1 - LUCK) ** 0.5, (len(edges), deals, 2))
-    return ((margin > 0.25) + 0.5 * (abs(margin) <= 0.25)).mean(axis=2)
+    return np.select([margin > 0.25, margin >= -0.25], [1.0, 0.5], 0.0).mean(axis=2)
 
 
 def race(edges: Scores, games: int, rng: np.random.Generator) -> tuple[Race, int]:

@@ -26,7 +26,7 @@ class Game(NamedTuple):
     """Each round as it ended. `rounds[0].view(0).history` lists the first round's moves."""
 
     def __repr__(self) -> str:
-        rounds = f"{len(self.rounds)} round{'s' * (len(self.rounds) != 1)}"
+        rounds = "1 round" if len(self.rounds) == 1 else f"{len(self.rounds)} rounds"
         return f"<Game, {self._ending()}: totals {self.totals} after {rounds}>"
 
     def _repr_html_(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from conquian._engine.codes import TURN
-from conquian._engine.layout import Layout
+from conquian._layout import Layout
 from conquian.cards import Card, CardsLike, bit_of, mask_of, read_cards
 from conquian.errors import ConquianError
 from conquian.moves import Event, Move

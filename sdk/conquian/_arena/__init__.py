@@ -4,9 +4,7 @@ It deals in the SDK's public values, so the engine can change behind it. `wire` 
 module, since it loads gRPC.
 """
 
-from conquian._arena.game import GameInPlay
-from conquian._arena.packing import unpack_rounds
-from conquian._arena.refusals import why_illegal
+from conquian._arena.game import GameInPlay, unpack_rounds, why_illegal
 from conquian._engine.game import CHOOSE, GAME_OVER, ROUND_OVER, Topic
 from conquian._extension import COMPILED
 from conquian._rule_sets import CLASSIC, RULE_SETS, RUMMY, RuleSet

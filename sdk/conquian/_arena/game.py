@@ -1,4 +1,4 @@
-"""A game for the referee to run: views come out, and moves go in."""
+"""Games for the arena: one for the referee to run, why a move is refused, and stored rounds."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -6,12 +6,16 @@ from itertools import islice
 from conquian._engine.bits import CARDS
 from conquian._engine.codes import TURN, step_move
 from conquian._engine.game import CHOOSE, Game, Topic
-from conquian._native.packing import pack_round
+from conquian._engine.refusals import broken_rule
+from conquian._native.packing import pack_round, packed_rounds
+from conquian.cards import CARD_OF, Card
 from conquian.errors import IllegalMove
-from conquian.moves import Move
+from conquian.moves import Move, move_of
 from conquian.outcome import Result
 from conquian.rules import Rules
 from conquian.view import View, view_of
+
+_CARDS = tuple(CARD_OF.values())
 
 
 class GameInPlay:
@@ -64,3 +68,19 @@ class GameInPlay:
     def packed(self) -> bytes:
         """The rounds so far, for `unpack_rounds`."""
         return b"".join([pack_round(pack, round) for pack, round in self._game.rounds])
+
+
+def why_illegal(view: View, move: Move) -> str:
+    """The reason that `view.check(move)` gives. `move` must not be among `view.moves`."""
+    return broken_rule(view.rules, view._sight, move._code)
+
+
+def unpack_rounds(
+    data: bytes, players: int
+) -> Iterator[tuple[tuple[Card, ...], tuple[Move, ...], tuple[int, ...]]]:
+    """Yield each stored round's pack, moves and points. Damage raises ValueError."""
+    try:
+        for pack, moves, points in packed_rounds(data, players):
+            yield tuple(map(_CARDS.__getitem__, pack)), tuple(map(move_of, moves)), points
+    except LookupError:
+        raise ValueError("unknown card or move") from None

@@ -137,6 +137,8 @@ def _is_possible(sight: Sight, players: Int) -> Flag:
     by_seat = {len(hands), len(sight.tables), len(sight.hand_sizes), len(sight.scores)}
     if by_seat != {players} or not (0 <= sight.seat < players and 0 <= sight.turn < players):
         return False
+    if sight.outcome is not None and not sight.outcome.points:
+        return False
     hands[sight.seat] = sight.hand
     hidden: Int = 0 if sight.stock else sight.stock_size
     seat: Int

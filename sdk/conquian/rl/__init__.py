@@ -9,8 +9,7 @@ from conquian.rl.batch import Afterstates, Batch, afterstates, round_scores
 from conquian.rl.environments import env, gym_env
 from conquian.rl.imitation import Demonstrations, demonstrations
 from conquian.rl.network import ValueNetwork
-from conquian.rl.observations import choose, observe
-from conquian.rl.version import ENCODING_VERSION
+from conquian.rl.observations import ENCODING_VERSION, choose, observe
 
 __all__ = [
     "ACTIONS",

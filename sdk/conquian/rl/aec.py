@@ -11,8 +11,7 @@ from conquian.errors import ConquianError
 from conquian.rl.actions import ACTIONS
 from conquian.rl.arguments import RENDER_MODES, checked_render_mode, checked_rules
 from conquian.rl.episode import Episode
-from conquian.rl.observations import OBSERVATION_SIZE, Observation, observation_of
-from conquian.rl.version import ENCODING_VERSION
+from conquian.rl.observations import ENCODING_VERSION, OBSERVATION_SIZE, Observation, observation_of
 from conquian.rules import Rules
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from conquian.errors import ConquianError
 from conquian.rl.batch import Afterstates, Floats, afterstates
-from conquian.rl.version import ENCODING_VERSION
+from conquian.rl.observations import ENCODING_VERSION
 from conquian.rules import Rules, rule_set
 from conquian.view import View
 

@@ -21,6 +21,9 @@ from conquian.rl.actions import Spelling
 from conquian.rules import Rules, rule_set
 from conquian.view import View
 
+# It covers the actions and the afterstates too. `tests/released` holds the checksums of all three.
+ENCODING_VERSION = 1
+
 _PHASES = ("turned", "passed", "discarded", "declined", "forced", "start", "drawn", "over")
 _PHASE_FLAGS = {phase: [phase == other for other in _PHASES] for phase in _PHASES}
 _PLANES = 23
