@@ -6,9 +6,8 @@ from threading import Event
 import pytest
 
 from conquian_arena.site import latest, live
-from conquian_arena.site.latest import Latest
+from conquian_arena.site.latest import Latest, PageCache
 from conquian_arena.site.live import LiveSite
-from conquian_arena.site.page_cache import PageCache
 
 
 @pytest.mark.parametrize("in_background", [False, True])

@@ -54,6 +54,11 @@ _REVIEW = SchemaValidator(
 )
 
 
+def reviewed_games(league_folder: Path) -> set[str]:
+    """The ids of the games that have a kept review."""
+    return {path.stem for path in (league_folder / FOLDER).glob("*.json")}
+
+
 def saved(league_folder: Path, game_id: str) -> Review | None:
     """The kept review of a game. None if there is none, or if its file is damaged."""
     if not re.fullmatch("[0-9a-f]{1,64}", game_id):  # an id may come from a web address

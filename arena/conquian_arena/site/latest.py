@@ -1,6 +1,7 @@
-"""Keeps a costly value up to date for many threads, none of which waits for another."""
+"""What a live site's readers share: the league as last read, and the pages made from that."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from threading import Lock, Thread
 from time import monotonic, thread_time
@@ -15,6 +16,7 @@ _LOOK_EVERY = 2.0  # seconds; a file's time is too coarse to show every change
 _CPU_SHARE = 0.2
 _BURST = 1.0  # seconds of CPU that may be spent at once, after a quiet spell
 _LONGEST_REST = 10.0  # seconds
+_MOST_CHARACTERS = 30_000_000
 
 
 class _Failure(NamedTuple):
@@ -23,8 +25,9 @@ class _Failure(NamedTuple):
 
 
 class Latest(Generic[T]):
-    """`read` is given the last value, and returns that very one if nothing has changed.
+    """Keeps a costly value up to date for many threads, none of which waits for another.
 
+    `read` is given the last value, and returns that very one if nothing has changed.
     `signs` must be cheap. It returns something that differs when a new reading is worth making.
     """
 
@@ -74,7 +77,7 @@ class Latest(Generic[T]):
         return now >= self._rest_until and (now > self._read_at + _LOOK_EVERY or self.is_behind)
 
     def _refresh(self) -> None:
-        """The caller has taken the lock, which this releases."""
+        """Read the value again, and release the lock that the caller took."""
         try:
             with self.charged():
                 began, signs = thread_time(), self._signs()
@@ -89,3 +92,32 @@ class Latest(Generic[T]):
                 self._signs_read, self._read_at = signs, monotonic()
         finally:
             self._reading.release()
+
+
+class PageCache:
+    """Threads that want the same page share one rendering. When it is full, it starts again."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._pages: dict[Hashable, Future[str]] = {}
+        self._size = 0
+
+    def get(self, key: Hashable, render: Callable[[], str]) -> str:
+        own: Future[str] = Future()
+        with self._lock:
+            if self._size > _MOST_CHARACTERS:
+                self._pages, self._size = {}, 0
+            future = self._pages.setdefault(key, own)
+        if future is not own:
+            return future.result()
+        try:
+            page = render()
+        except BaseException as error:
+            with self._lock:
+                self._pages.pop(key, None)
+            own.set_exception(error)
+            raise
+        own.set_result(page)
+        with self._lock:
+            self._size += len(page)
+        return page

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from conquian_arena import coach
 from conquian_arena.coach.kept import FOLDER as REVIEWS
+from conquian_arena.coach.kept import reviewed_games
 from conquian_arena.finals.report import all_finals
 from conquian_arena.finals.stored import final_games
 from conquian_arena.league.folder import DATABASE, FINALS, SETTINGS, LeagueFolder
@@ -18,15 +19,12 @@ from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.entrants import Audience
 from conquian_arena.reports.history import points_by_bot
 from conquian_arena.site.addresses import Addresses
-from conquian_arena.site.forfeit_examples import forfeit_examples
-from conquian_arena.site.latest import Latest
+from conquian_arena.site.game_lists import forfeit_examples, page_of
+from conquian_arena.site.latest import Latest, PageCache
 from conquian_arena.site.overview import Overview, completion
-from conquian_arena.site.page_cache import PageCache
 from conquian_arena.site.pages import Pages
-from conquian_arena.site.paging import page_of
 from conquian_arena.site.reload_pacer import ReloadPacer
 from conquian_arena.web.application import Missing
-from conquian_arena.web.coaching import reviewed_games
 
 _QUIET = 30.0  # seconds without a new game, after which a run is taken to have stopped
 

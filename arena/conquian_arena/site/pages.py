@@ -14,9 +14,8 @@ from conquian_arena.reports.history import Point
 from conquian_arena.reports.short_names import short_names
 from conquian_arena.reports.standings import lead_sentences, table_notes
 from conquian_arena.site.addresses import Addresses
-from conquian_arena.site.forfeit_examples import ForfeitExamples
+from conquian_arena.site.game_lists import ForfeitExamples, GamePage
 from conquian_arena.site.overview import Completion, Overview
-from conquian_arena.site.paging import GamePage
 from conquian_arena.site.sample import SampleSize
 from conquian_arena.web import charts
 from conquian_arena.web.rendering import render

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from conquian_arena import coach
+from conquian_arena.coach.kept import reviewed_games
 from conquian_arena.errors import ArenaError
 from conquian_arena.finals.report import all_finals, replays_of
 from conquian_arena.finals.stored import final_games
@@ -20,13 +21,11 @@ from conquian_arena.referee.replay import BadRecord
 from conquian_arena.reports.history import points_by_bot
 from conquian_arena.reports.listing import GameRow, game_row, result_for
 from conquian_arena.site.addresses import Addresses
-from conquian_arena.site.forfeit_examples import forfeit_examples
+from conquian_arena.site.game_lists import PAGE_SIZE, GamePage, forfeit_examples
 from conquian_arena.site.output import ONE_OFF, draft_for
 from conquian_arena.site.overview import Overview, completion
 from conquian_arena.site.pages import Pages
-from conquian_arena.site.paging import PAGE_SIZE, GamePage
 from conquian_arena.site.sample import Sample, sample_size
-from conquian_arena.web.coaching import reviewed_games
 from conquian_arena.web.rendering import assets, problem
 
 

@@ -1,14 +1,12 @@
 """A kept review, as a replay shows it."""
 
 from itertools import accumulate
-from pathlib import Path
 from typing import NamedTuple
 
 from conquian._arena import rule_set
 from conquian.rl import round_scores
 from conquian_arena.coach import Review
 from conquian_arena.coach.judge import scale_in_words
-from conquian_arena.coach.kept import FOLDER as REVIEWS
 from conquian_arena.records.games import GameRecord
 from conquian_arena.reports.narration import notation
 
@@ -36,10 +34,6 @@ class Chart(NamedTuple):
     rounds: list[int]  # the first frame of each round after the first
     even: float
     scale: str
-
-
-def reviewed_games(league_folder: Path) -> set[str]:
-    return {path.stem for path in (league_folder / REVIEWS).glob("*.json")}
 
 
 def notes(game: GameRecord, review: Review) -> list[Note]:

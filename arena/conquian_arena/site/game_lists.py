@@ -1,17 +1,20 @@
-"""The games that one page lists, for a bot or a pairing."""
+"""The games that the page of a bot or a pairing lists, and its examples of forfeits."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from math import ceil
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from conquian_arena.records.bots import BotVersion
 from conquian_arena.reports.cells import Counted
 from conquian_arena.reports.listing import GameRow, game_row
+from conquian_arena.site.overview import Overview
 from conquian_arena.store import Selection, Store
 
 PAGE_SIZE = 24  # whole deals, with two, three or four seats
 _RESULTS: tuple[Literal["win", "draw", "loss"], ...] = ("win", "draw", "loss")
+_MOST_MESSAGES = 5  # of one kind
 
 
 @dataclass(frozen=True)
@@ -52,3 +55,18 @@ def page_of(
     skip = (page - 1) * PAGE_SIZE
     games = islice(store.games.select(selection, skip=skip), min(PAGE_SIZE, total - skip))
     return replace(empty, rows=list(map(game_row, games)), page=page)
+
+
+class ForfeitExamples(NamedTuple):
+    kind: str
+    total: int
+    messages: list[tuple[GameRow, int]]  # the first game with each, and how many had it
+
+
+def forfeit_examples(store: Store, overview: Overview, bot: BotVersion) -> list[ForfeitExamples]:
+    """Find a bot's forfeits among the games that its card counts, the commonest first."""
+    found, counted = [], overview.selection(bot)
+    for kind, total in overview.card(bot).forfeits_by_kind.items():
+        games = store.games.by_message(replace(counted, forfeit=kind), _MOST_MESSAGES)
+        found.append(ForfeitExamples(kind, total, [(game_row(game), n) for game, n in games]))
+    return found
