@@ -18,7 +18,7 @@ from conquian_arena import League, Refused
 from conquian_arena.errors import MachineFault, Refusal
 from conquian_arena.intake.installed import provided
 from conquian_arena.intake.requirements import read_requirements
-from conquian_arena.league.packages import sort_wishes
+from conquian_arena.league.packages import plan_install
 from conquian_arena.league.settings import ANY, Settings
 from downloads import BOT, as_zip
 from hosted_leagues import Visitor, hosting, tokens
@@ -185,9 +185,9 @@ Scikit_Learn >= 1.4  # for the model
 """
     file = tmp_path / "requirements.txt"
     file.write_bytes(freeze.replace("\n", "\r\n").encode(encoding))
-    wishes = sort_wishes(read_requirements(file), SETTINGS)
-    assert [line.name for line in wishes.wanted] == ["scikit-learn"]
-    [note] = wishes.notes
+    plan = plan_install(read_requirements(file), SETTINGS)
+    assert [line.name for line in plan.wanted] == ["scikit-learn"]
+    [note] = plan.notes
     assert "line 6 (protobuf==3.20.3): it gets the arena's own protobuf" in note
 
 
@@ -289,9 +289,9 @@ def test_a_freeze_from_windows_may_list_what_is_needed_only_there(index, allowed
 )
 def test_an_extra_of_our_package_is_installed_or_named(tmp_path, line, allowed, wanted, note):
     (file := tmp_path / "requirements.txt").write_text(line)
-    wishes = sort_wishes(read_requirements(file), replace(SETTINGS, packages=allowed))
-    assert [line.name for line in wishes.wanted] == wanted
-    assert [each.partition("this league ")[2] for each in wishes.notes] == ([note] if note else [])
+    plan = plan_install(read_requirements(file), replace(SETTINGS, packages=allowed))
+    assert [line.name for line in plan.wanted] == wanted
+    assert [each.partition("this league ")[2] for each in plan.notes] == ([note] if note else [])
 
 
 @pytest.mark.parametrize(

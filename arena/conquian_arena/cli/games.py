@@ -29,7 +29,7 @@ from conquian_arena.errors import ArenaError, UsageError
 def games(league: Path | None, file: Path | None, format: str, **filters: Any) -> None:
     """List games by bot, opponent, result or forfeit."""
     from conquian_arena.api.options import query_from
-    from conquian_arena.league.naming import name_from_path
+    from conquian_arena.intake.variants import name_from_path
     from conquian_arena.reports.listing import in_file
     from conquian_arena.terminal.results import show_games
 

@@ -6,7 +6,7 @@ from string import hexdigits
 from typing import NamedTuple
 
 from conquian_arena.errors import ArenaError, did_you_mean
-from conquian_arena.league.naming import bot_name
+from conquian_arena.intake.variants import bot_name
 from conquian_arena.records.reader import ExportedGame, entries
 
 _LISTED = 8

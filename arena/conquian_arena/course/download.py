@@ -1,8 +1,9 @@
 """Splits a class's download into hand-ins, each with who sent it."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +16,8 @@ from conquian_arena.intake.contents import MANIFEST, Contents
 from conquian_arena.intake.course_sites import (
     GRADESCOPE_FOLDER,
     GRADESCOPE_INDEX,
-    UPLOAD_READERS,
-    Upload,
-    github_prefix,
+    NAME_READERS,
+    SiteFile,
     site_of,
 )
 from conquian_arena.intake.names import PACKED, USUAL_STEMS, name_key, python_name, stem
@@ -50,7 +50,7 @@ def read_download(path: Path, layout: str | None, known: Sequence[Entrant]) -> I
         tree = _unwrapped(open_download(path, opened), known)
         prefix = _prefix(tree, known)
         layout = layout or _site(tree) or ("github" if prefix else "folders")
-        if layout in UPLOAD_READERS:
+        if layout in NAME_READERS:
             hand_ins, used = _uploads(tree, layout)
         elif layout == "gradescope":
             hand_ins, used = _gradescope(tree)
@@ -73,7 +73,7 @@ def _prefix(tree: Tree, known: Sequence[Entrant]) -> str | None:
     if 2 * len(names.intersection(map(name_key, tree.folders))) > len(tree.folders):
         return None
     logins = [e.ids[kind] for e in known for kind in ("github_login", "login") if kind in e.ids]
-    return github_prefix(tree.folders, stem(posixpath.basename(tree.place)), logins)
+    return _github_prefix(tree.folders, stem(posixpath.basename(tree.place)), logins)
 
 
 def _unwrapped(top: Tree, known: Sequence[Entrant]) -> Tree:
@@ -98,9 +98,9 @@ def _is_one_bot(tree: Tree) -> bool:
 
 
 def _uploads(tree: Tree, site: str) -> tuple[list[HandIn], set[str]]:
-    by_label: defaultdict[str, dict[str, Upload]] = defaultdict(dict)
+    by_label: defaultdict[str, dict[str, SiteFile]] = defaultdict(dict)
     for name in (*tree.folders, *tree.files):
-        if upload := UPLOAD_READERS[site](name):
+        if upload := NAME_READERS[site](name):
             by_label[upload.label][name] = upload
     firsts = [next(iter(uploads.values())) for uploads in by_label.values()]
     # Under blind marking Moodle calls everyone "Participant", in the site's language.
@@ -174,3 +174,21 @@ def _lister(
             contents.files = restore_names(contents.files, notes, numbered=site == "canvas")
 
     return list_files
+
+
+def _github_prefix(folders: Collection[str], parent: str, logins: Sequence[str]) -> str | None:
+    """The `assignment-` that GitHub Classroom puts before each login, if these folders have one.
+
+    Assignments and logins may both hold hyphens. So known `logins` decide, then the name of the
+    `parent` folder, and then the longest prefix that leaves more than a number.
+    """
+    known = {login.casefold() for login in logins}
+    counts = Counter(name[: dash.end()] for name in folders for dash in re.finditer("-(?=.)", name))
+    ranked = []
+    for prefix, count in counts.items():
+        if 2 * count > len(folders):
+            rests = [name[len(prefix) :].casefold() for name in folders if name.startswith(prefix)]
+            evidence = len(known.intersection(rests)), parent == f"{prefix}submissions"
+            if any(evidence) or (count > 1 and not all(r.isdigit() or len(r) < 2 for r in rests)):
+                ranked.append((count, evidence, len(prefix), prefix))
+    return max(ranked)[-1] if ranked else None

@@ -46,13 +46,13 @@ Files = dict[str, File]  # by relative path, in NFC and with forward slashes
 
 @dataclass
 class Contents:
+    """Collects a submission's files, and refuses it once it passes a limit."""
+
     max_bytes: int
     max_files: int
     files: Files = field(default_factory=dict)
     commands: dict[str, str] = field(default_factory=dict)  # each npm .bin link, and its target
-    left_out: list[str] = field(
-        default_factory=list
-    )  # for a note to the user; litter is not listed
+    left_out: list[str] = field(default_factory=list)  # for a note; litter is not listed
     _bytes: int = 0
 
     def add(self, path: str, file: File) -> None:

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from conquian_arena.errors import MachineFault, Refusal, UsageError, did_you_mean
 from conquian_arena.intake import layout, notebooks, whole_class
-from conquian_arena.intake.archives import list_zip
+from conquian_arena.intake.archives import list_archive
 from conquian_arena.intake.builtin import example_paths, examples
 from conquian_arena.intake.contents import MANIFEST, Contents, Files, case_twins
 from conquian_arena.intake.entry import check_entry, find_entry, has_own_bot, named_entry
@@ -29,7 +29,6 @@ from conquian_arena.intake.names import (
 )
 from conquian_arena.intake.snapshots import store
 from conquian_arena.intake.sources import read_sources
-from conquian_arena.intake.tar_files import list_tar
 from conquian_arena.intake.variants import EXAMPLE, Variant, example_named, locate, read_variant
 from conquian_arena.records.bots import BotVersion, Program
 from conquian_arena.records.parameters import as_json, parameters_text
@@ -137,7 +136,7 @@ def _take(
 
 
 def _parameters(variant: Variant, manifest: Manifest) -> str:
-    """A Python bot's own constructor checks their names. For any other, bot.toml lists them."""
+    """Its parameters as JSON. A Python bot's constructor checks their names."""
     if manifest.command:
         if variant.bot_class or manifest.bot_class:
             raise Refusal("only a Python bot has a class to pick. Write parameters as w=0.3.")
@@ -189,7 +188,7 @@ def _list(path: Path, contents: Contents, snapshots: Path, opened: ExitStack) ->
         elif _is_python(path) or notebooks.is_notebook(path.name):
             contents.add(python_name(disk_name(path.name)), disk_file(path))
         elif path.name.lower().endswith(PACKED):
-            _list_archive(path.name, opened.enter_context(open_ordinary(path)), contents, opened)
+            list_archive(path.name, opened.enter_context(open_ordinary(path)), contents, opened)
         else:
             kinds = "a .py file, a notebook, a folder, a zip or a .tar.gz"
             raise Refusal(f"it is not {kinds}. {_advice([path.name])}")
@@ -198,22 +197,15 @@ def _list(path: Path, contents: Contents, snapshots: Path, opened: ExitStack) ->
 
 
 def _opened_if_packed(contents: Contents, opened: ExitStack) -> Contents:
-    """A course site wraps each uploaded archive in a folder, or in another archive."""
+    """Open an archive that is all of `contents`, since course sites wrap what is uploaded."""
     inner = [name for name in contents.files if not layout.is_document(posixpath.basename(name))]
     if len(inner) != 1 or not inner[0].lower().endswith(PACKED):
         return contents
     unpacked = Contents(contents.max_bytes, contents.max_files)
     stream = opened.enter_context(io.BytesIO(contents.files[inner[0]].read()))
-    _list_archive(inner[0], stream, unpacked, opened)
+    list_archive(inner[0], stream, unpacked, opened)
     whole_class.refuse_a_download(unpacked.files)
     return unpacked
-
-
-def _list_archive(name: str, stream: BinaryIO, contents: Contents, opened: ExitStack) -> None:
-    if name.lower().endswith(".zip"):
-        list_zip(stream, contents)
-    else:
-        list_tar(stream, contents, opened)
 
 
 def _is_python(path: Path) -> bool:

@@ -1,7 +1,8 @@
-"""A bot as it is typed: `tuned.py`, `tuned.py:w=0.3,depth=2` or `bots.py:Bold,w=1`."""
+"""Reads a bot as it is typed: `greedy`, `tuned.py:w=0.3,depth=2` or `bots.py:Bold,w=1`."""
 
 import os
 import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from types import MappingProxyType
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 
 from conquian_arena.errors import UsageError
 from conquian_arena.intake.builtin import example_paths
-from conquian_arena.intake.names import MAX_NAME
+from conquian_arena.intake.names import MAX_NAME, PACKED, default_name, name_key
 from conquian_arena.records.parameters import Parameters, parameters_text, read_value, split_items
 
 EXAMPLE = "example:"
@@ -37,7 +38,7 @@ class Variant(NamedTuple):
 
 
 def read_variant(spec: str) -> Variant:
-    """A path that exists comes first, whatever its colons."""
+    """Split a path from its class and parameters. A path that exists keeps its colons."""
     colons = [found.start() for found in re.finditer(":", spec[:4096])]
     there = [at for at in colons if _exists(spec[:at])]
     # If nothing is there, the error should name the path alone.
@@ -92,6 +93,33 @@ def locate(path: str) -> Path | str | None:
 def example_named(text: str) -> str | None:
     name = text.casefold().removeprefix(EXAMPLE)
     return name if name in example_paths() else None
+
+
+def bot_name(typed: str, names: Iterable[str], sources: Mapping[str, str] | None = None) -> str:
+    """The one of `names` that `typed` means, or `typed` itself if there is none.
+
+    It may be the name in any letter case, or the path that the bot was submitted by. `sources`
+    gives names by such paths; without it, a path stands for the name that it would be given.
+    """
+    by_key = {name_key(name): name for name in names}
+    text = typed.encode(errors="replace").decode()
+    if name_key(text) in by_key or "\0" in typed:
+        return by_key.get(name_key(text), typed)
+    for source in (typed, os.path.realpath(os.path.expanduser(typed))):
+        if sources and source in sources:
+            return sources[source]
+    return by_key.get(name_key(name_from_path(typed)), typed)
+
+
+def name_from_path(typed: str) -> str:
+    """The name that a bot submitted by this path would get. Anything else is left as it is."""
+    with suppress(UsageError):
+        if (variant := read_variant(typed)).path != typed:
+            return variant.named(name_from_path(variant.path))
+    is_path = typed.lower().endswith((".py", ".ipynb", *PACKED, os.sep)) or (
+        os.sep in typed and os.path.exists(typed)
+    )
+    return default_name(Path(os.path.abspath(os.path.expanduser(typed)))) if is_path else typed
 
 
 def _exists(path: str) -> bool:

@@ -2,7 +2,7 @@
 
 from conquian_arena.errors import Refusal
 from conquian_arena.intake.contents import MANIFEST, Files, within
-from conquian_arena.intake.course_sites import UPLOAD_READERS, site_of
+from conquian_arena.intake.course_sites import NAME_READERS, site_of
 from conquian_arena.intake.entry import bot_files, is_test_or_example
 from conquian_arena.intake.layout import is_document
 from conquian_arena.intake.names import PACKED, some
@@ -13,10 +13,10 @@ _LEAST_FOLDERS = 3  # one bot may well have its base class, or a sparring partne
 
 
 def refuse_a_download(files: Files) -> None:
-    """By the names that a course site gives. A bot may name its own data as it likes."""
+    """Refuse files that a course site has named. A bot may name its own data as it likes."""
     for _ in range(_DEEPEST):
         names = {path.partition("/")[0] for path in files}
-        own = (name for name in names if not any(read(name) for read in UPLOAD_READERS.values()))
+        own = (name for name in names if not any(read(name) for read in NAME_READERS.values()))
         if any(name.lower().endswith((".py", ".ipynb", MANIFEST)) for name in own):
             return
         if site := site_of(names, least=2):
@@ -27,7 +27,7 @@ def refuse_a_download(files: Files) -> None:
 
 
 def refuse_a_folder_each(files: Files, sources: dict[str, Source]) -> None:
-    """By there being nothing but folders, each with a bot that needs none of the others."""
+    """Refuse a submission of nothing but folders, each with a bot that needs no other."""
     tops = {path.partition("/")[0] for path in files if not is_document(path)}
     packed = [path for path in files if path.lower().endswith((*PACKED, ".ipynb", MANIFEST))]
     found = [path for path in (*bot_files(sources), *packed) if not is_test_or_example(path)]

@@ -33,7 +33,7 @@ _UNSEEN = re.compile(
 
 
 def new_alias(secret: bytes, entrant: int, taken: Container[str]) -> str:
-    """It follows from the secret, so it tells nothing of a place in the class list."""
+    """Derive an unused alias from the secret, so that it hides a place in the class list."""
     adjectives, animals = _ADJECTIVES.split(), _ANIMALS.split()
     for attempt in count():
         digest = hmac.digest(secret, b"alias %d %d" % (entrant, attempt), "sha256")

@@ -19,7 +19,7 @@ _COMMON_WORDS = {"and", "bot", "bots", "group", "participant", "student", "team"
 
 
 def check_batch(paths: Sequence[str | Path], register: Register) -> None:
-    """A download's files, submitted one by one, become bots whose public names are students'."""
+    """Refuse or warn of a download's files, whose students' names would become public."""
     names = [Path(path).name for path in paths]
     if site_of(names, least=2) or sum(bool(GRADESCOPE_FOLDER.fullmatch(n)) for n in names) > 1:
         advice = "These come from a course site's download. Give its folder to `conquian collect`"

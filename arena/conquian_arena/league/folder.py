@@ -23,9 +23,9 @@ from conquian_arena.errors import (
 )
 from conquian_arena.intake import name_key
 from conquian_arena.intake.snapshots import copy, is_intact, unused
+from conquian_arena.intake.variants import bot_name
 from conquian_arena.league import settings
 from conquian_arena.league.drafts import drafted
-from conquian_arena.league.naming import bot_name
 from conquian_arena.league.outdated import why_outdated
 from conquian_arena.league.register import PUBLIC, Register, described, public_name
 from conquian_arena.league.settings import Settings
@@ -89,7 +89,7 @@ class LeagueFolder:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        """A damaged database can fail in any way, so an unforeseen error has it examined."""
+        """Close the league. After an unforeseen error, look for damage to the database."""
         try:
             unforeseen = isinstance(error, Exception) and not isinstance(
                 error, ArenaError | OSError
@@ -151,7 +151,7 @@ class LeagueFolder:
         return self.store.bots.add(name_key(name), name, bot.program, origin)
 
     def finals(self) -> list[Path]:
-        """Each is a league of its own, so its games stay out of this one's. The oldest first."""
+        """The finals' folders, oldest first. Each is a league, so its games stay out of this."""
         folders = (self.folder / FINALS).glob("[0-9]*")
         return sorted((f for f in folders if f.name.isdecimal()), key=lambda f: int(f.name))
 

@@ -4,8 +4,6 @@ import os
 import shlex
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import takewhile
-from operator import eq
 from pathlib import Path
 from string import hexdigits
 from typing import NamedTuple
@@ -17,8 +15,8 @@ from conquian_arena.errors import (
     for_caller,
     log,
 )
+from conquian_arena.intake.variants import bot_name
 from conquian_arena.league.folder import FINALS, SETTINGS, LeagueFolder, is_league
-from conquian_arena.league.naming import bot_name
 from conquian_arena.league.recent import recent_runs
 from conquian_arena.records.games import GameRecord
 from conquian_arena.records.json_lines import BadFile
@@ -106,7 +104,9 @@ def find_game(prefix: str, league: Path, runs: Sequence[Path] = ()) -> Located:
             f"Several games have an id that starts with {prefix}. Give more of it:"
             + _list(game for game, _ in matches)
         )
-    places = [f"in {league}"] * is_league(league) + ["in the recent runs"] * bool(runs)
+    places = [f"in {league}"] if is_league(league) else []
+    if runs:
+        places.append("in the recent runs")
     problem = f"No game {' or '.join(places) or 'here'} has the id {prefix[:40]!r}."
     for length in range(min(len(prefix) - 1, 16), _NEAR - 1, -1):
         if near := _stored(prefix[:length], league, runs):
@@ -119,7 +119,7 @@ def find_game(prefix: str, league: Path, runs: Sequence[Path] = ()) -> Located:
 
 
 def _stored(prefix: str, league: Path, runs: Sequence[Path]) -> list[Located]:
-    """A game that was played in several runs counts once, from the league or the newest run."""
+    """The games whose ids start with `prefix`, each once, from the league or the newest run."""
     found: dict[str, Located] = {}
 
     def search(folder: Path) -> None:
@@ -162,11 +162,11 @@ def refereed(entry: ExportedGame) -> GameRecord:
 
 
 def _from_file(prefix: str, path: Path) -> GameRecord:
-    """One pass, which keeps only the ids that share the most digits with `prefix`."""
+    """Find a game in one pass, keeping only the ids that share most digits with `prefix`."""
     closest: dict[str, ExportedGame] = {}
     shared = 0
     for entry in entries(path):
-        length = sum(takewhile(bool, map(eq, prefix, entry.id)))
+        length = len(os.path.commonprefix([prefix, entry.id]))  # noqa: RUF071
         if length > shared:
             closest, shared = {}, length
         if length == shared and len(closest) <= _LISTED:

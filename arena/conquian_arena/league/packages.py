@@ -20,7 +20,7 @@ from conquian_arena.records.bots import Packages, Program
 _SDK_NEEDS = ("grpcio", "protobuf")  # loaded before the bot is, so it cannot have its own
 
 
-class Wishes(NamedTuple):
+class InstallPlan(NamedTuple):
     """A bot's requirements, sorted by what becomes of them."""
 
     wanted: list[Line]  # to install
@@ -29,64 +29,68 @@ class Wishes(NamedTuple):
     notes: list[str]
 
 
-def sort_wishes(lines: list[Line], settings: Settings) -> Wishes:
-    wishes = Wishes([], [], [], [])
+def plan_install(lines: list[Line], settings: Settings) -> InstallPlan:
+    """Sort a bot's requirements by what the league allows and the arena already has."""
+    plan = InstallPlan([], [], [], [])
     for line in lines:
         ours = provided().get(line.name)
         allowed = settings.allows_package(line.name) and line.name not in (ARENA, *_SDK_NEEDS)
         meets = ours is not None and line.requirement.specifier.contains(ours, prereleases=True)
         if allowed and (not meets or line.requirement.extras):
-            wishes.wanted.append(line)
+            plan.wanted.append(line)
         elif ours is None:
-            wishes.unlisted.append(line)
+            plan.unlisted.append(line)
         else:
             if meets:
-                wishes.provided.append(line)
+                plan.provided.append(line)
             else:
-                wishes.notes.append(f"{line.place}: it gets the arena's own {line.name} {ours}.")
-            _sort_extras(line, settings, wishes)
-    return wishes
+                plan.notes.append(f"{line.place}: it gets the arena's own {line.name} {ours}.")
+            _plan_extras(line, settings, plan)
+    return plan
 
 
-def _sort_extras(line: Line, settings: Settings, wishes: Wishes) -> None:
+def _plan_extras(line: Line, settings: Settings, plan: InstallPlan) -> None:
     """Add what the extras of one of the arena's own packages need."""
     for extra in sorted(line.requirement.extras):
         needs = [Line(line.place, need) for need in needs_here(line.name, extra)]
         for need in (need for need in needs if need.name not in provided()):
             if settings.allows_package(need.name):
-                wishes.wanted.append(need)
+                plan.wanted.append(need)
             else:
-                wishes.notes.append(f"{line.place}: this league does not install {need.name}.")
+                plan.notes.append(f"{line.place}: this league does not install {need.name}.")
 
 
 def with_packages(
     new: Submission, folder: Path, settings: Settings, known: Sequence[Program]
 ) -> Submission:
-    """`folder` holds the snapshots, among them those of the `known` programs. Raises Refusal."""
+    """Install what `new` requires. Raises Refusal.
+
+    `folder` holds the snapshots, among them those of the `known` programs.
+    """
     file = requirements_file(folder / new.program.digest, new.program)
     if file is None:
         return new
     if not settings.packages:
         return replace(new, notes=(*new.notes, *_not_installed(file, settings)))
-    wishes = sort_wishes(read_requirements(file), settings)
+    plan = plan_install(read_requirements(file), settings)
     # Versions are resolved once, so the same files keep their packages.
     packages = _first_usable([p.packages for p in known if p.digest == new.program.digest], folder)
-    if packages is None and wishes.wanted:
+    if packages is None and plan.wanted:
         with tempfile.TemporaryDirectory(dir=folder, prefix=snapshots.INCOMING) as work:
             limits = settings.max_package_bytes, settings.install_time
             installer = Installer(Path(work).absolute(), *limits)
-            packages = _install(installer, wishes, folder, known)
+            packages = _install(installer, plan, folder, known)
     elif packages is None:
-        _refuse_unlisted(wishes, {})
+        _refuse_unlisted(plan, {})
     notes = [f"Its packages are {some(packages.pins, most=12)}."] if packages else []
     program = replace(new.program, packages=packages)
-    return replace(new, program=program, notes=(*new.notes, *wishes.notes, *notes))
+    return replace(new, program=program, notes=(*new.notes, *plan.notes, *notes))
 
 
 def _not_installed(file: Path, settings: Settings) -> list[str]:
     with suppress(Refusal):  # a file that is not used may hold anything
-        wishes = sort_wishes(read_requirements(file), settings)
-        if not (wishes.notes or {line.name for line in wishes.unlisted} - _needed({})):
+        plan = plan_install(read_requirements(file), settings)
+        if not (plan.notes or {line.name for line in plan.unlisted} - _needed({})):
             return []
     return [f"Nothing in {file.name} was installed: only a league that sets `packages` does that."]
 
@@ -102,10 +106,10 @@ def _first_usable(stored: Sequence[Packages | None], folder: Path) -> Packages |
 
 
 def _install(
-    installer: Installer, wishes: Wishes, folder: Path, known: Sequence[Program]
+    installer: Installer, plan: InstallPlan, folder: Path, known: Sequence[Program]
 ) -> Packages | None:
-    wheels = _download(installer, wishes)
-    _refuse_unlisted(wishes, wheels)
+    wheels = _download(installer, plan)
+    _refuse_unlisted(plan, wheels)
     pins = tuple(sorted(pin for pin in wheels if pin.partition("==")[0] not in _SDK_NEEDS))
     if not pins:
         return None
@@ -116,13 +120,13 @@ def _install(
     return Packages(snapshots.store(files, folder, "", ()).digest, pins, platform())
 
 
-def _download(installer: Installer, wishes: Wishes) -> dict[str, Path]:
+def _download(installer: Installer, plan: InstallPlan) -> dict[str, Path]:
     sdk = [f"{name}=={provided()[name]}" for name in _SDK_NEEDS]
-    pinned = [f"{x.name}{x.requirement.specifier}" for x in (*wishes.unlisted, *wishes.provided)]
+    pinned = [f"{x.name}{x.requirement.specifier}" for x in (*plan.unlisted, *plan.provided)]
     with suppress(Unavailable):
-        return installer.download([line.requirement for line in wishes.wanted], sdk + pinned)
+        return installer.download([line.requirement for line in plan.wanted], sdk + pinned)
     available, lacking = [], []
-    for line in wishes.wanted:
+    for line in plan.wanted:
         try:
             installer.download([line.requirement], sdk)
             available.append(line.requirement)
@@ -155,9 +159,9 @@ def _needed(wheels: dict[str, Path]) -> set[str]:
     return _names(wheels) | needed_anywhere(n for w in wheels.values() for n in needs_of(w))
 
 
-def _refuse_unlisted(wishes: Wishes, wheels: dict[str, Path]) -> None:
+def _refuse_unlisted(plan: InstallPlan, wheels: dict[str, Path]) -> None:
     needed = _needed(wheels)
-    if refused := [line for line in wishes.unlisted if line.name not in needed]:
+    if refused := [line for line in plan.unlisted if line.name not in needed]:
         others = f" Nor does it allow {some(x.name for x in refused[1:])}." if refused[1:] else ""
         raise Refusal(
             f"{refused[0].place}: this league does not allow that package.{others} List only what "

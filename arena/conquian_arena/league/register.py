@@ -68,7 +68,7 @@ class Register:
         return [entrant for entrant in self.entrants() if name_key(entrant.alias) == key]
 
     def with_name_or_id(self, typed: str) -> list[Entrant]:
-        """A name's words may come in any order, and without their accents."""
+        """Those whose name or id is `typed`. Words may come in any order, and lack accents."""
         if typed.startswith(PUBLIC):
             return []
         key, words = id_key(typed), sorted(plain_words(typed))
@@ -118,8 +118,8 @@ class Register:
     def enrol(self, name: str, ids: Mapping[str, str]) -> Entrant:
         """Add a person by hand. A second of one name needs an id that tells them apart."""
         name = _checked(name)
-        for entrant in () if ids else self.entrants():
-            if name_key(name) in map(name_key, (entrant.name, entrant.alias)):
+        for entrant in self.entrants():
+            if not ids and name_key(name) in map(name_key, (entrant.name, entrant.alias)):
                 raise Refusal(
                     f"{described([entrant])} is an entrant already. "
                     f"To add another person, give them an {argument('id')} or an "
@@ -139,14 +139,14 @@ class Register:
         return self.update(entrant, ids={**entrant.ids, **ids})
 
     def rename(self, entrant: Entrant, name: str, *, listed: bool) -> Entrant:
-        """Downloads that still use the old name will find them."""
+        """Change a name. Downloads that still use the old one will find them."""
         name = _checked(name)
         others = (*entrant.other_names, entrant.name)
         others = tuple(other for other in dict.fromkeys(others) if other != name)
         return self.update(entrant, name=name, other_names=others, listed=listed)
 
     def set_alias(self, entrant: Entrant, alias: str) -> Entrant:
-        """Only public names are in the way, so a refusal tells nothing of who has entered."""
+        """Change an alias. Only public names can clash, so a refusal reveals no entrant."""
         alias = _checked(alias)
         taken = [other.alias for other in self._all.values() if other.id != entrant.id]
         taken += [bot.name for bot in self._store.bots.all() if bot.entrant is None]

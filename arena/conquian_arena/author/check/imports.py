@@ -12,7 +12,7 @@ from conquian_arena.intake.installed import BOT_LIBRARIES, with_dependencies
 from conquian_arena.intake.requirements import read_requirements, requirements_file
 from conquian_arena.intake.snapshots import files_in
 from conquian_arena.intake.sources import read_sources
-from conquian_arena.league.packages import sort_wishes
+from conquian_arena.league.packages import plan_install
 from conquian_arena.league.settings import Settings
 from conquian_arena.records.bots import Program
 
@@ -28,7 +28,7 @@ def lacking_imports(folder: Path, program: Program, settings: Settings) -> list[
     ]
     foreign = {name.partition(".")[0] for name in imports} - own - sys.stdlib_module_names
     file = requirements_file(folder, program) if settings.packages else None
-    wishes = sort_wishes(read_requirements(file) if file else [], settings)
+    wishes = plan_install(read_requirements(file) if file else [], settings)
     wanted = [*BOT_LIBRARIES, *(line.name for line in (*wishes.wanted, *wishes.provided))]
     there = {*wanted, *with_dependencies(wanted)}
     packages = metadata.packages_distributions()
