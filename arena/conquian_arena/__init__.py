@@ -7,10 +7,10 @@ TYPE_CHECKING = False  # and not typing's: this runs before the command can catc
 if TYPE_CHECKING:
     from conquian_arena.api.league import League as League
     from conquian_arena.api.one_off import match as match
+    from conquian_arena.api.one_off import sweep as sweep
     from conquian_arena.api.one_off import tournament as tournament
     from conquian_arena.api.remote import submit as submit
     from conquian_arena.api.reviews import review as review
-    from conquian_arena.api.sweeps import sweep as sweep
     from conquian_arena.author.sweep.report import SweepResult as SweepResult
     from conquian_arena.coach.reviewing import BotReview as BotReview
     from conquian_arena.coach.reviewing import GameReview as GameReview
@@ -46,7 +46,7 @@ else:
         "tournament": "api.one_off",
         "submit": "api.remote",
         "review": "api.reviews",
-        "sweep": "api.sweeps",
+        "sweep": "api.one_off",
         "SweepResult": "author.sweep.report",
         "BotReview": "coach.reviewing",
         "GameReview": "coach.reviewing",

@@ -84,7 +84,7 @@ def test_a_team_has_one_bot_whoever_hands_in(league):
     league.join_team("Reds", "ana", "bo")
     assert len(league.table().bots) == 2  # until the team has its own
     both = {"ana/bot.py": BOT, "bo/bot.py": EDITED}
-    assert "--skip" in collect(league, both)["Reds"].notes[0]
+    assert "`skip=[NAME]`" in collect(league, both)["Reds"].notes[0]
     assert collect(league, both, skip=["ana"])["Reds"].version == 1
     assert collect(league, both | {"ana/bot.py": EDITED})["Reds"].status == "unchanged"
     assert [row.name for row in league.table(real_names=True).bots] == ["Reds"]

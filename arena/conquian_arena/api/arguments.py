@@ -1,4 +1,4 @@
-"""The door of the API: checks a call's arguments against the function's own annotations."""
+"""Checks the arguments of every call of the API against the function's own annotations."""
 
 import inspect
 import reprlib
@@ -9,6 +9,7 @@ from os import PathLike
 from types import NoneType, UnionType
 from typing import Any, ParamSpec, TypeVar, Union, Unpack, get_args, get_origin
 
+from conquian_arena.api.options import AnyPath
 from conquian_arena.errors import UsageError, called_from, did_you_mean
 from conquian_arena.intake.objects import AnyBot
 
@@ -23,10 +24,8 @@ _IN_WORDS: dict[object, str] = {
     str: "text",
     PathLike: "a path",
     Callable: "a function",
-    Iterable: "a list",
-    Sequence: "a list",
-    Mapping: "a dictionary",
 }
+_PLURALS: dict[object, str] = {str: "names", AnyBot: "bots", AnyPath: "paths"}
 
 
 def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -71,9 +70,19 @@ def _check_parameter(parameter: inspect.Parameter, value: Any) -> None:
 
 def _check(subject: str, value: object, wanted: Any) -> None:
     if not _fits(value, wanted):
-        kinds = [get_origin(each) or each for each in _choices(wanted) if each is not NoneType]
-        words = dict.fromkeys(_IN_WORDS.get(kind, f"a `{kind.__name__}`") for kind in kinds)
-        raise UsageError(f"{subject} must be {' or '.join(words)}, not {reprlib.repr(value)}.")
+        raise UsageError(f"{subject} must be {_in_words(wanted)}, not {reprlib.repr(value)}.")
+
+
+def _in_words(wanted: Any) -> str:
+    if len(choices := _choices(wanted)) > 1:
+        words = [_in_words(each) for each in choices if each is not NoneType]
+        return " or ".join(dict.fromkeys(words))
+    kind, inside = get_origin(wanted) or wanted, get_args(wanted)
+    if kind is Mapping:
+        return f"a dictionary from {_in_words(inside[0])} to {_in_words(inside[1])}"
+    if kind in (Iterable, Sequence):
+        return "a list of " + _PLURALS.get(inside[0], "values")
+    return _IN_WORDS.get(kind, f"a `{kind.__name__}`")
 
 
 def _choices(wanted: Any) -> tuple[Any, ...]:

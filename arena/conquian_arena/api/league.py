@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from threading import Event
@@ -15,7 +14,6 @@ from conquian_arena.api.options import (
     AnyPath,
     GameOptions,
     ProgressOption,
-    arguments,
     at_most_one,
     checked_choice,
     checked_cluster,
@@ -36,10 +34,10 @@ from conquian_arena.course.collecting import Collected, CollectOptions, collect
 from conquian_arena.course.collection import Collection
 from conquian_arena.course.download import LAYOUTS
 from conquian_arena.course.entrant_list import EntrantList, Import, entrant_list, import_report
-from conquian_arena.course.grades import Grades, graded_bots, grades
+from conquian_arena.course.grades import Grades, play_and_grade
 from conquian_arena.course.importing import import_class_list
 from conquian_arena.course.similar.report import Similarity
-from conquian_arena.errors import ArenaError, UsageError, argument, log
+from conquian_arena.errors import ArenaError, UsageError, argument, arguments
 from conquian_arena.finals.playing import play_final
 from conquian_arena.finals.qualifying import open_final
 from conquian_arena.finals.report import Final
@@ -53,7 +51,7 @@ from conquian_arena.league.claims import check_batch
 from conquian_arena.league.deadlines import deadline_for, extend
 from conquian_arena.league.folder import SETTINGS, LeagueFolder
 from conquian_arena.league.lookup import DEFAULT_LEAGUE, find_game, find_league
-from conquian_arena.league.own_games import without_withheld
+from conquian_arena.league.own_games import exported_games
 from conquian_arena.league.register import Register
 from conquian_arena.league.reinstating import reinstate
 from conquian_arena.league.seasons import start_season
@@ -61,13 +59,11 @@ from conquian_arena.league.submissions import Entry, Submissions
 from conquian_arena.league.submitting import submit_all
 from conquian_arena.league.verify import Verification
 from conquian_arena.records.entrants import Audience
-from conquian_arena.records.export import export_fields, only_for
-from conquian_arena.records.moments import format_moment
+from conquian_arena.records.export import export_fields
 from conquian_arena.records.runs import RunSummary
-from conquian_arena.records.totals import Totals
 from conquian_arena.reports.bot_card import BotCard, bot_card
 from conquian_arena.reports.head_to_head import HeadToHead, head_to_head
-from conquian_arena.reports.history import places_now
+from conquian_arena.reports.history import places_now, totals_as_of
 from conquian_arena.reports.listing import GameList, in_league
 from conquian_arena.reports.replay import Replay
 from conquian_arena.reports.roster import Roster, roster
@@ -81,7 +77,6 @@ from conquian_arena.server.invitations import (
     Invitations,
     invite,
 )
-from conquian_arena.store import Selection
 from conquian_arena.workers.players import Players
 
 if TYPE_CHECKING:
@@ -121,14 +116,17 @@ class League:
 
     @classmethod
     def open(cls, folder: AnyPath | None = None, *, bot: str | None = None) -> Self:
-        """With no folder: ./league, or else, only to read, the newest run; one with `bot`."""
+        """Open the league in `folder`, or by default ./league.
+
+        If there is none, open the newest one-off run that has `bot`, only to read it.
+        """
         league = cls(find_league(None if folder is None else Path(folder), bot))
         league._was_named = folder is not None
         return league
 
     @property
     def folder(self) -> Path:
-        """As it was given, unless the working folder has changed since."""
+        """The folder as it was given, or in full if the working folder has changed since."""
         return self._given if self._given.absolute() == self._absolute else self._absolute
 
     @property
@@ -138,7 +136,7 @@ class League:
 
     @property
     def deals(self) -> int:
-        """For each pairing."""
+        """How many deals each pairing plays."""
         with self._reading() as league:
             return league.settings.deals
 
@@ -238,7 +236,8 @@ class League:
         """
         cluster = checked_cluster(scheduler, tls_ca_file, tls_cert, tls_key)
         top, seconds = checked_number("top", top, 2, _MOST_FINALISTS), checked_time(time)
-        if (games is not None or time is not None) if knockout else deals is not None:
+        unwanted = (games, time) if knockout else (deals,)
+        if any(value is not None for value in unwanted):
             raise UsageError(
                 f"{argument('deals')} is for a knockout, and {argument('games')} and "
                 f"{argument('time')} are for the other kind."
@@ -327,7 +326,11 @@ class League:
                 f"Drop {arguments('bot', 'sequential')}."
             )
         with self._reading("named" if real_names else "organiser") as league:
-            totals = league.store.tallies.totals() if as_of is None else _totals_at(league, as_of)
+            if as_of is None:
+                totals = league.store.tallies.totals()
+            else:
+                moment = checked_moment(argument("as_of"), as_of, day_ends=True)
+                totals = totals_as_of(league, moment)
             if cross:
                 return head_to_head(totals, all_versions=all_versions)
             if bot is not None:
@@ -362,17 +365,9 @@ class League:
         self, *, bot: str | None = None, details: bool = False, real_names: bool = False
     ) -> Iterator[dict[str, Any]]:
         """Each game as a line of `conquian export` holds it."""
-        with self._reading(
-            "named" if real_names else "organiser" if details else "public"
-        ) as league:
-            owned = {each.name for each in league.store.bots.all() if each.entrant is not None}
-            versions = [] if bot is None else league.versions(bot)
-            selection = Selection(bots={version.id for version in versions})
-            games = league.store.games.select(selection, details=details)
-            if versions or not details:  # every bot's details are for the organiser alone
-                games = without_withheld(league, games)
-            for game in games:
-                yield export_fields(only_for(game, versions[0].name, owned) if versions else game)
+        audience: Audience = "organiser" if details else "public"
+        with self._reading("named" if real_names else audience) as league:
+            yield from map(export_fields, exported_games(league, bot, details=details))
 
     def verify(self, *, progress: ProgressOption = False) -> Verification:
         """Referee every stored game again, and check the cards, the snapshots and the totals."""
@@ -414,6 +409,7 @@ class League:
     def add_entrants(
         self, *names: str, id: str | None = None, email: str | None = None
     ) -> EntrantList:
+        """Add people by name."""
         if (id or email) and len(names) > 1:
             raise UsageError(
                 f"{arguments('id', 'email')} are one person's. Add that person by themselves."
@@ -469,6 +465,7 @@ class League:
             return entrant_list(register, [register.join(team, list(map(register.find, names)))])
 
     def leave_team(self, *names: str) -> EntrantList:
+        """Take people out of their teams."""
         with self._changing_entrants() as register:
             left = [register.update(register.find(name), team=None) for name in names]
             return entrant_list(register, left)
@@ -538,20 +535,7 @@ class League:
             league.running(),
             running(players, jobs, progress, stop) as runner,
         ):
-            store = league.store
-            baselines = enter_baselines(league, players, against)
-            bots = graded_bots(store.bots.all(), league.register())
-            groups = seating.against_baselines(bots, baselines, league.settings.rules.players)
-            run = play_missing(league, runner, groups, deals)
-            for baseline in baselines:
-                if baseline in run.suspensions:
-                    raise ArenaError(
-                        f"The baseline {baseline.name} was suspended, so there are no grades. "
-                        f"{run.suspensions[baseline]}"
-                    )
-            with store.database.transaction(write=False):
-                graded = grades(store.tallies.totals(), league.register(), baselines)
-            return replace(graded, run=run)
+            return play_and_grade(league, runner, against, deals)
 
     def feedback(self, out: AnyPath, *, progress: ProgressOption = False) -> "WrittenFeedback":
         """Write each entrant a private folder in `out`, from the games that are stored."""
@@ -650,7 +634,7 @@ class League:
     # Reaching the folder
 
     def _open(self) -> LeagueFolder:
-        """The league, to be changed. A one-off run that stands in for it is soon deleted."""
+        """Open the league to change it. A one-off run is refused, since it is soon deleted."""
         if not self._was_named and self._given != DEFAULT_LEAGUE:
             raise ArenaError(
                 f"League.open found only the one-off run {self.folder}, so nothing was changed. "
@@ -672,21 +656,9 @@ class League:
 
     @contextmanager
     def _changing_entrants(self) -> Iterator[Register]:
-        """All of the changes are made, or none."""
+        """Yield the register in one transaction, so that all changes are made or none."""
         with self._open() as league, league.store.database.transaction(write=True):
             yield league.register()
-
-
-def _totals_at(league: LeagueFolder, as_of: datetime | str) -> Totals:
-    moment, history = checked_moment(argument("as_of"), as_of, day_ends=True), league.store.history
-    if (known := history.unknown_before()) and moment.timestamp() < known:
-        since = format_moment(datetime.fromtimestamp(known).astimezone())
-        raise ArenaError(
-            f"This league's history begins at {since}. The release that played its earlier games "
-            "did not record when."
-        )
-    log.info("As of %s.", format_moment(moment))
-    return history.totals_at(moment.timestamp())
 
 
 def _ids(id: str | None, email: str | None) -> dict[str, str]:

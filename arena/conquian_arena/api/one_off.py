@@ -1,34 +1,46 @@
-"""`match` and `tournament`. Each is a small league, kept in the cache folder or in `out`."""
+"""`match`, `tournament` and `sweep`. Each is a small league, in the cache folder or in `out`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from threading import Event
-from typing import Unpack
+from typing import Any, Unpack
 
+from conquian._arena import rule_set
 from conquian_arena.api.arguments import public
-from conquian_arena.api.new_league import new_league
 from conquian_arena.api.options import (
     AnyPath,
     GameOptions,
     ProgressOption,
-    checked_jobs,
+    checked_number,
+    checked_time,
+    path_or_none,
     running,
+    seed_text,
     settings_from,
 )
-from conquian_arena.errors import UsageError, for_caller, log
+from conquian_arena.author.sweep.race import Race
+from conquian_arena.author.sweep.report import SweepResult, sweep_result
+from conquian_arena.author.sweep.stages import sweep_stages
+from conquian_arena.author.sweep.variants import parameter_grid, sweep_league, with_parameters
+from conquian_arena.errors import UsageError, argument, for_caller, log
 from conquian_arena.intake.objects import AnyBot
+from conquian_arena.intake.variants import split_bots
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.one_off import with_stored_bots
+from conquian_arena.league.one_off import new_league, with_stored_bots
+from conquian_arena.league.recent import runs_folder
 from conquian_arena.ranking.sprt import Sprt
 from conquian_arena.reports.match import MatchResult, match_result
 from conquian_arena.reports.standings import Standings, standings
 from conquian_arena.scheduling.round_robin import RoundRobin
 from conquian_arena.scheduling.sequential_test import SequentialTest
+from conquian_arena.scheduling.staged import Staged
+from conquian_arena.workers.players import Players
 
 _SPRT_CAP = 5000  # deals
 _QUICK_EXAMPLES = ("example:random", "example:greedy", "example:counter")
 _FILLER = "example:greedy"
+_MOST_GAMES = 10**9
+_SWEEP_DEPTH = 5  # its default budget, in ordinary matches for each variant
 
 
 @public
@@ -56,9 +68,9 @@ def match(
     this process, unsandboxed. With three or four players, `others` or else `greedy` take the rest.
     Copies of the opponent count as the opponent.
     """
-    bots, usual = with_stored_bots([bot, opponent, *others], Path(league) if league else None)
+    bots, usual = with_stored_bots([bot, opponent, *others], path_or_none(league))
     settings = settings_from(options, _SPRT_CAP if sprt and deals is None else deals, usual)
-    rules, jobs = settings.rules, checked_jobs(jobs)
+    rules = settings.rules
     if len(bots) > rules.players:
         raise UsageError(
             f"A match of {rules} has {rules.players} seats, and you named {len(bots)} bots. "
@@ -68,12 +80,16 @@ def match(
     if spare := rules.players - len(bots):
         log.info("greedy fills the other %s.", "seat" if spare == 1 else "seats")
         bots += [_FILLER] * spare
-    with new_league(bots, settings, seed, out, sandbox) as (home, players, ids):
+    folder, seed = path_or_none(out), seed_text(seed)
+    players = Players(sandbox, folder or runs_folder())
+    with (
+        running(players, jobs, progress, stop) as runner,
+        new_league(bots, settings, seed, folder, players) as (home, ids),
+    ):
         plan = home.store, rules, settings.deals
         sides = ids[0], *_copies_of_first(ids[1:], bots[1:], home)
         schedule = SequentialTest(*plan, test, sides) if test else RoundRobin(*plan)
-        with running(players, jobs, progress, stop) as runner:
-            run = runner.play(home, schedule)
+        run = runner.play(home, schedule)
         result = match_result(home.store.tallies.totals(), sides, test)
         return replace(result, folder=home.folder, run=run)
 
@@ -108,8 +124,8 @@ def tournament(
 
     Bots are given as for `match`. With none, the quick examples play.
     """
-    named, usual = with_stored_bots(list(bots), Path(league) if league else None)
-    settings, jobs = settings_from(options, deals, usual), checked_jobs(jobs)
+    named, usual = with_stored_bots(list(bots), path_or_none(league))
+    settings = settings_from(options, deals, usual)
     rules = settings.rules
     named = named or [*_QUICK_EXAMPLES, *[_FILLER] * (rules.players - len(_QUICK_EXAMPLES))]
     if len(named) < rules.players:
@@ -117,8 +133,65 @@ def tournament(
             f"A game of {rules} needs at least {rules.players} bots, and you named {len(named)}. "
             "Add an example, such as random, greedy or counter."
         )
-    with new_league(named, settings, seed, out, sandbox) as (home, players, _):
+    folder, seed = path_or_none(out), seed_text(seed)
+    players = Players(sandbox, folder or runs_folder())
+    with (
+        running(players, jobs, progress, stop) as runner,
+        new_league(named, settings, seed, folder, players) as (home, _),
+    ):
         schedule = RoundRobin(home.store, rules, settings.deals)
-        with running(players, jobs, progress, stop) as runner:
-            run = runner.play(home, schedule)
+        run = runner.play(home, schedule)
         return replace(standings(home.store.tallies.totals()), folder=home.folder, run=run)
+
+
+@public
+def sweep(
+    bot: AnyBot,
+    *,
+    set: Mapping[str, Iterable[Any]],
+    against: AnyBot | Sequence[AnyBot],
+    games: int | None = None,
+    time: float | str | None = None,
+    seed: str | int | None = None,
+    jobs: int | None = None,
+    sandbox: str | None = None,
+    out: AnyPath | None = None,
+    progress: ProgressOption = False,
+    stop: Event | None = None,
+    **options: Unpack[GameOptions],
+) -> SweepResult:
+    """Find the best parameters: `sweep("tuned.py", set={"w": [0, 1, 3]}, against="counter").best`.
+
+    Every combination of the values is tried, within a budget of `games` and of `time`. With the
+    same `out`, a sweep goes on from where it stopped.
+    """
+    settings, grid = settings_from(options), parameter_grid(set)
+    if isinstance(against, str):
+        against = split_bots(against)
+    opponents: list[Any] = list(against) if isinstance(against, list | tuple) else [against]
+    if not opponents:
+        raise UsageError(f"Name an opponent, as in {argument('against', 'counter')}.")
+    seats, seconds = settings.rules.players, checked_time(time)
+    games_a_deal = seats * len(opponents)
+    if games is None:
+        usual = _SWEEP_DEPTH * rule_set(settings.rules).default_deals * games_a_deal * len(grid)
+        games = usual if time is None else _MOST_GAMES
+    least = 5 * games_a_deal * len(grid)
+    race = Race(len(grid), games_a_deal, checked_number("games", games, least, _MOST_GAMES))
+    bots = [with_parameters(bot, each) for each in grid]
+    for opponent in opponents:
+        bots += [opponent] * (seats - 1)  # it fills all the other seats
+    folder, seed = path_or_none(out), seed_text(seed)
+    players = Players(sandbox, folder or runs_folder())
+    with (
+        running(players, jobs, progress, stop) as runner,
+        sweep_league(bots, len(grid), settings, seed, folder, players) as (league, ids),
+    ):
+        variants, others = tuple(ids[: len(grid)]), ids[len(grid) :]
+        fillings = [tuple(others[at : at + seats - 1]) for at in range(0, len(others), seats - 1)]
+        stages = sweep_stages(league.store, race, variants, fillings, seconds)
+        schedule = Staged(league.store, league.store.bots.all(), stages, games)
+        run = runner.play(league, schedule)
+        totals, entered = league.store.tallies.totals(), list(zip(variants, grid, strict=True))
+        result = sweep_result(totals, race, entered, [each[0] for each in fillings])
+        return replace(result, folder=league.folder, run=run)

@@ -142,6 +142,10 @@ def checked_number(name: str, value: int, least: int, most: int) -> int:
     return int(value)  # it may be one of NumPy's
 
 
+def path_or_none(path: AnyPath | None) -> Path | None:
+    return Path(path) if path else None
+
+
 def seed_text(seed: str | int | None) -> str | None:
     return None if seed is None else str(seed)
 
@@ -202,7 +206,7 @@ def running(
 
 def checked_cluster(address: str | None, *tls_files: AnyPath | None) -> ClusterAddress | None:
     if address is not None:
-        return ClusterAddress.parse(address, *(Path(file) if file else None for file in tls_files))
+        return ClusterAddress.parse(address, *map(path_or_none, tls_files))
     if any(tls_files):
         raise UsageError(
             f"The TLS files are for a cluster. Add {argument('scheduler', 'ADDRESS')}."

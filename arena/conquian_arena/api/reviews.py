@@ -1,10 +1,15 @@
 """`review`: what each move of a game was worth, or a bot's habits."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from conquian_arena.api.arguments import public
-from conquian_arena.api.options import AnyPath, ProgressOption, checked_number, watching
+from conquian_arena.api.options import (
+    AnyPath,
+    ProgressOption,
+    checked_number,
+    path_or_none,
+    watching,
+)
 from conquian_arena.errors import UsageError, argument, for_caller
 from conquian_arena.league.lookup import means_a_game
 
@@ -30,7 +35,7 @@ def review(
     from conquian_arena.coach.exports import means_a_bot
     from conquian_arena.coach.reviewing import review_bot, review_by_id, review_exported_bot
 
-    folder, export = (None if path is None else Path(path) for path in (league, file))
+    folder, export = path_or_none(league), path_or_none(file)
     wanted = (subject or bot or "").strip()
     if not (wanted or export) or (subject is not None and bot is not None):
         raise UsageError(

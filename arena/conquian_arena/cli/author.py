@@ -154,19 +154,14 @@ def tournament(bots: tuple[str, ...], format: str, **options: Any) -> None:
 )
 @o.sandbox
 @o.format_or_csv
-def sweep(bot: str, set: list[str], against: str, format: str, **options: Any) -> None:
+def sweep(bot: str, set: list[str], format: str, **options: Any) -> None:
     """Find the best values for a bot's parameters.
 
     They are keyword arguments of its constructor: conquian sweep tuned.py --set w=0,1,3 --against
     counter. Variants that fall clearly behind are dropped, and the best is scored on fresh deals.
     """
-    from conquian_arena.intake.variants import split_bots
-
-    opponents = split_bots(against)
     with stoppable_run() as (progress, stop):
-        result = api.sweep(
-            bot, set=_values(set), against=opponents, progress=progress, stop=stop, **options
-        )
+        result = api.sweep(bot, set=_values(set), progress=progress, stop=stop, **options)
     again = "" if options["out"] else f" with --out {shlex.quote(str(result.folder))}"
     sum_up(result.run, result.folder, to_go_on=f"repeat the command{again}")
     show(result, format)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from conquian_arena.course.attribution import Attributed, attribute, hand_ins_called
 from conquian_arena.course.download import HandIn, read_download
-from conquian_arena.errors import Refusal, log
+from conquian_arena.errors import Refusal, for_caller, log
 from conquian_arena.intake import Submission
 from conquian_arena.intake.names import some
 from conquian_arena.league.admission import Admission
@@ -168,7 +168,8 @@ class _Collector:
             labels = some(hand_in.label for hand_in, _ in choices)
             raise Refusal(
                 f"it was handed in more than once, with different files: {labels}. "
-                "Leave out all but one with collect --skip NAME."
+                "Leave out all but one with "
+                + for_caller(command="collect --skip NAME.", python="`skip=[NAME]`.")
             )
         return choices[0]
 

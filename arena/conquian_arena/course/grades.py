@@ -1,7 +1,7 @@
 """Each entrant's score against the baselines, for a gradebook."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from conquian import Rules
 from conquian_arena.course.entrant_list import (
@@ -12,6 +12,9 @@ from conquian_arena.course.entrant_list import (
     status_remarks,
 )
 from conquian_arena.course.pass_mark import TOLERATED, Luck, luck
+from conquian_arena.errors import ArenaError
+from conquian_arena.league.baselines import enter_baselines
+from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.register import Register
 from conquian_arena.ranking.pairings import PairingResult, pairing_results
 from conquian_arena.records.bots import BotVersion
@@ -21,6 +24,9 @@ from conquian_arena.reports import cells
 from conquian_arena.reports.base import NOT_IN_JSON, Row, Tabular, fairness_fields
 from conquian_arena.reports.display import Cell, Display, Grid, Name, Styled
 from conquian_arena.reports.words import count
+from conquian_arena.scheduling import seating
+from conquian_arena.scheduling.league_run import play_missing
+from conquian_arena.scheduling.run import Runner
 
 _OWN_COLUMNS = ("name", "alias", "team", "status", "version", "late")
 _RESULT_COLUMNS = ("score", "score_low", "score_high", "beats", "deals", "forfeits")
@@ -196,3 +202,23 @@ def _status(grade: Grade) -> Cell:
     if grade.status == "playing":
         return f"v{grade.version}{status_remarks(grade)}"
     return Styled(grade.status, STATUS_STYLES[grade.status], status_remarks(grade))
+
+
+def play_and_grade(
+    league: LeagueFolder, runner: Runner, against: str | Sequence[str], deals: int | None
+) -> Grades:
+    """Play the games that are missing against the baselines, and grade. Hold the league's lock."""
+    store = league.store
+    baselines = enter_baselines(league, runner.players, against)
+    bots = graded_bots(store.bots.all(), league.register())
+    groups = seating.against_baselines(bots, baselines, league.settings.rules.players)
+    run = play_missing(league, runner, groups, deals)
+    for baseline in baselines:
+        if baseline in run.suspensions:
+            raise ArenaError(
+                f"The baseline {baseline.name} was suspended, so there are no grades. "
+                f"{run.suspensions[baseline]}"
+            )
+    with store.database.transaction(write=False):
+        graded = grades(store.tallies.totals(), league.register(), baselines)
+    return replace(graded, run=run)

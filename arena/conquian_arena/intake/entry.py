@@ -10,7 +10,7 @@ from functools import cache
 from importlib.machinery import FrozenImporter
 from itertools import product
 
-from conquian_arena.errors import Refusal, did_you_mean
+from conquian_arena.errors import Refusal, did_you_mean, for_caller
 from conquian_arena.intake.builtin import example_paths
 from conquian_arena.intake.names import USUAL_STEMS, some
 from conquian_arena.intake.sources import Source, parse
@@ -22,9 +22,6 @@ _TEST_OR_EXAMPLE = re.compile(
     r"|(tests?|conftest|test_[^/]*|[^/]*_tests?)\.py)",
     re.I,
 )
-
-# bot.toml is named first, because only some commands have --entry.
-_NAME_IT = "name its file as `entry` in a bot.toml, or with submit --entry."
 
 
 def find_entry(sources: Sources, notes: list[str]) -> str:
@@ -49,7 +46,7 @@ def find_entry(sources: Sources, notes: list[str]) -> str:
     if len(left) > 1:
         raise _ambiguous(left)
     if others := bots.keys() - set(left):
-        notes.append(f"Took {left[0]} as the bot, not {some(others)}. To change that, {_NAME_IT}")
+        notes.append(f"Took {left[0]} as the bot, not {some(others)}. To change that, {_name_it()}")
     return left[0]
 
 
@@ -186,11 +183,11 @@ def _without_class(own: list[str], sources: Sources, other_bots: list[str]) -> l
     if other_bots:
         raise Refusal(
             f"the only bots in it look like tests or examples: {some(other_bots)}. "
-            f"If one of them is the bot, {_NAME_IT}"
+            f"If one of them is the bot, {_name_it()}"
         )
     raise Refusal(
         f"none of its Python files ({some(sources)}) defines a subclass of conquian.Bot. "
-        f"Write one, as in `class MyBot(Bot):`, or {_NAME_IT}"
+        f"Write one, as in `class MyBot(Bot):`, or {_name_it()}"
     )
 
 
@@ -231,8 +228,18 @@ def _named_as_example(source: Source) -> bool:
 
 
 def _ambiguous(paths: list[str]) -> Refusal:
+    first = min(paths)
+    option = for_caller(
+        command=f"submit --entry {shlex.quote(first)}", python=f"`submit(entry={first!r})`"
+    )
     return Refusal(
         f"several files could be the bot: {some(paths)}. Choose one with "
-        f'submit --entry {shlex.quote(min(paths))}, or with entry = "{min(paths)}" in a bot.toml. '
+        f'{option}, or with entry = "{first}" in a bot.toml. '
         "If they are separate entries, use `conquian collect`, or submit FOLDER/*."
     )
+
+
+def _name_it() -> str:
+    # bot.toml is named first, because only some commands have --entry.
+    option = for_caller(command="submit --entry", python="`submit(entry=...)`")
+    return f"name its file as `entry` in a bot.toml, or with {option}."

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
-from conquian_arena.errors import Refusal
+from conquian_arena.errors import Refusal, for_caller
 
 MAX_NAME = 100
 USUAL_STEMS = ("bot", "main")
@@ -25,7 +25,8 @@ class BadName(Refusal):
         self.problem = problem
 
     def __str__(self) -> str:
-        return f"{self.problem} Rename it, or choose another with submit --name."
+        option = for_caller(command="submit --name", python="`League.submit(name=...)`")
+        return f"{self.problem} Rename it, or choose another with {option}."
 
 
 @lru_cache(maxsize=1 << 14)

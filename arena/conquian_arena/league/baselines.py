@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from conquian_arena.errors import ArenaError, UsageError, log
+from conquian_arena.errors import ArenaError, UsageError, argument, log
 from conquian_arena.intake import examples, name_key
 from conquian_arena.intake.variants import split_bots
 from conquian_arena.league.folder import LeagueFolder
@@ -19,7 +19,10 @@ def enter_baselines(
     typed = split_bots(against) if isinstance(against, str) else against
     names = [name.strip().removeprefix("example:") for name in typed if name.strip()]
     if not names:
-        raise UsageError("--against needs at least one bot, as in --against greedy,counter.")
+        raise UsageError(
+            f"{argument('against')} needs at least one bot, as in "
+            f"{argument('against', 'greedy,counter')}."
+        )
     lacking = {name_key(name) for name in names}.intersection(examples()) - league.store.bots.keys()
     for name in names:  # a misspelling must change nothing
         if name_key(name) not in lacking:

@@ -1,15 +1,17 @@
 """The bots of a match, a tournament or a sweep: finding each, and entering it in a new league."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from conquian_arena.errors import ArenaError, Refusal, UsageError
+from conquian_arena.errors import ArenaError, Refusal, UsageError, log
 from conquian_arena.intake.names import name_key, numbered
 from conquian_arena.intake.objects import AnyBot, BotObject, example_object, path_or_object
 from conquian_arena.intake.variants import is_file_or_example
+from conquian_arena.league import recent
 from conquian_arena.league.admission import Admission
 from conquian_arena.league.folder import LeagueFolder, is_league
 from conquian_arena.league.lookup import DEFAULT_LEAGUE
@@ -113,3 +115,31 @@ def _enter(admission: Admission, bot: str | BotObject, examples_here: bool) -> E
     if isinstance(bot, BotObject):
         admission.players.objects[bots.versions(key)[-1].id] = bot
     return entry
+
+
+@contextmanager
+def new_league(
+    bots: Sequence[AnyBot | StoredBot],
+    settings: Settings,
+    seed: str | None,
+    out: Path | None,
+    players: Players,
+    variants: int = 0,
+) -> Iterator[tuple[LeagueFolder, list[int]]]:
+    """Yield a locked league that holds `bots`, and their ids. If one is refused, nothing is left.
+
+    The first `variants` of them are dealt the same cards.
+    """
+    folder = out or recent.new_run_folder()
+    with LeagueFolder.drafting(folder, settings, seed) as draft:
+        submitted = enter_all(draft, players, bots)
+        submitted.raise_if_refused()
+        versions = [draft.current(entry.name) for entry in submitted.entries]
+        for variant in versions[1:variants]:
+            draft.store.bots.deal_as(variant, versions[0])
+    for entry in submitted.entries:
+        for note in entry.notes:
+            log.info("%s: %s", entry.name, note)
+    with LeagueFolder(folder) as league, league.running():
+        recent.prune()
+        yield league, [version.id for version in versions]

@@ -39,3 +39,17 @@ def own_games(league: LeagueFolder, bot: BotVersion) -> Iterator[GameRecord]:
     """Every game of this version that may be shown, with what is private to it."""
     games = league.store.games.select(Selection({bot.id}), details=True)
     return (only_for(game, bot.name, game.bots) for game in without_withheld(league, games))
+
+
+def exported_games(league: LeagueFolder, bot: str | None, *, details: bool) -> Iterator[GameRecord]:
+    """Yield every game; or those of `bot`, with no details but its own."""
+    if bot is None:
+        games = league.store.games.select(Selection(), details=details)
+        # Every bot's details are for the organiser alone, so nothing is withheld with them.
+        yield from games if details else without_withheld(league, games)
+        return
+    owned = {each.name for each in league.store.bots.all() if each.entrant is not None}
+    versions = league.versions(bot)
+    games = league.store.games.select(Selection({each.id for each in versions}), details=details)
+    for game in without_withheld(league, games):
+        yield only_for(game, versions[0].name, owned)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from conquian_arena.errors import Refusal
+from conquian_arena.errors import Refusal, argument
 from conquian_arena.intake import Submission, name_key
 from conquian_arena.intake.objects import AnyBot, BotObject, path_or_object
 from conquian_arena.league.admission import Admission
@@ -102,12 +102,13 @@ class _Batch:
             if is_change:
                 raise Refusal(
                     f"the name {current.name} belongs to {current.source}. If this is a new "
-                    "version of that bot, add --update. If it is another bot, add --name NAME."
+                    f"version of that bot, add {argument('update', True)}. If it is another bot, "
+                    f"add {argument('name', 'NAME')}."
                 )
             self._taken[key] = new.source
             return admission.enter(path, replace(new, source=current.source), key).noting(
                 f"It is the same as {current.source}, which has this name. "
-                "To enter it as another bot, add --name NAME."
+                f"To enter it as another bot, add {argument('name', 'NAME')}."
             )
         # The examples are the organiser's, and may be added at any time.
         has_deadline = new.example is None and admission.is_change(new, key)
@@ -125,13 +126,13 @@ class _Batch:
             check_not_private(new, self._league.register())
         elif current.entrant is not None:
             raise Refusal(
-                f"the name {new.name} is an entrant's. If it is their bot, add --name "
-                f"{public_name(current.name)}, or use `conquian collect`."
+                f"the name {new.name} is an entrant's. If it is their bot, add "
+                f"{argument('name', public_name(current.name))}, or use `conquian collect`."
             )
         if self._taken.get(key, new.source) != new.source:
             raise Refusal(
                 f"the name {new.name} was just taken by {self._taken[key]}. "
-                "Submit this one by itself, with --name NAME."
+                f"Submit this one by itself, with {argument('name', 'NAME')}."
             )
         if self._name is None:
             check_claim(path, new, current, self._paths)

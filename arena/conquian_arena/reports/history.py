@@ -5,9 +5,12 @@ from datetime import datetime
 from statistics import fmean
 from typing import NamedTuple
 
+from conquian_arena.errors import ArenaError, log
+from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.ranking.eligibility import Eligibility
 from conquian_arena.ranking.pairings import pairing_results
 from conquian_arena.ranking.ratings import rate
+from conquian_arena.records.moments import format_moment
 from conquian_arena.records.totals import Totals
 from conquian_arena.store import Store
 from conquian_arena.store.history import PastPlace
@@ -95,3 +98,16 @@ def _scores_against_examples(totals: Totals) -> defaultdict[int, dict[int, float
         if other in examples and result.score:
             scores[bot][other] = result.score.value
     return scores
+
+
+def totals_as_of(league: LeagueFolder, moment: datetime) -> Totals:
+    """The totals that stood at `moment`."""
+    history = league.store.history
+    if (known := history.unknown_before()) and moment.timestamp() < known:
+        since = format_moment(datetime.fromtimestamp(known).astimezone())
+        raise ArenaError(
+            f"This league's history begins at {since}. The release that played its earlier games "
+            "did not record when."
+        )
+    log.info("As of %s.", format_moment(moment))
+    return history.totals_at(moment.timestamp())

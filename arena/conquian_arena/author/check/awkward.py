@@ -90,7 +90,7 @@ _POSITIONS = {
 
 
 def awkward_positions(rules: Rules, topics: frozenset[Topic]) -> list[Found]:
-    """Those that the rules allow, for a bot that wants to be asked `topics`."""
+    """Find the positions that the rules allow, for a bot that wants to be asked `topics`."""
     searches = (
         _search(rules, awkward, _DEALS * (index + 1) + index)
         for index, awkward in enumerate(_POSITIONS[rule_set(rules)])
@@ -108,11 +108,8 @@ def _search(rules: Rules, awkward: Awkward, first_deal: int) -> Found | None:
         game = begin()
         while game.next_question(EVERY_TOPIC):
             if game.topic is awkward.topic and awkward.holds(game.question.view):
-                name = (
-                    f"{len(game.question.view.moves)} legal moves"
-                    if awkward.crowded
-                    else awkward.name
-                )
+                moves = len(game.question.view.moves)
+                name = f"{moves} legal moves" if awkward.crowded else awkward.name
                 return Found(name, seat, begin, game.questions)
             if (questions_left := questions_left - 1) == 0:
                 return None
