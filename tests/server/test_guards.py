@@ -8,6 +8,8 @@ from openapi_spec_validator import validate
 from starlette.responses import PlainTextResponse
 
 from conquian_arena import League
+from conquian_arena.errors import MachineFault
+from conquian_arena.server import jobs
 from conquian_arena.server.context import reading
 from conquian_arena.server.routes import ROUTES
 from conquian_arena.store import Selection
@@ -95,7 +97,7 @@ def test_a_route_that_forgets_privacy_shows_no_bots_words_logs_or_seeds(
         with reading(request) as league:
             everyone = [Selection({bot.id}) for bot in league.store.bots.all()]
             games = [g for each in everyone for g in league.store.games.select(each, details=True)]
-        return PlainTextResponse(repr(games))
+            return PlainTextResponse(repr((games, league.store.bots.all())))
 
     added = [
         Endpoint("GET", f"/{who}", who, forgetful) for who in ("anyone", "entrant", "organiser")
@@ -105,9 +107,17 @@ def test_a_route_that_forgets_privacy_shows_no_bots_words_logs_or_seeds(
     with hosting(League.open(tmp_path / "copy")) as address:
         whole = Visitor(address, club.organiser).get("organiser").text
         seen = Visitor(address).get("anyone").text + Visitor(address, club.bo).get("entrant").text
-    assert "ann-fails" in whole and "ann-prints" in whole and "seeds" in whole
+    assert all(text in whole for text in ("ann-fails", "ann-prints", "ann_lee", "seeds"))
     assert "Forfeit(" in seen
     assert [text for text in (*SECRETS, "seeds") if text in seen] == []
+
+
+def test_a_job_that_a_visitor_waits_for_has_a_time_limit(club, monkeypatch):
+    with jobs.output("export", club.league.folder, version=1) as games:
+        assert games.read()
+    monkeypatch.setattr(jobs, "_TIME_LIMIT", 0)
+    with pytest.raises(MachineFault):
+        jobs.output("export", club.league.folder, version=1)
 
 
 def test_headers_and_cookies_are_strict_and_no_token_is_stored(club):

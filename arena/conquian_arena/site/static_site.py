@@ -113,7 +113,8 @@ class _Site:
         for game in games:
             name = f"games/{game.id}.html"
             if is_withheld(self._league, games):
-                yield name, problem(self._pages.title, 1, WITHHELD, "Its cards are still secret.")
+                advice = "Its cards are still secret."
+                yield name, problem("../", WITHHELD, advice, title=self._pages.title)
                 continue
             review = coach.saved(self._folder, game.id) if game.id in self._reviewed else None
             try:

@@ -1,6 +1,7 @@
 """Bots and their versions."""
 
 import json
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -115,7 +116,10 @@ class Bots:
 
     def _select(self, clause: str, *values: object) -> list[BotVersion]:
         query = _VERSIONS.format(_REAL_NAME if self.audience == "named" else "e.alias") + clause
-        return [_version(*row) for row in self._db.rows(query, *values)]
+        versions = [_version(*row) for row in self._db.rows(query, *values)]
+        if self.audience == "public":  # an entrant's file is often named after them
+            return [bot if bot.entrant is None else replace(bot, source="") for bot in versions]
+        return versions
 
 
 def _version(id: int, name: str, number: int, *rest: Any) -> BotVersion:

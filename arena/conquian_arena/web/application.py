@@ -24,7 +24,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from conquian_arena.errors import ArenaError, log
-from conquian_arena.web.rendering import assets, render
+from conquian_arena.web.rendering import assets, problem
 from conquian_arena.web.server import is_loopback
 
 Access = Literal["anyone", "entrant", "organiser"]
@@ -61,7 +61,7 @@ class Endpoint(NamedTuple):
 
 @dataclass
 class ErrorPages:
-    """Answers every error. It needs nothing from the league, which may be the trouble."""
+    """Answers every error with a page or JSON. `report` hears of the faults that are ours."""
 
     shell: Mapping[str, object]  # the values for base.html
     report: Callable[[str], None] = lambda fault: log.info("Error: %s", fault)
@@ -89,8 +89,7 @@ class ErrorPages:
         if wants_json(request):
             return JSONResponse({"error": heading or message}, status, headers)
         heading = heading or _HEADINGS.get(status, "That did not work")
-        values = {"stamp": None, "has_final": False, "has_history": False, **self.shell}
-        html = render("problem", root_of(request), heading=heading, advice=message, **values)
+        html = problem(root_of(request), heading, message, **self.shell)
         return HTMLResponse(html, status, headers)
 
 

@@ -16,18 +16,10 @@ from conquian_arena.web import charts
 _ARENA = Path(__file__).parents[1]
 
 
-def problem(title: str, depth: int, heading: str, advice: str, *, hosted: bool = False) -> str:
-    """The page for an error. It needs nothing from the league, which may be the trouble."""
-    values = {
-        "stamp": None,
-        "sample": None,
-        "has_final": False,
-        "has_history": False,
-        "hosted": hosted,
-        "heading": heading,
-        "advice": advice,
-    }
-    return render("problem", "../" * depth, title=title, **values)
+def problem(root: str, heading: str, advice: str, **shell: object) -> str:
+    """Render the page for an error. It needs nothing from the league, which may be the trouble."""
+    values = {"stamp": None, "sample": None, "has_final": False, "has_history": False, **shell}
+    return render("problem", root, heading=heading, advice=advice, **values)
 
 
 @cache
