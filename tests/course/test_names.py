@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from conquian_arena import ArenaError, League, Refused
-from conquian_arena.league.aliases import passes_for
+from conquian_arena.league.entrant_names import passes_for
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.server import invitations
 from downloads import BOT, saved, write_files

@@ -10,8 +10,8 @@ from conquian_arena.author.check.imports import lacking_imports
 from conquian_arena.errors import Refusal, log
 from conquian_arena.league.folder import SETTINGS
 from conquian_arena.league.lookup import DEFAULT_LEAGUE
+from conquian_arena.league.one_off import temporary_snapshot
 from conquian_arena.league.settings import Settings, read
-from conquian_arena.league.temporary_snapshot import temporary_snapshot
 from conquian_arena.records.bots import Limits
 from conquian_arena.workers.players import Players
 

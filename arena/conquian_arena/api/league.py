@@ -42,13 +42,13 @@ from conquian_arena.finals.playing import play_final
 from conquian_arena.finals.qualifying import open_final
 from conquian_arena.finals.report import Final
 from conquian_arena.finals.verify import verify_with_finals
-from conquian_arena.intake.names import person_name, plain_words
 from conquian_arena.intake.objects import AnyBot, BotObject
 from conquian_arena.league import settings
 from conquian_arena.league.backup import back_up
 from conquian_arena.league.baselines import enter_baselines
 from conquian_arena.league.claims import check_batch
 from conquian_arena.league.deadlines import deadline_for, extend
+from conquian_arena.league.entrant_names import person_name, plain_words
 from conquian_arena.league.folder import SETTINGS, LeagueFolder
 from conquian_arena.league.lookup import DEFAULT_LEAGUE, find_game, find_league
 from conquian_arena.league.own_games import exported_games

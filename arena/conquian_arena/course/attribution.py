@@ -8,7 +8,8 @@ from typing import NamedTuple
 from conquian_arena.course.download import HandIn
 from conquian_arena.course.matching import Match, Matcher, is_called
 from conquian_arena.errors import UsageError, did_you_mean, for_caller
-from conquian_arena.intake.names import MAX_NAME, name_key, person_name
+from conquian_arena.intake.names import MAX_NAME, name_key
+from conquian_arena.league.entrant_names import person_name
 from conquian_arena.league.register import Register, described
 from conquian_arena.records.entrants import Entrant, Sender
 

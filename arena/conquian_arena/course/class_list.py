@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from conquian_arena.course.class_list_columns import Columns, header_score
 from conquian_arena.errors import ArenaError, UsageError, argument
-from conquian_arena.intake.names import id_key, name_key, person_name, plain_words
+from conquian_arena.intake.names import name_key
+from conquian_arena.league.entrant_names import id_key, person_name, plain_words
 from conquian_arena.records.entrants import Sender
 from conquian_arena.records.units import format_size
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from conquian_arena.errors import UsageError, argument, did_you_mean
-from conquian_arena.intake.names import person_name, plain_words
+from conquian_arena.league.entrant_names import person_name, plain_words
 
 # For each role, groups of headings. A later group counts only if no column is in an earlier one.
 # They are written as `_heading` gives them, in the languages that course sites most often speak.

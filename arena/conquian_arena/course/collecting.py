@@ -122,14 +122,14 @@ class _Collector:
             refuse_hand_in(self._register, owner, hand_in.label, str(error))
             return self._outcome(owner, "refused", hand_in, (str(error), *notes))
         # A download is collected after the deadline, so only the site can say what was late.
-        said: Sent = "late" if self._options.late or hand_in.late else "on time"
+        said: Sent = "unknown" if hand_in.late is None else "on time"
+        if self._options.late or hand_in.late:
+            said = "late"
         entry = enter_hand_in(self._admission, self._register, owner, hand_in.label, new, said)
         entry = self._admission.note_twins(entry, new)
         status: Status = "refused" if entry.status == "refused" else "unchanged"
         if entry.status == "accepted":
             status = "late" if self._register[owner.id].late else "updated" if before else "new"
-        elif status == "unchanged" and hand_in.late is False and not self._options.late:
-            self._register.update(owner, late=False)  # the site has granted an extension
         return self._outcome(owner, status, hand_in, (*entry.notes, *notes))
 
     def _with_earlier_bot(self, owner: Entrant, sent: list[Attributed]) -> Entrant:

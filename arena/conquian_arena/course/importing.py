@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from conquian_arena.course.class_list import Listed
 from conquian_arena.course.matching import Matcher
 from conquian_arena.errors import ArenaError, for_caller
-from conquian_arena.intake.names import id_key
+from conquian_arena.league.entrant_names import id_key
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.register import Register, described
 from conquian_arena.records.entrants import Entrant

@@ -8,7 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from conquian_arena.intake.names import id_key, name_key, plain_words
+from conquian_arena.intake.names import name_key
+from conquian_arena.league.entrant_names import id_key, plain_words
 from conquian_arena.records.entrants import LASTING_IDS, Entrant, Sender
 
 # A sender's number that may be an entrant's, and the kind of id that it would then equal. Moodle's

@@ -98,7 +98,8 @@ def _needed(statements: list[Statement], names: "_Names") -> set[Statement]:
     state = set(_REACH_ANY_NAME)  # a change inside one of these matters
     read_in_games = set[str]()  # and so does a new value for one of these, wherever it is given
     size = None
-    while size != (size := (len(needed), len(state))):
+    while size != (len(needed), len(state)):  # until a pass adds nothing
+        size = (len(needed), len(state))
         read_below = set[str]()
         for statement in reversed(statements):
             binds = names.binds(statement)

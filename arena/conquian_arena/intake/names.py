@@ -42,40 +42,22 @@ def numbered(name: str, taken: Container[str]) -> str:
     return next(name for name in names if name_key(name) not in taken)
 
 
-def id_key(id: str) -> str:
-    """As `name_key`, and without the leading zeros that a spreadsheet drops from a number."""
-    key = name_key(id)
-    return key.lstrip("0") or key if key.isdigit() else key
-
-
 def check_name(name: str) -> str:
     """`name` as it should be stored: in NFC, without spaces around it. Raises BadName."""
     name = unicodedata.normalize("NFC", name).strip(" ")
     if len(name) > MAX_NAME:
         raise BadName(f"The name {name[:30]!r}… is over {MAX_NAME} characters long.")
     for char in name:
-        if unicodedata.category(char) in _INVISIBLE and char not in _JOINERS:
+        if is_control(char):
             raise BadName(f"The name {name!r} holds a control character (U+{ord(char):04X}).")
     if not name_key(name):
         raise BadName("A name cannot be empty.")
     return name.strip()
 
 
-def person_name(text: str) -> str:
-    """A name or an id from a course site, made fit to store. Nobody is refused for theirs."""
-    shown = (
-        c
-        for c in " ".join(text.split())
-        if unicodedata.category(c) not in _INVISIBLE or c in _JOINERS
-    )
-    return unicodedata.normalize("NFC", "".join(shown))[:MAX_NAME].strip()
-
-
-def plain_words(name: str) -> list[str]:
-    """The words of a name, with no case, accents or punctuation."""
-    letters = unicodedata.normalize("NFKD", name_key(name))
-    bare = "".join(c for c in letters if not unicodedata.combining(c) and c not in "'’")
-    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in bare).split()
+def is_control(char: str) -> bool:
+    """Whether it is an invisible character that no name may hold."""
+    return unicodedata.category(char) in _INVISIBLE and char not in _JOINERS
 
 
 def default_name(path: Path) -> str:

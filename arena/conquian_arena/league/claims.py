@@ -9,7 +9,8 @@ from pathlib import Path
 from conquian_arena.errors import Refusal, argument, log
 from conquian_arena.intake import Submission, examples, name_key
 from conquian_arena.intake.course_sites import GRADESCOPE_FOLDER, site_of
-from conquian_arena.intake.names import USUAL_STEMS, plain_words, stem
+from conquian_arena.intake.names import USUAL_STEMS, stem
+from conquian_arena.league.entrant_names import plain_words
 from conquian_arena.league.register import Register, described, lasting_ids, public_name
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.entrants import Entrant

@@ -8,7 +8,8 @@ from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.records.moments import format_moment
 
-Sent = datetime | Literal["on time", "late"]  # when it was handed in, or what a course site says
+# When it was handed in, or else what a course site says of that.
+Sent = datetime | Literal["on time", "late", "unknown"]
 
 
 def extend(league: LeagueFolder, entrant: Entrant, until: datetime) -> None:
@@ -18,7 +19,7 @@ def extend(league: LeagueFolder, entrant: Entrant, until: datetime) -> None:
 
 
 def deadline_for(league: LeagueFolder, owner: Entrant | None) -> datetime | None:
-    """A team has the latest that any of its members has."""
+    """The deadline with any extension. A team has the latest of any of its members."""
     usual = league.settings.deadline
     if usual is None or owner is None:
         return usual
@@ -35,7 +36,7 @@ def lateness(league: LeagueFolder, owner: Entrant | None, sent: Sent) -> str | N
     deadline = deadline_for(league, owner)
     if deadline is None:
         return None
-    on_time = sent <= deadline if isinstance(sent, datetime) else sent == "on time"
+    on_time = sent <= deadline if isinstance(sent, datetime) else sent != "late"
     if on_time or (sent == "late" and deadline != league.settings.deadline):
         return None
     passed = f"the deadline was {format_moment(deadline)}"

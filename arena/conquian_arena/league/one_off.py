@@ -1,13 +1,15 @@
-"""The bots of a match, a tournament or a sweep: finding each, and entering it in a new league."""
+"""Bots outside a lasting league: in the new league of a match or a sweep, or by themselves."""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from conquian_arena.errors import ArenaError, Refusal, UsageError, log
+from conquian_arena.intake import Submission, take
 from conquian_arena.intake.names import name_key, numbered
 from conquian_arena.intake.objects import AnyBot, BotObject, example_object, path_or_object
 from conquian_arena.intake.variants import is_file_or_example
@@ -143,3 +145,18 @@ def new_league(
     with LeagueFolder(folder) as league, league.running():
         recent.prune()
         yield league, [version.id for version in versions]
+
+
+@contextmanager
+def temporary_snapshot(spec: str, entry: str | None = None) -> Iterator[tuple[Submission, Path]]:
+    """The bot as a league with the default settings would take it in, and its folder."""
+    with TemporaryDirectory(prefix="conquian-") as temporary:
+        snapshots = Path(temporary).resolve()
+        limits = {"max_bytes": Settings.max_bytes, "max_files": Settings.max_files}
+        try:
+            submission = take(spec, snapshots, name=None, entry=entry, **limits)
+        except Refusal as refusal:
+            raise Refusal(f"{spec}: {refusal}") from None
+        for note in submission.notes:
+            log.info("%s: %s", submission.name, note)
+        yield submission, snapshots / submission.program.digest

@@ -7,8 +7,14 @@ from typing import Any
 
 from conquian_arena.errors import Refusal, UsageError, argument, did_you_mean
 from conquian_arena.intake import BadName, check_name, examples, name_key
-from conquian_arena.intake.names import id_key, person_name, plain_words, some
-from conquian_arena.league.aliases import new_alias, passes_for
+from conquian_arena.intake.names import some
+from conquian_arena.league.entrant_names import (
+    id_key,
+    new_alias,
+    passes_for,
+    person_name,
+    plain_words,
+)
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.entrants import LASTING_IDS, Entrant
 from conquian_arena.store import Store

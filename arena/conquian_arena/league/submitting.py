@@ -10,10 +10,9 @@ from conquian_arena.league.admission import Admission
 from conquian_arena.league.claims import check_claim, check_not_private
 from conquian_arena.league.deadlines import lateness
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.hand_ins import enter_hand_in
+from conquian_arena.league.hand_ins import enter_hand_in, note_choice
 from conquian_arena.league.register import PUBLIC, public_name
 from conquian_arena.league.submissions import Entry
-from conquian_arena.league.uploads import note_choice
 from conquian_arena.records.moments import now
 from conquian_arena.workers.players import Players
 

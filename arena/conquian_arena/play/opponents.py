@@ -12,7 +12,7 @@ from conquian_arena.errors import ArenaError
 from conquian_arena.intake.objects import example_object
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hosted import HostedFolder
-from conquian_arena.league.temporary_snapshot import temporary_snapshot
+from conquian_arena.league.one_off import temporary_snapshot
 from conquian_arena.records.bots import BotVersion, Limits
 from conquian_arena.referee.faults import CannotStart
 from conquian_arena.referee.in_process import InProcessSeat

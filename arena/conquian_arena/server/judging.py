@@ -11,12 +11,16 @@ from conquian_arena.intake import Submission, snapshots, take
 from conquian_arena.intake.limited import under_limits
 from conquian_arena.league.admission import Admission
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.hand_ins import enter_hand_in, refuse_hand_in, try_early
+from conquian_arena.league.hand_ins import (
+    enter_hand_in,
+    keep_later_choice,
+    refuse_hand_in,
+    try_early,
+)
 from conquian_arena.league.uploads import (
     check_disk,
     file_of,
     folder_of,
-    keep_later_choice,
 )
 from conquian_arena.records.uploads import Upload
 from conquian_arena.workers.players import Players

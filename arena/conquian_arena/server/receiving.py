@@ -16,7 +16,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from conquian_arena.errors import Refusal
-from conquian_arena.intake.names import person_name
+from conquian_arena.league.entrant_names import person_name
 from conquian_arena.league.folder import UPLOADS, LeagueFolder
 from conquian_arena.league.uploads import check_disk, file_of, folder_of
 from conquian_arena.records.entrants import Entrant

@@ -14,7 +14,7 @@ from conquian_arena.author.debug.own_bot import OwnBot, as_in_game, own_bot, own
 from conquian_arena.author.debug.printing import debug_session, show_output
 from conquian_arena.author.debug.rerun import Rerun
 from conquian_arena.errors import UsageError
-from conquian_arena.league.temporary_snapshot import temporary_snapshot
+from conquian_arena.league.one_off import temporary_snapshot
 from conquian_arena.records.bots import Limits, Program
 from conquian_arena.records.games import GameRecord
 from conquian_arena.referee.seat import Seat

@@ -15,9 +15,8 @@ from conquian_arena.errors import ArenaError, UsageError, argument, for_caller
 from conquian_arena.intake.objects import AnyBot
 from conquian_arena.intake.variants import read_variant
 from conquian_arena.league.folder import LeagueFolder, is_league
-from conquian_arena.league.one_off import new_league
+from conquian_arena.league.one_off import new_league, temporary_snapshot
 from conquian_arena.league.settings import Settings
-from conquian_arena.league.temporary_snapshot import temporary_snapshot
 from conquian_arena.records.parameters import Parameters, as_json
 from conquian_arena.workers.players import Players
 

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from conquian_arena.course.feedback import own_trace
-from conquian_arena.league import uploads
+from conquian_arena.league import hand_ins
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.own_games import WITHHELD, is_withheld
 from conquian_arena.records.bots import BotVersion
@@ -90,7 +90,7 @@ def go_back(request: Request) -> Response:
     me, version = entrant_of(request), field_of(request, "version")
     host_of(request).limit(_CHANGES, "changes", me.id)
     with changing(request) as league:
-        uploads.go_back(league, me, int(version[:9]) if version.isdecimal() else 0)
+        hand_ins.go_back(league, me, int(version[:9]) if version.isdecimal() else 0)
     return redirect(request, "me.html")
 
 

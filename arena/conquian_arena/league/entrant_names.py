@@ -1,4 +1,4 @@
-"""Entrants' public names: making one, and telling whether one could pass for another."""
+"""Entrants' real names and ids, and the aliases that stand for them in public."""
 
 import hmac
 import re
@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable
 from functools import lru_cache
 from itertools import count
 
-from conquian_arena.intake.names import name_key
+from conquian_arena.intake.names import MAX_NAME, is_control, name_key
 
 # None is also a common given name, which would look like a clue.
 _ADJECTIVES = """
@@ -30,6 +30,25 @@ _UNSEEN = re.compile(
     r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200c-\u200e\u2800\u3164\ufe00-\ufe0f\uffa0"
     r"\U000e0100-\U000e01ef]"
 )
+
+
+def id_key(id: str) -> str:
+    """As `name_key`, and without the leading zeros that a spreadsheet drops from a number."""
+    key = name_key(id)
+    return key.lstrip("0") or key if key.isdigit() else key
+
+
+def person_name(text: str) -> str:
+    """A name or an id from a course site, made fit to store. Nobody is refused for theirs."""
+    shown = (char for char in " ".join(text.split()) if not is_control(char))
+    return unicodedata.normalize("NFC", "".join(shown))[:MAX_NAME].strip()
+
+
+def plain_words(name: str) -> list[str]:
+    """The words of a name, with no case, accents or punctuation."""
+    letters = unicodedata.normalize("NFKD", name_key(name))
+    bare = "".join(c for c in letters if not unicodedata.combining(c) and c not in "'’")
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in bare).split()
 
 
 def new_alias(secret: bytes, entrant: int, taken: Container[str]) -> str:
