@@ -55,9 +55,10 @@ class Admission:
 
         Each program is tried once, since a class may hand in one starter many times.
         """
+        # A machine with no sandbox must say so before the import fails.
+        program, sandbox = new.program, self.players.sandbox
         from conquian_arena.league.trial import try_out  # it needs POSIX and gRPC
 
-        program, sandbox = new.program, self.players.sandbox
         if program not in self._trials:
             folder = self._folder(program)
             try:
