@@ -89,3 +89,15 @@ def test_an_option_of_rummy_chooses_rummy_in_every_command(tmp_path):
     conquian(
         "match", "greedy", "random", "--rules", "classic", "--players", 3, cwd=tmp_path, status=2
     )
+
+
+@pytest.mark.parametrize("flag", ["--name=a", "--update", "--league=league", "--sandbox=auto"])
+def test_submit_to_ignores_no_flag(flag, tmp_path):
+    done = conquian("submit", "greedy", "--to", "no address", flag, cwd=tmp_path, status=2)
+    assert "alias" in done.stderr or f"{flag.partition('=')[0]} is for a league" in done.stderr
+
+
+def test_every_against_counts(league, tmp_path):
+    league.submit("counter")
+    conquian("run", "--against", "random", "--against", "greedy", "--deals", 1, cwd=tmp_path)
+    assert {bot.name for bot in league.bots().bots} == {"counter", "greedy", "random"}
