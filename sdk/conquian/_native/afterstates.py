@@ -1,4 +1,4 @@
-"""The position after each legal move, as a row of bytes. docs/training.md lists what is in one.
+"""The position after each legal move, as a row of bytes. docs/learning-bots.md describes one.
 
 Trained weights depend on every byte, so this encoding can never change: add a new version instead.
 A round has its hidden cards in it, and nothing here may depend on where they lie.
