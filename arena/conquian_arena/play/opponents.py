@@ -58,11 +58,11 @@ class LeagueOpponents:
         self._players = Players(sandbox, private=folder)
 
     def names(self) -> list[str]:
-        with HostedFolder(self._folder, "public") as league:
+        with HostedFolder(self._folder) as league:
             return sorted(_playing(league), key=str.casefold)
 
     def open(self, name: str) -> Opponent:
-        with HostedFolder(self._folder, "public") as league:
+        with HostedFolder(self._folder, "organiser") as league:  # to start it, we need its files
             if (bot := _playing(league).get(name)) is None:
                 raise ArenaError(f"{name} no longer plays in this league.")
             league.check_playable(bot)

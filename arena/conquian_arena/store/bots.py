@@ -117,9 +117,14 @@ class Bots:
     def _select(self, clause: str, *values: object) -> list[BotVersion]:
         query = _VERSIONS.format(_REAL_NAME if self.audience == "named" else "e.alias") + clause
         versions = [_version(*row) for row in self._db.rows(query, *values)]
-        if self.audience == "public":  # an entrant's file is often named after them
-            return [bot if bot.entrant is None else replace(bot, source="") for bot in versions]
-        return versions
+        return list(map(_for_public, versions)) if self.audience == "public" else versions
+
+
+def _for_public(bot: BotVersion) -> BotVersion:
+    """Hide an entrant's files, which are often named after them. The result cannot be started."""
+    if bot.entrant is None or bot.is_example or bot.in_process:
+        return bot
+    return replace(bot, source="", program=Program(bot.program.digest, entry="hidden"))
 
 
 def _version(id: int, name: str, number: int, *rest: Any) -> BotVersion:
