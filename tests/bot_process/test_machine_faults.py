@@ -44,7 +44,7 @@ def test_flags_set_the_limits(command, tmp_path):
 
 @pytest.mark.parametrize(
     ("limit", "why"),
-    [({"memory": 512}, "--memory: .* with its unit"), ({"start_time": "soon"}, "--start-time: ")],
+    [({"memory": 512}, "`memory`: .* with its unit"), ({"start_time": "soon"}, "`start_time`: ")],
 )
 def test_a_limit_that_is_written_wrongly_is_refused(limit, why):
     with pytest.raises(UsageError, match=why):
