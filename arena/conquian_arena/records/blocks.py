@@ -43,6 +43,7 @@ class Block:
     strikes: tuple[StrikeCount, ...]  # by seat, so that a block can stop once a suspension is due
     deals: tuple[Deal, ...]  # in rising order
     departed: frozenset[int] = frozenset()  # versions whose idle processes will not be used again
+    deal_set: int = 0  # if not 0, other lineups are dealt the same cards
 
 
 class FailedStart(NamedTuple):
