@@ -51,7 +51,7 @@ class Lineups:
     def plan(self, deals: Mapping[BotIds, int]) -> None:
         self._db.each(
             """INSERT INTO lineups (bots, planned) VALUES (?, ?)
-               ON CONFLICT (bots) DO UPDATE SET planned = excluded.planned""",
+               ON CONFLICT (bots, deal_set) DO UPDATE SET planned = excluded.planned""",
             [(" ".join(map(str, bots)), planned) for bots, planned in deals.items()],
         )
 

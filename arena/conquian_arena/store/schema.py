@@ -179,5 +179,25 @@ CREATE INDEX uploads_by_owner ON uploads (owner, arrived);
 CREATE INDEX uploads_by_status ON uploads (status);
 """
 
-STEPS = (_FIRST, _SECOND, _THIRD, _FOURTH, _FIFTH, _SIXTH)
+_SEVENTH = """
+CREATE TABLE deal_sets (
+    id INTEGER PRIMARY KEY,
+    assignment INTEGER NOT NULL,  -- it may have been undone
+    last_version INTEGER  -- the newest version when its games were first shown
+);
+CREATE TABLE new_lineups (
+    id INTEGER PRIMARY KEY,
+    bots TEXT NOT NULL,  -- version ids, separated by spaces
+    planned INTEGER NOT NULL,
+    reached INTEGER NOT NULL DEFAULT 0,  -- one more than the highest deal that has a game
+    games INTEGER NOT NULL DEFAULT 0,
+    deal_set INTEGER NOT NULL DEFAULT 0,  -- 0 for the table's games
+    UNIQUE (bots, deal_set)
+);
+INSERT INTO new_lineups SELECT *, 0 FROM lineups;
+DROP TABLE lineups;
+ALTER TABLE new_lineups RENAME TO lineups;
+"""
+
+STEPS = (_FIRST, _SECOND, _THIRD, _FOURTH, _FIFTH, _SIXTH, _SEVENTH)
 """SQL scripts, with a semicolon and a line break after each statement. Version n has had n."""
