@@ -5,7 +5,7 @@ import io
 import json
 import re
 import zipfile
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import yaml
@@ -41,7 +41,7 @@ def notebook(*cells):
     return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Bot"}, *code]})
 
 
-LAYOUTS = ("moodle", "canvas", "gradescope", "github", "folders")
+LAYOUTS = ("moodle", "canvas", "blackboard", "brightspace", "gradescope", "github", "folders")
 
 
 class Student(NamedTuple):
@@ -91,9 +91,16 @@ def class_list(layout, people):
         write([["    Points Possible", "", "", "", "", "10.00"]])
         write([f"{p.last}, {p.first}", 311200 + p.number, p.sid, p.email, "A", ""] for p in people)
         write([["Student, Test", 999, "", "4f2a", "A", ""]])
+    elif layout == "blackboard":
+        write([["Last Name", "First Name", "Username", "Student ID", "Availability"]])
+        write([p.last, p.first, p.login, p.sid, "Yes"] for p in people)
+    elif layout == "brightspace":
+        write([["OrgDefinedId", "Username", "Last Name", "First Name", "End-of-Line Indicator"]])
+        write([f"#{p.sid}", f"#{p.login}", p.last, p.first, "#"] for p in people)
     elif layout == "gradescope":
         write([["Name", "SID", "Email", "Role"]])
         write([p.name, p.sid, p.email, "Student"] for p in people)
+        write([["Tess Tutor", "", "tutor@example.edu", "TA"]])
     elif layout == "github":
         write([["identifier", "github_username", "github_id", "name"]])
         write([p.name, p.login, 5000 + p.number, ""] for p in people)
@@ -108,6 +115,7 @@ def download(layout, week, hand_ins):
     files, index = {}, {}
     for order, (student, own, partners, late) in enumerate(hand_ins):
         weekly = 1000 * week + 97 * order % 1000
+        time = datetime(2026, 3, 1, 12, order % 60) + timedelta(weeks=week)
         for count, (name, content) in enumerate(own.items()):
             if layout == "moodle":
                 path = f"{student.name}_{weekly}_assignsubmission_file{'/_'[week % 2]}{name}"
@@ -115,6 +123,13 @@ def download(layout, week, hand_ins):
                 who = re.sub(r"\W", "", student.last + student.first).lower() + "_LATE" * late
                 name = name.replace(".", f"-{week - 1}.") if week > 1 else name
                 path = f"{who}_{311200 + student.number}_9{weekly}{count}_{name}"
+            elif layout == "blackboard":
+                attempt = f"HW_{week}_{student.login}_attempt_{time:%Y-%m-%d-%H-%M-%S}"
+                files[f"{attempt}.txt"] = f"Name: {student.name} ({student.login})\nAssignment: HW"
+                path = f"{attempt}_{name}"
+            elif layout == "brightspace":
+                who = f"{397060 + student.number}-255736{week} - {student.name}"
+                path = f"{who} - {time:%b %d, %Y %I%M %p}{('/', ' - ')[week % 2]}{name}"
             elif layout == "gradescope":
                 path = f"assignment_{week}_export/submission_28{weekly}/{name}"
             elif layout == "github":
@@ -126,7 +141,7 @@ def download(layout, week, hand_ins):
             ":submitters": [
                 {":name": p.name, ":sid": p.sid, ":email": p.email} for p in (student, *partners)
             ],
-            ":created_at": datetime(2026, 3, 7 * week, 12, order % 60),
+            ":created_at": time,
         }
     if layout == "gradescope":
         files[f"assignment_{week}_export/submission_metadata.yml"] = yaml.safe_dump(index)

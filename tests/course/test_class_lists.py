@@ -54,6 +54,27 @@ def imported(league, text, saved_as="utf-8", **options):
             "utf-8",
             {"email": "a@x.org", "github_login": "ana-p"},
         ),
+        (
+            "ID,Vollständiger Name,Feedback als Kommentar\n"
+            'Teilnehmer/in41,Ana Pérez,"Gut,\naber ""langsam"""\nTeilnehmer/in42,Bo van Dijk,',
+            "utf-8-sig",
+            {"moodle_id": "41"},
+        ),
+        (
+            "Name,SID,Role\nAna Pérez,1,Student\nCy,,TA\nDee,,Instructor\nBo van Dijk,2,Student",
+            "utf-8",
+            {"student_id": "1"},
+        ),
+        (
+            "OrgDefinedId,Last Name,First Name\n#007,Pérez,Ana\n#8,van Dijk,Bo",
+            "utf-8",
+            {"student_id": "007"},
+        ),
+        (
+            "Voornaam;Achternaam;Studentnummer;Post\nAna;Pérez;1;a@x.org\nBo;van Dijk;2;b@x.org",
+            "cp1252",
+            {"student_id": "1", "email": "a@x.org"},
+        ),
     ],
 )
 def test_lists_that_are_read(league, text, encoding, ids):
@@ -69,7 +90,7 @@ def test_lists_that_are_read(league, text, encoding, ids):
     [
         (
             "Name,Student\nx,Ana Pérez",
-            r"Name \(column 1\) and Student .* --name",
+            r"Name \(column 1\) and Student .* `name=",
             {"name": "student"},
         ),
         ("Name,SID,ID number\nAna Pérez,1,2", "could each be the id", {"id": "3"}),
@@ -77,6 +98,8 @@ def test_lists_that_are_read(league, text, encoding, ids):
         ("1;Ana Pérez", "no known header", {"name": "2", "id": "1"}),
         ("Name,ID\nPérez, Ana,1", "line 2: its cells do not fit", None),
         ('Name,ID\n"Ana,1\nBo,2', "close any that are open", None),
+        ('Name,ID,Note\nAna,1,"a\nBo,2,b', "close any that are open", None),
+        ("Name\nAna Pérez".encode("utf-16-le"), "name its encoding", {"encoding": "utf-16-le"}),
         ("Name,ID\nAna,1\nBo,1", "lines 2 and 3: Ana and Bo share an id", None),
         ("Name\nAna\nana", "no id or address to tell them apart", None),
         ("Name,ID\nAna,1.23E+11", "rounded", None),
@@ -113,6 +136,54 @@ def test_importing_again_updates_and_never_merges_namesakes(league):
     with pytest.raises(ArenaError, match="Say which by the alias"):
         league.disqualify("Cy", "Wei Li")
     assert league.entrants() == before
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["José Núñez Ibáñez", "Søren Kjærgaard", "Zoë Müller", "Wei Zhang"]),
+        ("cp1250", ["Łukasz Wójcik", "Jiří Dvořák", "Małgorzata Dąbrowska"]),
+        ("cp1254", ["Ayşe Yılmaz", "İbrahim Doğan", "Çağla Şahin"]),
+        ("cp1251", ["Иван Петров", "Ольга Смирнова"]),
+    ],
+)
+def test_excels_own_encodings(league, encoding, names):
+    assert [row.name for row in imported(league, "\r\n".join(["Name", *names]), encoding)] == names
+
+
+@pytest.mark.parametrize("column", ["Opiskelija\n40011\n40012", "Leerlingnr\n7\n8"])
+def test_an_id_column_that_is_not_understood_is_reported_and_kept(league, caplog, column):
+    heading, first, second = column.split()
+    text = f"Name,{heading},Points\n{ANA},{first},10\n{BO},{second},12"
+    imported(league, text)
+    [note] = caplog.messages
+    assert heading in note and "`id='2'`" in note
+    with league._open() as opened:
+        assert opened.register().find(ANA).columns == {"Name": ANA, heading: first}
+    assert imported(league, text, id="2")[0].student_id == first
+    assert len(caplog.messages) == 1
+
+
+@pytest.mark.parametrize(
+    ("later", "is_refused"),
+    [
+        ("1,Aaron Abel\n2,Ann Lee\n3,Søren Kjærgaard", True),
+        ("1,Ann Abel\n3,Ann Lee", True),
+        ("1,Dee Soto", True),
+        ("1,Ann Soto\n2,Sřren Kjćrgaard", False),
+    ],
+)
+def test_an_id_is_not_given_to_someone_else(league, later, is_refused):
+    imported(league, "ID,Name\n1,Ann Lee\n2,Søren Kjærgaard")
+    before = league.entrants()
+    if not is_refused:
+        assert {row.change for row in imported(league, f"ID,Name\n{later}")} == {"updated"}
+        return
+    with pytest.raises(ArenaError, match="line 2: it gives Ann Lee's id, 1, to"):
+        imported(league, f"ID,Name\n{later}")
+    assert league.entrants() == before
+    again = imported(league, f"ID,Name\n{later}", id="")
+    assert [row.student_id for row in again if row.name == "Ann Lee"] == ["1"]
 
 
 def test_ids_that_a_spreadsheet_has_made_numbers_of_are_the_same_ids(league):

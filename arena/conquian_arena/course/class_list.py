@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from conquian_arena.course.class_list_columns import Columns, header_score
-from conquian_arena.errors import ArenaError, UsageError, argument
-from conquian_arena.intake.names import name_key
+from conquian_arena.errors import ArenaError, UsageError, argument, log
+from conquian_arena.intake.names import name_key, some
 from conquian_arena.league.entrant_names import id_key, person_name, plain_words
 from conquian_arena.records.entrants import Sender
 from conquian_arena.records.units import format_size
@@ -18,10 +18,6 @@ _MAX_BYTES = 10_000_000
 _MOST_PEOPLE = 2_000
 _MOST_TITLE_ROWS = 30
 _SEPARATORS = ",;\t|"
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "mac-roman", "cp850", "cp932", "cp949", "gb18030"),
-)
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_PEOPLE = {"points possible", "test student", "total"}
 _SUFFIX = re.compile(r"(jr|sr|ii|iii|iv)\.?", re.I)
@@ -33,7 +29,7 @@ Row = tuple[int, list[str]]  # with its line
 class Listed(NamedTuple):
     line: int
     person: Sender
-    team: str
+    team: str | None  # None where the list has no column for it
     columns: dict[str, str]  # the cells that a gradebook knows the person by, under their headings
 
 
@@ -44,17 +40,25 @@ def read_class_list(
     header, rows = _table(_text(path, encoding), chosen, path)
     columns = Columns(header, [cells for _, cells in rows], chosen, str(path))
     people: list[Listed] = []
+    staff = []
     for line, cells in rows:
         name = columns.name(cells)
         name = person_name(name if columns.has_parts else _first_name_first(name))
         ids = columns.ids(cells)
         if cells == header or name_key(name) in _NOT_PEOPLE or not (plain_words(name) or ids):
             continue
+        if columns.is_staff(cells):
+            staff.append(name)
+            continue
         if not name:
             raise ArenaError(f"{path}, line {line}: it has an id but no name. Add one.")
         if ids or not columns.is_footnote(cells, line == rows[-1][0]):
             person = Sender(name, name, ids)
             people.append(Listed(line, person, columns.team(cells), columns.gradebook(cells)))
+    if staff:
+        log.info("Left out as staff: %s.", some(staff))
+    for note in columns.notes():
+        log.warning("%s: %s", path, note)
     if not people:
         raise ArenaError(f"{path} lists nobody below its header.")
     if len(people) > _MOST_PEOPLE:
@@ -63,8 +67,6 @@ def read_class_list(
 
 
 def _text(path: Path, encoding: str | None) -> str:
-    import chardet
-
     if not path.is_file():
         raise ArenaError(f"There is no file called {path}.")
     with path.open("rb") as file:
@@ -73,18 +75,27 @@ def _text(path: Path, encoding: str | None) -> str:
         raise ArenaError(f"{path} is over {format_size(_MAX_BYTES)}, too long for a class list.")
     if data.startswith(_WORKBOOKS):
         raise ArenaError(f"{path} is a workbook or a zip. Save the class list as CSV.")
-    encoding = encoding or chardet.detect(data, include_encodings=_ENCODINGS)["encoding"]
     try:
-        return data.decode(encoding or "utf-8").replace("\ufeff", "").rstrip("\x1a")
-    except LookupError:
+        text = data.decode(encoding or _detect_encoding(data), errors="replace")
+    except (LookupError, UnicodeError):
         raise UsageError(
             f"{argument('encoding')}: there is none called {encoding!r}. Try cp1252."
         ) from None
-    except UnicodeError:
+    if "\ufffd" in text or "\0" in text:
         raise ArenaError(
-            f"{path} is not text in {encoding or 'any usual encoding'}. Save it as CSV in UTF-8, "
-            f"or name its encoding with {argument('encoding')}."
-        ) from None
+            f"{path} is not text in {encoding or 'an encoding that can be told'}. Save it as CSV "
+            f"in UTF-8, or name its encoding with {argument('encoding')}."
+        )
+    return text.replace("\ufeff", "").rstrip("\x1a")
+
+
+def _detect_encoding(data: bytes) -> str:
+    try:
+        from turbohtml.detect import Detection, detect
+    except ModuleNotFoundError:  # it has no wheel for Intel Macs, so it is not required there
+        return "utf-8"
+    # Excel saves cp1250, which has the same letters in nearly the same places.
+    return detect(data, Detection(excluded=frozenset({"ISO-8859-2"}))).codec or "utf-8"
 
 
 def _table(text: str, chosen: Mapping[str, str | None], path: Path) -> tuple[list[str], list[Row]]:
@@ -103,8 +114,10 @@ def _table(text: str, chosen: Mapping[str, str | None], path: Path) -> tuple[lis
     (_, header), *rows = tables[number][-index:]
     if len(header) == 1:  # nothing needed quotes, so "Last, First" is one cell
         return header, [(line, [", ".join(filter(None, cells))]) for line, cells in rows]
+    # A cell may span lines, as feedback does. So does one whose quote was never closed.
+    has_open_quote = not _rows(text, _SEPARATORS[number], strict=True)
     for line, cells in rows:
-        if any(cells[len(header) :]) or any("\n" in c and _SEPARATORS[number] in c for c in cells):
+        if any(cells[len(header) :]) or (has_open_quote and any("\n" in cell for cell in cells)):
             raise ArenaError(
                 f"{path}, line {line}: its cells do not fit the header's {len(header)} columns. "
                 "Put quotes round a name that holds the separator, and close any that are open."
@@ -112,9 +125,11 @@ def _table(text: str, chosen: Mapping[str, str | None], path: Path) -> tuple[lis
     return header, rows
 
 
-def _rows(text: str, separator: str) -> list[Row]:
+def _rows(text: str, separator: str, *, strict: bool = False) -> list[Row]:
     """Those that are not blank. None at all, if the text cannot be split in this way."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_BYTES))  # feedback may hold a picture
+    lines = io.StringIO(text, newline=None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     try:
         rows = [(reader.line_num, list(map(_cell, cells))) for cells in reader]
     except csv.Error:

@@ -26,22 +26,32 @@ _HEADINGS = {
     ),
     "student_id": (
         "sisuserid sisid idnumber studentid studentnumber studentno sid orgdefinedid matricula "
-        "matrikelnummer matriculationnumber idnummer numerodeid numerodidentification",
+        "matrikelnummer matriculationnumber idnummer numerodeid numerodidentification "
+        "studentnummer studentennummer matricola numeroetudiant numerodetudiant",
         "id userid",
     ),
     "email": (
         "email emailaddress mail emailadresse direcciondecorreo correo correoelectronico courriel "
-        "adressedecourriel studentemail",
+        "adressedecourriel studentemail emailadres",
     ),
-    "login": ("sisloginid loginid login username netid anmeldename nombredeusuario",),
+    "login": (
+        "sisloginid loginid login username netid anmeldename benutzername nombredeusuario "
+        "gebruikersnaam nomdutilisateur",
+    ),
     "github_login": ("githubusername githublogin github",),
     "canvas_id": ("canvasid canvasuserid",),
     "team": ("team teamname groupname equipo equipe",),
+    "role": ("role rolle rol",),
 }
 _FLAGS = {"id": "student_id", "email": "email", "login": "login", "team": "team"}
 _IDS = ("student_id", "email", "login", "github_login", "canvas_id")
 _KNOWN = {word for groups in _HEADINGS.values() for group in groups for word in group.split()}
-_PARTICIPANT = re.compile(r"\D+ (\d+)")  # as Moodle's grading worksheet numbers people
+# Moodle's worksheet numbers people. Some languages lose the space: Teilnehmer/in1234567.
+_PARTICIPANT = re.compile(r"(?:\D+ |\D{8,}|[^\x00-\x7f]+)(\d+)")
+_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+_LIKE_AN_ID = re.compile(r"#?[A-Za-z]{0,4}[-/]?\d{4,}[A-Za-z]?")
+_ID_HEADING = re.compile(r".*(number|nummer|nr|no|id)|(numer|cislo).*")
+_STAFF = {"instructor", "ta", "reader", "teacher", "teachingassistant", "grader", "observer"}
 _NO_VALUE = {"", "-", "n/a", "#n/a", "none", "null"}
 
 Cells = Sequence[str]
@@ -68,7 +78,7 @@ class Columns:
             if text := chosen.get(flag):
                 self._roles[role] = self._named(flag, text)
         self._recognise_the_site()
-        for role in (*_IDS, "team"):
+        for role in (*_IDS, "team", "role"):
             if role not in (*self._roles, *self._settled) and (i := self._find(role)) is not None:
                 self._roles[role] = i
         if text := chosen.get("name"):
@@ -76,6 +86,20 @@ class Columns:
         else:
             self._name = self._name_columns()
         self.has_parts = len(self._name) > 1
+        addresses = [index for index in self._unread() if self._holds(index, _ADDRESS)]
+        if len(addresses) == 1 and "email" not in (*self._roles, *self._settled):
+            self._roles["email"] = addresses[0]
+        self._unclear = {i: flag for i in self._unread() if (flag := self._might_be(i))}
+        self._kept = {*self._name, *self._unclear, *self._moodles_marks()}
+        self._kept |= {i for role, i in self._roles.items() if role not in ("team", "role")}
+
+    def notes(self) -> list[str]:
+        """Return a sentence for each column that looks like ids or addresses, and was not read."""
+        return [
+            f"the column {self._header[index][:40]!r} is kept for the grades, but nobody is found "
+            f"by it. If they should be, import again with {argument(flag, str(index + 1))}."
+            for index, flag in self._unclear.items()
+        ]
 
     def name(self, cells: Cells) -> str:
         """GitHub's roster may name nobody, and Moodle's none under blind marking."""
@@ -88,13 +112,17 @@ class Columns:
             ids["moodle_id"] = found[1]
         return {kind: value for kind, value in ids.items() if value.casefold() not in _NO_VALUE}
 
-    def team(self, cells: Cells) -> str:
-        team = person_name(_at(cells, self._roles.get("team")))
+    def team(self, cells: Cells) -> str | None:
+        if "team" not in self._roles:
+            return None
+        team = person_name(_at(cells, self._roles["team"]))
         return "" if team.casefold() in _NO_VALUE else team
 
     def gradebook(self, cells: Cells) -> dict[str, str]:
-        used = {*self._name, *(index for role, index in self._roles.items() if role != "team")}
-        return {head: _at(cells, index) for index, head in enumerate(self._header) if index in used}
+        return {head: _at(cells, i) for i, head in enumerate(self._header) if i in self._kept}
+
+    def is_staff(self, cells: Cells) -> bool:
+        return _heading(_at(cells, self._roles.get("role"))) in _STAFF
 
     def is_footnote(self, cells: Cells, is_last: bool) -> bool:
         """Of a row with no id: a comment, or a last line such as "Exported on 3 May"."""
@@ -104,6 +132,34 @@ class Columns:
         is_alone = sum(map(bool, cells)) == 1
         has_a_figure = any(char.isdigit() for char in "".join(cells))
         return cells[0].startswith("#") or (others_have_ids and is_alone and has_a_figure)
+
+    def _unread(self) -> list[int]:
+        read = {*self._name, *self._roles.values()}
+        return [index for index in range(len(self._header)) if index not in read]
+
+    def _holds(self, index: int, pattern: re.Pattern[str]) -> bool:
+        """Whether most rows have a value of their own in this column, and it fits `pattern`."""
+        values = {_at(row, index) for row in self._rows}
+        return 2 * sum(bool(pattern.fullmatch(value)) for value in values) > len(self._rows)
+
+    def _might_be(self, index: int) -> str | None:
+        """Return the flag that would read this column. A site's own list has no unknown ids."""
+        if {"canvas_id", "moodle_id", "github_login"} & self._roles.keys():
+            return None
+        if self._holds(index, _ADDRESS):
+            return None if "email" in self._settled else "email"
+        is_named_so = _ID_HEADING.fullmatch(self._headings[index])
+        is_an_id = self._holds(index, re.compile(r"\S+") if is_named_so else _LIKE_AN_ID)
+        return "id" if is_an_id and "student_id" not in self._settled else None
+
+    def _moodles_marks(self) -> list[int]:
+        """Return Grade and "Last modified (grade)", which Moodle wants back, in any language."""
+        heads = [head.casefold() for head in self._header] if "moodle_id" in self._roles else []
+        for grade, head in enumerate(heads):
+            for modified, other in enumerate(heads):
+                if other.endswith(f"({head})"):
+                    return [grade, modified]
+        return []
 
     def _recognise_the_site(self) -> None:
         headings, roles = self._headings, self._roles
@@ -159,7 +215,7 @@ class Columns:
                 names = " and ".join(f"{self._header[i]} (column {i + 1})" for i in sorted(choices))
                 raise UsageError(
                     f"{self._label}: {names} could each be the {flag}. "
-                    f"Choose by heading or by number: --{flag} COLUMN."
+                    f"Choose by heading or by number: {argument(flag, 'COLUMN')}."
                 )
             if choices:
                 return choices[0]
@@ -173,7 +229,7 @@ class Columns:
         if len(found) != 1:
             hint = "" if found else did_you_mean(text, self._header)
             raise UsageError(
-                f"--{flag}: {self._label} has {'several columns' if found else 'no column'} "
+                f"{argument(flag)}: {self._label} has {'several' if found else 'no'} columns "
                 f"called {text[:40]!r}.{hint} Give a heading, or a number from 1 to {width}."
             )
         return found[0]
@@ -185,6 +241,8 @@ class Columns:
 def _as_id(cell: str) -> str:
     """A spreadsheet may have formatted it as a number: 7,100 or 7100.0."""
     text = person_name(cell)
+    if text.casefold() not in _NO_VALUE:
+        text = text.removeprefix("#")  # Brightspace's way to keep it as text
     if re.fullmatch(r"\d{1,3}([ ,.]\d{3})+", text):
         return re.sub(r"\D", "", text)
     return re.sub(r"^(\d+)[.,]00?$", r"\1", text)

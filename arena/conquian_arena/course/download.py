@@ -5,36 +5,44 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from conquian_arena.course.download_files import Tree, open_download
-from conquian_arena.course.gradescope import submitters
+from conquian_arena.course.gradescope import Submitted, read_index
 from conquian_arena.course.resent_files import restore_names
-from conquian_arena.errors import ArenaError, Refusal
+from conquian_arena.course.site_senders import Upload, read_senders
+from conquian_arena.errors import ArenaError, Refusal, argument
 from conquian_arena.intake.contents import MANIFEST, Contents
 from conquian_arena.intake.course_sites import (
     GRADESCOPE_FOLDER,
     GRADESCOPE_INDEX,
     NAME_READERS,
-    SiteFile,
+    is_named_by_a_site,
     site_of,
 )
-from conquian_arena.intake.names import PACKED, USUAL_STEMS, name_key, python_name, stem
+from conquian_arena.intake.names import PACKED, USUAL_STEMS, name_key, python_name, some, stem
 from conquian_arena.intake.submission import Bundle
 from conquian_arena.records.entrants import Entrant, Sender
 
-LAYOUTS = ("moodle", "canvas", "gradescope", "github", "folders")
+LAYOUTS = (*NAME_READERS, "gradescope", "github", "folders")
 
 _BOT_ENDINGS = (".py", ".ipynb", *PACKED)
 _DEEPEST = 4  # folders that wrap a download
+# What sites put in names and people do not: a date, fields, an id in brackets or among words, or
+# more after an address.
+_SITES_MARKS = re.compile(r"\d{4}[-_.]\d\d[-_.]\d\d| - |\(\S*\)$|_\d{3,}_|_.+_\d{3,}$|@.+_")
 
 
 class HandIn(NamedTuple):
     label: str  # what the download calls it
-    senders: tuple[Sender, ...]  # several for a group on Gradescope
+    senders: tuple[Sender, ...]  # several for a team, where the site names its members
     files: Bundle
     late: bool | None = None  # None where the site does not say
+    time: datetime | None = None  # likewise
+    earlier: tuple["HandIn", ...] = ()  # the sender's earlier attempts, oldest first
 
 
 class Download(NamedTuple):
@@ -45,13 +53,13 @@ class Download(NamedTuple):
 
 @contextmanager
 def read_download(path: Path, layout: str | None, known: Sequence[Entrant]) -> Iterator[Download]:
-    """The `known` entrants show whether a folder's name starts with a GitHub assignment's."""
+    """The `known` entrants show whether a folder's name starts with an assignment's."""
     with ExitStack() as opened:
         tree = _unwrapped(open_download(path, opened), known)
         prefix = _prefix(tree, known)
-        layout = layout or _site(tree) or ("github" if prefix else "folders")
+        layout = layout or _site(tree) or _plain_layout(tree, prefix, known)
         if layout in NAME_READERS:
-            hand_ins, used = _uploads(tree, layout)
+            hand_ins, used = _uploads(tree, layout, known)
         elif layout == "gradescope":
             hand_ins, used = _gradescope(tree)
         else:
@@ -68,6 +76,31 @@ def _site(tree: Tree) -> str | None:
     return site_of([*tree.folders, *tree.files])
 
 
+def _plain_layout(tree: Tree, prefix: str | None, known: Sequence[Entrant]) -> str:
+    """Return the layout of names that no known site wrote. Refuse those that another site did."""
+    names = [name.removeprefix(prefix or "") for name in tree.folders]
+    names += map(stem, _loose_bots(tree))
+    theirs = {name_key(text) for e in known for text in (e.name, *e.keys, *e.ids.values())}
+    # As in ana_bot.py, ana_util.py and bo_bot.py, where one entrant has several files.
+    parts = {name: re.split("[-_]", name, maxsplit=1) for name in map(stem, _loose_bots(tree))}
+    shared = Counter(place for each in parts.values() for place in enumerate(each))
+    pieces = {n for n, each in parts.items() if all(shared[p] > 1 for p in enumerate(each))}
+    odd = [
+        name
+        for name in names
+        if name_key(name) not in theirs and (_SITES_MARKS.search(name) or is_named_by_a_site(name))
+    ]
+    odd += [name for name in pieces if name not in odd and name_key(name) not in theirs]
+    is_told_apart = _is_one_bot(tree) or any(map(GRADESCOPE_FOLDER.fullmatch, tree.folders))
+    if odd and 2 * len(odd) >= len(names) and not is_told_apart:
+        raise ArenaError(
+            f"{tree.place} is in a layout that the arena does not know, with names such as "
+            f"{some(odd, 2)}. Put each entrant's files in a folder with their name or id. If each "
+            f"of these is already all of one entrant's work, use {argument('layout', 'folders')}."
+        )
+    return "github" if prefix else "folders"
+
+
 def _prefix(tree: Tree, known: Sequence[Entrant]) -> str | None:
     names = {name_key(entrant.name) for entrant in known if "github_login" not in entrant.ids}
     if 2 * len(names.intersection(map(name_key, tree.folders))) > len(tree.folders):
@@ -82,7 +115,7 @@ def _unwrapped(top: Tree, known: Sequence[Entrant]) -> Tree:
     for _ in range(_DEEPEST):
         if _site(tree) or len(tree.folders) != 1 or _loose_bots(tree) or _prefix(tree, known):
             break
-        tree = tree.folder(tree.folders[0])
+        tree = tree.folder(*tree.folders)
     has_several = len(tree.folders) + len(_loose_bots(tree)) > 1 and not _is_one_bot(tree)
     return tree if _site(tree) or _prefix(tree, known) or has_several else top
 
@@ -97,35 +130,43 @@ def _is_one_bot(tree: Tree) -> bool:
     return MANIFEST in tree.files or any(stem(name).casefold() in USUAL_STEMS for name in scripts)
 
 
-def _uploads(tree: Tree, site: str) -> tuple[list[HandIn], set[str]]:
-    by_label: defaultdict[str, dict[str, SiteFile]] = defaultdict(dict)
+def _uploads(tree: Tree, site: str, known: Sequence[Entrant]) -> tuple[list[HandIn], set[str]]:
+    ids = {pair for entrant in known for pair in entrant.ids.items()}
+    uploads: dict[str, Upload] = {}
+    used = {"index.html"} if site == "brightspace" else set()
     for name in (*tree.folders, *tree.files):
-        if upload := NAME_READERS[site](name):
-            by_label[upload.label][name] = upload
-    firsts = [next(iter(uploads.values())) for uploads in by_label.values()]
-    # Under blind marking Moodle calls everyone "Participant", in the site's language.
-    names = Counter(upload.sender.name for upload in firsts)
-    is_blind = set(names) == {"Participant"} or (len(names) == 1 and len(firsts) > 2)
-    hand_ins = []
-    for (label, sender, _, late), uploads in zip(firsts, by_label.values(), strict=True):
-        if is_blind:
-            sender = sender._replace(name=label.replace("_", " "), anonymous=True)
-        files = {name: upload.file for name, upload in uploads.items() if upload.file is not None}
-        hand_ins.append(HandIn(label, (sender,), _bundle(tree, label, files, site), late))
-    return hand_ins, {name for uploads in by_label.values() for name in uploads}
+        if found := NAME_READERS[site](name, ids):
+            used.add(name)
+            upload = uploads.setdefault(found.label, Upload(found, (found.sender,), {}))
+            if found.file is not None:
+                upload.files[name] = found.file
+    hand_ins = [
+        HandIn(
+            first.label, senders, _bundle(tree, first.label, files, site), first.late, first.sent
+        )
+        for first, senders, files in read_senders(tree, site, list(uploads.values()), known)
+    ]
+    return _latest_attempts(hand_ins), used
+
+
+def _latest_attempts(hand_ins: list[HandIn]) -> list[HandIn]:
+    """Return each sender's last attempt, with the others in it. Those with no time stay apart."""
+    attempts: defaultdict[str, list[HandIn]] = defaultdict(list)
+    for _, hand_in in sorted(((h.time, h) for h in hand_ins if h.time), key=itemgetter(0)):
+        attempts[hand_in.senders[0].key].append(hand_in)
+    latest = [last._replace(earlier=tuple(earlier)) for *earlier, last in attempts.values()]
+    return sorted([*latest, *(h for h in hand_ins if not h.time)], key=attrgetter("label"))
 
 
 def _gradescope(tree: Tree) -> tuple[list[HandIn], set[str]]:
-    index = submitters(tree)
-    folders = [name for name in tree.folders if GRADESCOPE_FOLDER.fullmatch(name)]
-    hand_ins = [
-        HandIn(
-            name,
-            index.get(name) or (Sender(name, name, {}, anonymous=True),),
-            _bundle(tree, name, {name: ""} if name in folders else {}, "gradescope"),
-        )
-        for name in dict.fromkeys([*folders, *index])
-    ]
+    index = read_index(tree)
+    folders = {name for name in tree.folders if GRADESCOPE_FOLDER.fullmatch(name)}
+    hand_ins = []
+    for name in sorted({*folders, *index}):
+        senders, sent = index.get(name, Submitted())
+        files = _bundle(tree, name, {name: ""} if name in folders else {}, "gradescope")
+        nobody = (Sender(name, name, {}, anonymous=True),)
+        hand_ins.append(HandIn(name, senders or nobody, files, time=sent))
     return hand_ins, {*folders, GRADESCOPE_INDEX}
 
 
@@ -165,11 +206,7 @@ def _lister(
     def list_files(contents: Contents, notes: list[str]) -> None:
         if not files:
             raise Refusal("it holds no files, only text or a link. Upload the bot's files.")
-        for name, own_name in files.items():
-            if name in tree.folders:
-                tree.list_folder(name, contents)
-            elif own_name:
-                tree.list_file(name, own_name, contents)
+        tree.list_own(files, contents)
         if site:
             contents.files = restore_names(contents.files, notes, numbered=site == "canvas")
 
@@ -177,7 +214,7 @@ def _lister(
 
 
 def _github_prefix(folders: Collection[str], parent: str, logins: Sequence[str]) -> str | None:
-    """The `assignment-` that GitHub Classroom puts before each login, if these folders have one.
+    """The `assignment-` before each login in a folder of clones, if these folders have one.
 
     Assignments and logins may both hold hyphens. So known `logins` decide, then the name of the
     `parent` folder, and then the longest prefix that leaves more than a number.

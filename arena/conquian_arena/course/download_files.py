@@ -5,6 +5,7 @@ import re
 import zipfile
 from abc import ABC, abstractmethod
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -22,8 +23,9 @@ class Tree(ABC):
 
     def __init__(self, place: str, folders: list[str], files: list[str]) -> None:
         self.place = place  # a path, which may lead into a zip
-        self.folders = sorted(name for name in folders if not is_litter(name))
-        self.files = sorted(name for name in files if not is_litter(name))
+        # They are in order, and quick to search.
+        self.folders = dict.fromkeys(sorted(n for n in folders if not is_litter(n))).keys()
+        self.files = dict.fromkeys(sorted(n for n in files if not is_litter(n))).keys()
 
     @abstractmethod
     def folder(self, name: str) -> "Tree": ...
@@ -34,6 +36,22 @@ class Tree(ABC):
 
     @abstractmethod
     def list_file(self, name: str, new_name: str, contents: Contents) -> None: ...
+
+    def list_own(self, files: Mapping[str, str], contents: Contents) -> None:
+        """Add these files under their senders' own names, and all that is in these folders."""
+        for name, own_name in files.items():
+            if name in self.folders:
+                self.list_folder(name, contents)
+            elif own_name:
+                self.list_file(name, own_name, contents)
+
+    def read(self, name: str, max_bytes: int) -> bytes:
+        """Return one of its files. Raises Refusal if that is missing, damaged or too long."""
+        if name not in self.files:
+            raise Refusal(f"{name} is missing.")
+        contents = Contents(max_bytes, max_files=1)
+        self.list_file(name, "file", contents)
+        return b"".join(file.read() for file in contents.files.values())
 
 
 def open_download(path: Path, opened: ExitStack) -> Tree:

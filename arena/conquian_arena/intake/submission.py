@@ -34,6 +34,7 @@ from conquian_arena.records.bots import BotVersion, Program
 from conquian_arena.records.parameters import as_json, parameters_text
 
 _OTHER_ARCHIVES = (".7z", ".rar", ".gz", ".bz2", ".xz")
+_MOST_NESTED = 3  # archives; one can be made to hold itself
 
 
 @dataclass(frozen=True)
@@ -197,15 +198,16 @@ def _list(path: Path, contents: Contents, snapshots: Path, opened: ExitStack) ->
 
 
 def _opened_if_packed(contents: Contents, opened: ExitStack) -> Contents:
-    """Open an archive that is all of `contents`, since course sites wrap what is uploaded."""
-    inner = [name for name in contents.files if not layout.is_document(posixpath.basename(name))]
-    if len(inner) != 1 or not inner[0].lower().endswith(PACKED):
-        return contents
-    unpacked = Contents(contents.max_bytes, contents.max_files)
-    stream = opened.enter_context(io.BytesIO(contents.files[inner[0]].read()))
-    list_archive(inner[0], stream, unpacked, opened)
-    whole_class.refuse_a_download(unpacked.files)
-    return unpacked
+    """Open an archive that is all of `contents` but for documents, and likewise one inside it."""
+    for _ in range(_MOST_NESTED):
+        inner = [n for n in contents.files if not layout.is_document(posixpath.basename(n))]
+        if len(inner) != 1 or not inner[0].lower().endswith(PACKED):
+            break
+        stream = opened.enter_context(io.BytesIO(contents.files[inner[0]].read()))
+        contents = Contents(contents.max_bytes, contents.max_files)
+        list_archive(inner[0], stream, contents, opened)
+        whole_class.refuse_a_download(contents.files)
+    return contents
 
 
 def _is_python(path: Path) -> bool:

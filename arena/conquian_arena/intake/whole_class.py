@@ -2,7 +2,7 @@
 
 from conquian_arena.errors import Refusal
 from conquian_arena.intake.contents import MANIFEST, Files, within
-from conquian_arena.intake.course_sites import NAME_READERS, site_of
+from conquian_arena.intake.course_sites import is_named_by_a_site, site_of
 from conquian_arena.intake.entry import bot_files, is_test_or_example
 from conquian_arena.intake.layout import is_document
 from conquian_arena.intake.names import PACKED, some
@@ -16,7 +16,7 @@ def refuse_a_download(files: Files) -> None:
     """Refuse files that a course site has named. A bot may name its own data as it likes."""
     for _ in range(_DEEPEST):
         names = {path.partition("/")[0] for path in files}
-        own = (name for name in names if not any(read(name) for read in NAME_READERS.values()))
+        own = (name for name in names if not is_named_by_a_site(name))
         if any(name.lower().endswith((".py", ".ipynb", MANIFEST)) for name in own):
             return
         if site := site_of(names, least=2):
