@@ -53,9 +53,14 @@ def notebook_box(*parts: str) -> str:
 def view_html(view: View) -> str:
     return notebook_box(
         _heading(f"View of seat {view.seat}", view),
-        _board(view, known_hands(view), view.stock, _seat_names(view.rules)),
+        board_html(view, _seat_names(view.rules)),
         _choices(view.moves),
     )
+
+
+def board_html(view: View, names: Sequence[str]) -> str:
+    """The cards that `view` shows, with these names for the seats."""
+    return _board(view, known_hands(view), view.stock, names)
 
 
 def state_html(state: State) -> str:

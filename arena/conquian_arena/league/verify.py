@@ -78,15 +78,14 @@ class _Verifier:
     ) -> Iterator[str]:
         store, players = self._league.store, len(bots)
         rules = store.facts.rules()
-        ids = [Ids(rules, bots[rotation:] + bots[:rotation]) for rotation in range(players)]
+        ids = [Ids(rules, seated(tuple(bots), turn), lineup.deal_set) for turn in range(players)]
+        dealt_to = deal_names(bots, lineup.deal_set)
         verdicts: defaultdict[int, list[Verdict]] = defaultdict(list)
         for deal, rotation, game in store.games.at(lineup, details=True):
             try:
                 replay.check(game)
                 if secret:
-                    _check_cards(
-                        game, deals(secret, deal_names(bots), rotation, [deal])[0], ids[rotation]
-                    )
+                    _check_cards(game, deals(secret, dealt_to, rotation, [deal])[0], ids[rotation])
             except replay.BadRecord as error:
                 yield f"Game {game.id}: {error}"
             verdicts[deal].append(game.verdict)

@@ -50,6 +50,24 @@ def pairing_results(
     }
 
 
+def result_against_copies(
+    deals: Iterable[Mapping[int, Verdict]], place: int, seats: int
+) -> PairingResult:
+    """The result of one place in a lineup whose other places one opponent fills.
+
+    Each deal is its verdicts by rotation. With no third bot to win it, every whole deal counts.
+    """
+    counts, outcomes = GameCounts(), Counter[tuple[float, int]]()
+    for verdicts in deals:
+        for rotation, verdict in verdicts.items():
+            counts.add(verdict, (place - rotation) % seats, 1)
+        if len(verdicts) == seats:
+            points = deal_points(tuple(verdicts.values()))
+            own = [outcome for (bot, _), outcome in points.items() if bot == place]
+            outcomes[sum(won for won, _ in own), sum(stake for _, stake in own)] += 1
+    return PairingResult(counts, outcomes.total(), score(outcomes))
+
+
 @cache
 def deal_points(verdicts: tuple[Verdict, ...]) -> Mapping[Pair, tuple[float, int]]:
     """(Points won, points at stake) in one deal, by a bot's and its opponent's places."""

@@ -35,13 +35,16 @@ def deals(
     )
 
 
-def deal_names(lineup: Iterable[BotVersion]) -> list[tuple[str, int]]:
+def deal_names(lineup: Iterable[BotVersion], deal_set: int = 0) -> list[tuple[str, int]]:
     """The cards follow from these, and not from a bot's content.
 
     So a new version meets new deals, while an author who edits a file and repeats `match --seed`
-    gets the same ones.
+    gets the same ones. A `deal_set` stands in for the first bot, so that all are graded alike.
     """
-    return [(bot.deal_name or bot.name, bot.version) for bot in lineup]
+    names = [(bot.deal_name or bot.name, bot.version) for bot in lineup]
+    if deal_set:
+        names[0] = (f"deal set {deal_set}", 0)  # no bot has a version 0
+    return names
 
 
 def packs(key: bytes) -> Iterator[list[int]]:
@@ -54,10 +57,12 @@ def packs(key: bytes) -> Iterator[list[int]]:
 class Ids:
     """The ids of games between these bots in these seats. They follow from what is to be played."""
 
-    def __init__(self, rules: Rules, seats: Sequence[BotVersion]) -> None:
+    def __init__(self, rules: Rules, seats: Sequence[BotVersion], deal_set: int = 0) -> None:
         self._rules = json.dumps(rules.to_dict(), sort_keys=True).encode()
         named = [(bot.id_name or bot.name, bot.program.digest) for bot in seats]
         self._seats = json.dumps(named).encode()
+        if deal_set:  # two versions of a bot may then have both the same files and the same cards
+            self._seats += json.dumps([bot.version for bot in seats]).encode()
 
     def game(self, key: bytes) -> bytes:
         return sha256(b"game " + key + self._rules + self._seats).digest()[:ID_SIZE]

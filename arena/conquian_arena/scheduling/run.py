@@ -111,6 +111,7 @@ class Run:
     def _deal(self, planned: PlannedBlock, lineup: list[BotVersion]) -> Block:
         settings, rotation = self._league.settings, planned.rotation
         bots = seated(tuple(lineup), rotation)
+        names = dealing.deal_names(lineup, planned.lineup.deal_set)
         return Block(
             run=self._name,
             lineup=planned.lineup.id,
@@ -119,8 +120,9 @@ class Run:
             limits=settings.limits,
             bots=bots,
             strikes=tuple(map(self._league.store.bots.strikes, bots)),
-            deals=dealing.deals(self._secret, dealing.deal_names(lineup), rotation, planned.deals),
+            deals=dealing.deals(self._secret, names, rotation, planned.deals),
             departed=self._schedule.departed,
+            deal_set=planned.lineup.deal_set,
         )
 
     def _receive(self, block: Block, report: Report) -> None:

@@ -21,7 +21,7 @@ class Database:
         mode = "mode=rwc" if create else "mode=rw"
         if not os.access(path.parent, os.W_OK) and not self._log.exists():
             mode = "immutable=1"  # an archived league, where WAL could not make its side files
-        self._read_only = not (create or all(os.access(p, os.W_OK) for p in (path, path.parent)))
+        self.read_only = not (create or all(os.access(p, os.W_OK) for p in (path, path.parent)))
         with self._errors():
             self._sql = sqlite3.connect(
                 f"{path.absolute().as_uri()}?{mode}",
@@ -103,7 +103,7 @@ class Database:
         finally:
             for table in queries:
                 self.rows(f"DROP TABLE temp.{table}")
-            self.rows(f"PRAGMA query_only = {int(self._read_only)}")
+            self.rows(f"PRAGMA query_only = {int(self.read_only)}")
 
     def make_durable(self) -> None:
         """From now on this connection's commits outlast a power cut."""
@@ -151,7 +151,7 @@ class Database:
 
     def _upgrade(self) -> None:
         """A league that cannot be written to is read through an upgraded temporary copy."""
-        if self._read_only:
+        if self.read_only:
             with self._errors(), closing(self._sql) as original:
                 self._sql = sqlite3.connect("", isolation_level=None, check_same_thread=False)
                 original.backup(self._sql)
@@ -160,7 +160,7 @@ class Database:
                 for statement in step.split(";\n"):
                     self.rows(statement)
             self.rows(f"PRAGMA user_version = {len(schema.STEPS)}")
-        self.rows(f"PRAGMA query_only = {int(self._read_only)}")
+        self.rows(f"PRAGMA query_only = {int(self.read_only)}")
 
     def _version(self) -> int:
         version: int = self.value("PRAGMA user_version")

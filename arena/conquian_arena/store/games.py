@@ -2,9 +2,10 @@
 
 import json
 import struct
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby, takewhile
 from typing import Any, Literal
 
 from conquian import Rules
@@ -160,6 +161,19 @@ class Games:
         query = "SELECT deal, rotation, verdict FROM games WHERE lineup = ? ORDER BY deal, rotation"
         for deal, rotation, code in self._db.stream(query, lineup.id):
             yield deal, rotation, verdict_of(code, len(lineup.bots))
+
+    def by_deal(self, lineup: Lineup, deals: int) -> list[dict[int, Verdict]]:
+        """The verdicts by rotation, for each of a lineup's first `deals` that has a game."""
+        first = takewhile(lambda row: row[0] < deals, self.verdicts(lineup))
+        return [
+            {rotation: verdict for _, rotation, verdict in rows}
+            for _, rows in groupby(first, lambda row: row[0])
+        ]
+
+    def sandboxes(self, lineup: Lineup, deals: int) -> Counter[str]:
+        """How many games of a lineup's first `deals` each back end played."""
+        query = "SELECT sandbox, count(*) FROM games WHERE lineup = ? AND deal < ? GROUP BY sandbox"
+        return Counter(dict(self._db.rows(query, lineup.id, deals)))
 
     def whole_deals(self, bots: BotIds, deals: range) -> dict[int, tuple[Verdict, ...]]:
         """The verdicts by rotation, of those of a lineup's `deals` that were played in all."""

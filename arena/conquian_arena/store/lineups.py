@@ -13,6 +13,7 @@ class Lineup(NamedTuple):
     planned: int  # deals
     reached: int  # one more than the highest deal that has a game
     games: int
+    deal_set: int = 0  # if not 0, it grades its first bot on cards that others get too
 
 
 class Lineups:
@@ -48,11 +49,11 @@ class Lineups:
             f"UPDATE lineups SET planned = reached WHERE planned > reached AND {idle}", *busy
         )
 
-    def plan(self, deals: Mapping[BotIds, int]) -> None:
+    def plan(self, deals: Mapping[BotIds, int], deal_set: int = 0) -> None:
         self._db.each(
-            """INSERT INTO lineups (bots, planned) VALUES (?, ?)
+            """INSERT INTO lineups (bots, planned, deal_set) VALUES (?, ?, ?)
                ON CONFLICT (bots, deal_set) DO UPDATE SET planned = excluded.planned""",
-            [(" ".join(map(str, bots)), planned) for bots, planned in deals.items()],
+            [(" ".join(map(str, bots)), planned, deal_set) for bots, planned in deals.items()],
         )
 
     def whole_deals(self, lineup: Lineup) -> int:
@@ -70,7 +71,7 @@ class Lineups:
         return sorted(set(deals).difference(deal for (deal,) in rows))
 
     def _select(self, clause: str, *values: object) -> list[Lineup]:
-        query = f"SELECT id, bots, planned, reached, games FROM lineups {clause}"
+        query = f"SELECT id, bots, planned, reached, games, deal_set FROM lineups {clause}"
         return [
             Lineup(id, tuple(map(int, bots.split())), *counts)
             for id, bots, *counts in self._db.rows(query, *values)

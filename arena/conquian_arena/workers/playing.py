@@ -33,7 +33,7 @@ def play_block(
             starting += monotonic() - began
 
     report = partial(Report, sandbox=sandbox)
-    ids = Ids(block.rules, block.bots)
+    ids = Ids(block.rules, block.bots, block.deal_set)
     try:
         for finished in BlockReferee(block.rules, block.deals, ids, timed, block.strikes).play():
             games += finished

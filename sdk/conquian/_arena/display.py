@@ -3,10 +3,19 @@
 from conquian._display import (
     SUIT_SIGNS,
     as_laid,
+    board_html,
     known_hands,
     notebook_box,
     round_html,
     running_scores,
 )
 
-__all__ = ["SUIT_SIGNS", "as_laid", "known_hands", "notebook_box", "round_html", "running_scores"]
+__all__ = [
+    "SUIT_SIGNS",
+    "as_laid",
+    "board_html",
+    "known_hands",
+    "notebook_box",
+    "round_html",
+    "running_scores",
+]
