@@ -11,6 +11,7 @@ from conquian_arena.api.options import (
     AnyPath,
     GameOptions,
     ProgressOption,
+    checked_deals,
     checked_number,
     checked_time,
     path_or_none,
@@ -21,16 +22,18 @@ from conquian_arena.api.options import (
 from conquian_arena.author.sweep.race import Race
 from conquian_arena.author.sweep.report import SweepResult, sweep_result
 from conquian_arena.author.sweep.stages import sweep_stages
-from conquian_arena.author.sweep.variants import parameter_grid, sweep_league, with_parameters
+from conquian_arena.author.sweep.variants import parameter_grid, with_parameters
 from conquian_arena.errors import UsageError, argument, for_caller, log
 from conquian_arena.intake.objects import AnyBot
 from conquian_arena.intake.variants import split_bots
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.one_off import new_league, with_stored_bots
+from conquian_arena.league.one_off import new_league, resumable_league, with_stored_bots
 from conquian_arena.league.recent import runs_folder
+from conquian_arena.league.settings import MAX_DEALS
 from conquian_arena.ranking.sprt import Sprt
 from conquian_arena.reports.match import MatchResult, match_result
 from conquian_arena.reports.standings import Standings, standings
+from conquian_arena.scheduling.league_run import play_missing
 from conquian_arena.scheduling.round_robin import RoundRobin
 from conquian_arena.scheduling.sequential_test import SequentialTest
 from conquian_arena.scheduling.staged import Staged
@@ -49,6 +52,7 @@ def match(
     opponent: AnyBot,
     *others: AnyBot,
     deals: int | None = None,
+    time: float | str | None = None,
     seed: str | int | None = None,
     sprt: bool = False,
     elo0: float = 0.0,
@@ -67,16 +71,20 @@ def match(
     also be a `Bot` subclass, a factory of bots, or a function from a view to a move: those play in
     this process, unsandboxed. With three or four players, `others` or else `greedy` take the rest.
     Copies of the opponent count as the opponent.
+
+    Given a `time`, it plays for that long, and `deals` is only a cap. With the same `out`, a match
+    goes on from where it stopped.
     """
     bots, usual = with_stored_bots([bot, opponent, *others], path_or_none(league))
     settings = settings_from(options, _SPRT_CAP if sprt and deals is None else deals, usual)
-    rules = settings.rules
+    rules, seconds = settings.rules, checked_time(time)
     if len(bots) > rules.players:
         raise UsageError(
             f"A match of {rules} has {rules.players} seats, and you named {len(bots)} bots. "
             f"To play them all, use `{for_caller(command='conquian ', python='')}tournament`."
         )
     test = Sprt(float(elo0), float(elo1), seats=rules.players) if sprt else None
+    bounds = [test.elo0, test.elo1] if test else None
     if spare := rules.players - len(bots):
         log.info("greedy fills the other %s.", "seat" if spare == 1 else "seats")
         bots += [_FILLER] * spare
@@ -84,12 +92,17 @@ def match(
     players = Players(sandbox, folder or runs_folder())
     with (
         running(players, jobs, progress, stop) as runner,
-        new_league(bots, settings, seed, folder, players) as (home, ids),
+        resumable_league(bots, settings, seed, folder, players, test=bounds) as (home, ids),
     ):
-        plan = home.store, rules, settings.deals
         sides = ids[0], *_copies_of_first(ids[1:], bots[1:], home)
-        schedule = SequentialTest(*plan, test, sides) if test else RoundRobin(*plan)
-        run = runner.play(home, schedule)
+        if test:
+            cap = checked_deals(deals) or (_SPRT_CAP if time is None else MAX_DEALS)
+            run = runner.play(home, SequentialTest(home.store, rules, cap, test, sides, seconds))
+            if time is not None:  # or the league would seem to lack every deal up to the cap
+                home.store.lineups.drop_unplayed()
+                home.store.facts.planned_for.set([])
+        else:
+            run = play_missing(home, runner, None, checked_deals(deals), seconds)
         result = match_result(home.store.tallies.totals(), sides, test)
         return replace(result, folder=home.folder, run=run)
 
@@ -185,12 +198,13 @@ def sweep(
     players = Players(sandbox, folder or runs_folder())
     with (
         running(players, jobs, progress, stop) as runner,
-        sweep_league(bots, len(grid), settings, seed, folder, players) as (league, ids),
+        resumable_league(bots, settings, seed, folder, players, variants=len(grid)) as opened,
     ):
+        league, ids = opened
         variants, others = tuple(ids[: len(grid)]), ids[len(grid) :]
         fillings = [tuple(others[at : at + seats - 1]) for at in range(0, len(others), seats - 1)]
         stages = sweep_stages(league.store, race, variants, fillings, seconds)
-        schedule = Staged(league.store, league.store.bots.all(), stages, games)
+        schedule = Staged(league.store, league.store.bots.all(), stages, games, seconds)
         run = runner.play(league, schedule)
         totals, entered = league.store.tallies.totals(), list(zip(variants, grid, strict=True))
         result = sweep_result(totals, race, entered, [each[0] for each in fillings])

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import comb, inf
+from math import ceil, comb, inf
 
 from conquian._arena import rule_set
+from conquian_arena.errors import argument, log
 from conquian_arena.finals.report import Final, final_result
 from conquian_arena.finals.stored import apply_sanctions, final_stages, read_final, save_final
 from conquian_arena.league.folder import LeagueFolder
@@ -14,6 +15,7 @@ from conquian_arena.scheduling.staged import Staged, Wanted
 
 _USUAL_DEPTH = 5  # the default budget, in ordinary round robins between the finalists
 _LEAST_PAIRINGS = 6  # in that budget, since a small final is as close as a large one
+_USUAL_TIME = 600.0  # seconds; with the default budget, since a legal bot may be very slow
 _NO_LIMIT = 10**9
 
 
@@ -31,7 +33,8 @@ def play_final(
         store, record, rules = final.store, read_final(final), final.settings.rules
         asked = games or (_NO_LIMIT if seconds < inf else 0)
         # Only a larger budget reopens a final, and it goes on with the same cards.
-        if record.finished and asked <= record.budget:
+        more_time = record.ran_out and asked > store.games.count() and seconds > record.ran_out
+        if record.finished and asked <= record.budget and not more_time:
             return replace(final_result(league, final), run=RunSummary())
         apply_sanctions(league, final, record)
         bots = store.bots.all()
@@ -43,6 +46,8 @@ def play_final(
             usual = _USUAL_DEPTH * max(deals, rule_set(rules).default_deals) * pairings * 2
             stored = 0 if record.budget == _NO_LIMIT else record.budget
             record.budget = games = max(asked, stored) or usual
+            if games == usual and not asked:
+                seconds = _USUAL_TIME
 
         def saving() -> Iterator[Wanted]:
             record.finished = False
@@ -52,5 +57,8 @@ def play_final(
             record.finished = True
             save_final(final, record)
 
-        summary = runner.play(final, Staged(store, bots, saving(), games))
+        summary = runner.play(final, Staged(store, bots, saving(), games, seconds))
+        if record.ran_out and not record.clear:
+            more = argument("time", f"{ceil(record.ran_out / 20)}m")
+            log.info("Its time ran out. To play on, give it longer, as with %s.", more)
         return replace(final_result(league, final), run=summary)

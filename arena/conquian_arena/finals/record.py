@@ -52,6 +52,8 @@ class FinalRecord:
     close_call: tuple[int, int] | None = None
     budget: int = 0  # games for a round robin, or deals for each tie of a knockout
     finished: bool = False
+    ran_out: float | None = None  # the budget of seconds, if that is what ended it
+    slow: list[int] | None = None  # they join a round robin late; None until all are timed
     winner: int | None = None
     clear: bool = False
     circular: bool = False  # every finalist was clearly beaten by another
@@ -67,7 +69,7 @@ class FinalRecord:
 
 def final_from(fields: dict[str, object]) -> FinalRecord:
     """The reverse of `dataclasses.asdict`, after JSON."""
-    values: dict[str, Any] = dict(fields)
+    values: dict[str, Any] = {"slow": [], **fields}
     values["stages"] = [
         RoundRobinStage(stage["games"], [StagePlace(**place) for place in stage["places"]])
         for stage in values["stages"]

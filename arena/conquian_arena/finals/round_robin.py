@@ -10,14 +10,17 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import astuple
 from itertools import combinations
+from math import inf
 from time import monotonic
 
 import numpy as np
 
+from conquian_arena.errors import log
 from conquian_arena.finals.record import FinalRecord, RoundRobinStage, StagePlace
 from conquian_arena.ranking.pairings import Pair, deal_points
 from conquian_arena.ranking.score import score
 from conquian_arena.records.totals import BotIds, Verdict
+from conquian_arena.reports.words import duration
 from conquian_arena.scheduling import seating
 from conquian_arena.scheduling.staged import Wanted
 from conquian_arena.store import Selection, Store
@@ -26,6 +29,8 @@ _GROWTH = 0.3  # each stage adds this share of the deals so far
 ERROR_RATE = 0.05
 _BETS = 0.9 * 0.6 ** np.arange(8)  # shares of its purse; large ones suit a large gap
 _OUT = 2.5  # standard errors behind the leader
+_SLOW = 0.1  # seconds of thinking in a game
+_HEAD_START = 25  # first stages' worth of deals, that quick bots may play before slow ones join
 _PRIOR_DEALS = 0.01  # even deals between every two bots, so that the fit is always defined
 
 
@@ -122,10 +127,15 @@ def round_robin_stages(
     """Yield the stages in order, and update `record`. `ids` are the finalists, by seed."""
     seats, until = store.facts.rules().players, monotonic() + seconds
     contest = Contest(range(len(ids)), seats)
-    record.stages = []
-    for stage in contest_stages(contest, seats, first_deals, record.budget):
+    record.stages, record.ran_out = [], None
+    if record.slow is None:
+        first_stage = next(contest_stages(contest, seats, first_deals, record.budget), {})
+        yield _one_deal_each([tuple(ids[seed] for seed in seeds) for seeds in first_stage], until)
+        record.slow = _slow_bots(store, ids)
+    for stage in contest_stages(contest, seats, first_deals, record.budget, record.slow):
         lineups = {seeds: tuple(ids[seed] for seed in seeds) for seeds in stage}
-        yield Wanted({lineups[seeds]: deals for seeds, deals in stage.items()}, until)
+        later = [ids[seed] for seed in contest.order[: contest.left]]
+        yield Wanted({lineups[seeds]: deals for seeds, deals in stage.items()}, until, later)
         record.suspended = [ids.index(bot.id) for bot in store.bots.all() if bot.suspension]
         for seeds, deals in stage.items():
             played = store.games.whole_deals(lineups[seeds], deals)
@@ -138,7 +148,32 @@ def round_robin_stages(
             record.winner, record.clear = contest.order[0], contest.clear
             record.circular = contest.circular
         if monotonic() > until:
+            record.ran_out = seconds
             break
+
+
+def _one_deal_each(lineups: list[BotIds], until: float) -> Wanted:
+    """The first deal of as few of these lineups as will time every bot."""
+    chosen: list[BotIds] = []
+    seated: set[int] = set()
+    while lineups and not seated.issuperset(
+        lineup := max(lineups, key=lambda bots: len(set(bots) - seated))
+    ):
+        chosen.append(lineup)
+        seated.update(lineup)
+    return Wanted(dict.fromkeys(chosen, range(1)), until)
+
+
+def _slow_bots(store: Store, ids: BotIds) -> list[int]:
+    """The seeds of those that have been timed as slow."""
+    usage, slow = store.bots.usage(), []
+    for bot in store.bots.all():
+        games = store.games.count(Selection({bot.id}))
+        if games and (seconds := usage[bot.id].seconds / games) > _SLOW:
+            pace = duration(seconds)
+            log.info("%s is slow, at %s a game. Any quick pairings go first.", bot.name, pace)
+            slow.append(ids.index(bot.id))
+    return slow
 
 
 def _place(store: Store, contest: Contest, ids: BotIds, seed: int) -> StagePlace:
@@ -156,27 +191,47 @@ def _place(store: Store, contest: Contest, ids: BotIds, seed: int) -> StagePlace
 
 
 def contest_stages(
-    contest: Contest, seats: int, first_deals: int, games: int
+    contest: Contest, seats: int, first_deals: int, games: int, slow: Collection[int] = ()
 ) -> Iterator[dict[BotIds, range]]:
-    """Each stage's deals, by lineup. Have `contest` look at them before asking for the next."""
+    """Each stage's deals, by lineup. Have `contest` look at them before asking for the next.
+
+    The quick bots first play each other, on up to half of the budget. They then do not wait for
+    the `slow` ones, which need not meet those that are out by the time they join.
+    """
     dealt: Counter[BotIds] = Counter()
-    depth = 0
-    while pairs := contest.wanted():
-        deals = max(first_deals, int(_GROWTH * depth))
-        while (cost := seats * sum((plan := _plan(contest, pairs, seats, deals)).values())) > games:
-            if not (deals := min(deals - 1, deals * games // cost)):
-                return
-        yield {bots: range(dealt[bots], dealt[bots] + more) for bots, more in plan.items()}
-        dealt.update(plan)
-        games, depth = games - cost, depth + deals
+    phases: list[tuple[Collection[int], int, float]] = [((), games, inf)]
+    if slow and len(contest.bots) - len(slow) >= seats:
+        phases.insert(0, (slow, games // 2, _HEAD_START * first_deals))
+    for without, budget, most_deals in phases:
+        depth = 0
+        while depth < most_deals:
+            deals, left = max(first_deals, int(_GROWTH * depth)), budget - seats * dealt.total()
+            plan, deals = _affordable_plan(contest, without, seats, deals, left)
+            if not plan:
+                break
+            yield {bots: range(dealt[bots], dealt[bots] + more) for bots, more in plan.items()}
+            dealt.update(plan)
+            depth += deals
 
 
-def _plan(
-    contest: Contest, pairs: list[tuple[int, int]], seats: int, deals: int
-) -> dict[BotIds, int]:
+def _affordable_plan(
+    contest: Contest, without: Collection[int], seats: int, deals: int, games: int
+) -> tuple[dict[BotIds, int], int]:
+    """The next stage, and its deals for each pair: up to `deals`, as far as `games` allow."""
+    pairs = [pair for pair in contest.wanted() if set(pair).isdisjoint(without)]
+    order = [bot for bot in contest.order if bot not in without]
+    while pairs and deals:
+        plan = _plan(order, pairs, seats, deals)
+        if (cost := seats * sum(plan.values())) <= games:
+            return plan, deals
+        deals = min(deals - 1, deals * games // cost)
+    return {}, 0
+
+
+def _plan(order: list[int], pairs: list[Pair], seats: int, deals: int) -> dict[BotIds, int]:
     if seats == 2:
         return {tuple(sorted(pair)): deals for pair in pairs}
     # The best of those that are out fill any empty seats.
     bots = {bot for pair in pairs for bot in pair}
-    fillers = [bot for bot in contest.order if bot not in bots][: max(0, seats - len(bots))]
+    fillers = [bot for bot in order if bot not in bots][: max(0, seats - len(bots))]
     return seating.plan(sorted([*bots, *fillers]), seats, deals, {})

@@ -1,18 +1,19 @@
 """Bots outside a lasting league: in the new league of a match or a sweep, or by themselves."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from conquian_arena.errors import ArenaError, Refusal, UsageError, log
 from conquian_arena.intake import Submission, take
 from conquian_arena.intake.names import name_key, numbered
 from conquian_arena.intake.objects import AnyBot, BotObject, example_object, path_or_object
-from conquian_arena.intake.variants import is_file_or_example
+from conquian_arena.intake.variants import is_file_or_example, read_variant
 from conquian_arena.league import recent
 from conquian_arena.league.admission import Admission
 from conquian_arena.league.folder import LeagueFolder, is_league
@@ -23,6 +24,7 @@ from conquian_arena.records.bots import BotVersion
 from conquian_arena.workers.players import Players
 
 _VERSIONED = re.compile(r"(.+?)(?:@v?| v)(\d{1,9})")
+_BOTS = "the bots or their values"
 
 
 class StoredBot(NamedTuple):
@@ -145,6 +147,76 @@ def new_league(
     with LeagueFolder(folder) as league, league.running():
         recent.prune()
         yield league, [version.id for version in versions]
+
+
+@contextmanager
+def resumable_league(
+    bots: Sequence[AnyBot | StoredBot],
+    settings: Settings,
+    seed: str | None,
+    out: Path | None,
+    players: Players,
+    *,
+    variants: int = 0,
+    test: list[float] | None = None,
+) -> Iterator[tuple[LeagueFolder, list[int]]]:
+    """As `new_league`, but `out` may hold the same sweep of `variants`, or the same match.
+
+    `test` has the bounds of a match's sequential test.
+    """
+    job = "sweep" if variants else "match"
+    asked = {
+        _BOTS: list(map(_typed, bots)),
+        "the rules or limits": [settings.rules.to_dict(), asdict(settings.limits)],
+        "the seed": seed,
+    }
+    if not variants:
+        asked["the sequential test"] = test
+    if out is None or not is_league(out):
+        with new_league(bots, settings, seed, out, players, variants) as (league, ids):
+            league.store.facts.sweep.set(asked)
+            yield league, ids
+        return
+    with LeagueFolder(out) as league, league.running():
+        before = league.store.facts.sweep.get()
+        stored = sorted(league.store.bots.all(), key=lambda bot: bot.id)
+        if before.keys() != asked.keys():
+            why: str | None = f"it is a league already, and no {job}"
+        else:
+            why = _difference(before, asked) or _changed_bot(bots, stored, max(variants - 1, 0))
+        if why:
+            raise ArenaError(f"This {job} cannot go on in {out}: {why}. Name another folder.")
+        yield league, [bot.id for bot in stored]
+
+
+def _typed(bot: AnyBot | StoredBot) -> str | None:
+    if isinstance(bot, StoredBot):
+        return f"league:{bot.name}"
+    return os.fspath(bot) if isinstance(bot, str | os.PathLike) else None
+
+
+def _difference(before: dict[str, Any], asked: dict[str, Any]) -> str | None:
+    if None in asked[_BOTS]:
+        return "a bot that is a Python object cannot be shown to be the same as before"
+    changed = [what for what in asked if asked[what] != before[what]]
+    return f"it was begun with a difference in {changed[0]}" if changed else None
+
+
+def _changed_bot(
+    bots: Sequence[AnyBot | StoredBot], stored: list[BotVersion], first: int
+) -> str | None:
+    """Compare the bots' files from the `first` on. Variants before it share its files."""
+    if len(stored) != len(bots):
+        return "other bots have been submitted to it"
+    for bot, then in zip(bots[first:], stored[first:], strict=True):
+        if isinstance(bot, StoredBot):
+            name, now = bot.name, bot.version.program
+        else:
+            with temporary_snapshot(str(bot)) as (submission, _):
+                name, now = read_variant(str(bot)).path, submission.program
+        if now.digest != then.program.digest:
+            return f"{name} has changed since it began"
+    return None
 
 
 @contextmanager

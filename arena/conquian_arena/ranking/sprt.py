@@ -8,6 +8,7 @@ from typing import Literal
 from conquian_arena.errors import UsageError
 from conquian_arena.ranking.results import deal_shares
 from conquian_arena.ranking.score import expected_score
+from conquian_arena.records.runs import SprtResult
 from conquian_arena.records.totals import Verdict
 
 _EMPTY_CELL = 1e-3  # keeps an outcome that has not come up yet possible
@@ -46,6 +47,20 @@ class Sprt:
         if abs(self.llr) < self.bound:
             return None
         return "H1" if self.llr > 0 else "H0"
+
+    def result(self) -> SprtResult:
+        points = sum(won * deals for (won, _), deals in self._outcomes.items())
+        games = self.deals * (len(self.counts) // 2)
+        return SprtResult(
+            decision=self.decision,
+            llr=round(self.llr, 4),
+            bound=round(self.bound, 4),
+            elo0=self.elo0,
+            elo1=self.elo1,
+            deals=self.deals,
+            counts=list(self.counts),
+            score=round(points / games, 6) if games else None,
+        )
 
     def add(self, verdicts: Sequence[Verdict], places: Sequence[int] = (0, 1)) -> bool:
         """Count one deal's verdicts, by rotation, and say whether the test has decided.

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from conquian_arena.records.bots import BotVersion
+from conquian_arena.records.countdown import Countdown
 from conquian_arena.records.games import Forfeit
 
 
@@ -23,20 +23,42 @@ class SlowBot(NamedTuple):
     seconds: float  # for a decision
 
 
+@dataclass(frozen=True)
+class SprtResult:
+    """Where a sequential test stands."""
+
+    decision: Literal["H0", "H1"] | None  # H1 if the gain is shown, H0 if it is ruled out
+    llr: float
+    bound: float
+    elo0: float
+    elo1: float
+    deals: int
+    counts: list[int]  # deals by the first bot's points, to the nearest ½
+    score: float | None  # the first bot's share of the points in those deals
+
+    def counts_in_words(self) -> str:
+        counts = " | ".join(f"{deals:,}" for deals in self.counts)
+        return f"{counts} (by points, from 0 to {len(self.counts) // 2} in halves)"
+
+
 class Progress(NamedTuple):
     done: int  # games, in this run
     total: int
     seconds_left: float | None = None  # None where it cannot be told
-    may_stop_early: bool = False  # `total` is only a cap
+    may_stop_early: bool = False  # `total` and `seconds_left` are only caps
     slow: tuple[SlowBot, ...] = ()
+    sprt: SprtResult | None = None
 
 
 def counter(total: int, watch: Callable[[Progress], None]) -> Callable[[int], None]:
     """A function to tell how many are done, of `total` games that each take about as long."""
-    began = monotonic()
-    return lambda done: watch(
-        Progress(done, total, (monotonic() - began) * (total / max(done, 1) - 1))
-    )
+    countdown = Countdown()
+
+    def tell(done: int) -> None:
+        left = countdown.seconds_left(lambda seconds, more: (total - done) * seconds / more, done)
+        watch(Progress(done, total, left))
+
+    return tell
 
 
 @dataclass

@@ -36,6 +36,11 @@ class Query(NamedTuple):
     forfeit: str | None = None  # a kind, or "any"
     lost_both: bool = False  # only the deals that it lost from every seat
     limit: int | None = None
+    differed: bool = False  # only the deals whose cards did not end alike in every rotation
+
+    @property
+    def by_deal(self) -> bool:
+        return self.lost_both or self.differed
 
 
 @dataclass(frozen=True)
@@ -131,7 +136,7 @@ class GameList(Tabular, Sequence[GameRow]):
             ]
             for game in self.games
         ]
-        if query.lost_both:
+        if query.by_deal:
             headings.insert(1, "Deal")
             for row, game in zip(rows, self.games, strict=True):
                 row.insert(1, Styled(game.deal[:6], "dim"))
@@ -144,6 +149,8 @@ class GameList(Tabular, Sequence[GameRow]):
         if query.lost_both:
             seats = "both seats" if players == 2 else "every seat"
             found = f"{count(self.total // players, 'deal')} lost from {seats}"
+        elif query.differed:
+            found = f"{count(self.total // players, 'deal')} on which they differed"
         if query.bot is None:
             return [found]
         return [f"{query.bot} v {query.opponent}" if query.opponent else query.bot, found]
@@ -185,8 +192,8 @@ def in_league(league: LeagueFolder, query: Query) -> GameList:
             for wanted in (query.bot, query.opponent)
         )
         selection = _selection(query, bots, opponents)
-        if query.lost_both:
-            total, games = _lost_deals(store, selection)
+        if query.by_deal:
+            total, games = _whole_deals(store, selection, differed=query.differed)
         else:
             total, games = store.games.count(selection), store.games.select(selection)
         return GameList(total, [_row(game, query) for game in islice(games, query.limit)], query)
@@ -220,17 +227,25 @@ def _selected(path: Path, query: Query, names: set[str]) -> Iterator[ExportedGam
             for name in game.bots
         )
         admitted = selection.admits(seats, game.verdict, game.forfeit.kind if game.forfeit else "")
-        if query.lost_both:
+        if query.by_deal:
             unfinished[game.deal][game.id] = entry if admitted else None
             if len(unfinished[game.deal]) == len(seats):
-                lost = [each for each in unfinished.pop(game.deal).values() if each]
-                yield from lost if len(lost) == len(seats) else ()
+                deal = [each for each in unfinished.pop(game.deal).values() if each]
+                alike = query.differed and len({each.game().verdict for each in deal}) == 1
+                if len(deal) == len(seats) and not alike:
+                    yield from deal
         elif admitted:
             yield entry
 
 
-def _lost_deals(store: Store, selection: Selection) -> tuple[int, Iterator[GameRecord]]:
-    def lost(bots: BotIds, verdicts: Collection[Verdict]) -> bool:
+def _whole_deals(
+    store: Store, selection: Selection, *, differed: bool
+) -> tuple[int, Iterator[GameRecord]]:
+    """The games of the deals that are selected in every rotation, and how many there are."""
+
+    def is_wanted(bots: BotIds, verdicts: Collection[Verdict]) -> bool:
+        if differed and len(set(verdicts)) == 1:
+            return False
         return len(verdicts) == len(bots) and all(
             selection.admits(seated(bots, rotation), verdict, "")
             for rotation, verdict in enumerate(verdicts)
@@ -239,7 +254,7 @@ def _lost_deals(store: Store, selection: Selection) -> tuple[int, Iterator[GameR
     counts: Counter[BotIds] = Counter()
     endings = set()
     for bots, verdicts, deals in store.tallies.totals().deals:
-        if lost(bots, verdicts):
+        if is_wanted(bots, verdicts):
             counts[bots] += deals * len(bots)
             endings.add((bots, verdicts))
     games = (

@@ -11,7 +11,7 @@ from conquian import Rules
 from conquian_arena.ranking.results import counts_by_bot, deal_shares
 from conquian_arena.ranking.score import Score, elo, score
 from conquian_arena.ranking.sprt import Sprt
-from conquian_arena.records.runs import RunSummary
+from conquian_arena.records.runs import RunSummary, SprtResult
 from conquian_arena.records.totals import BotIds, Totals
 from conquian_arena.reports import cells
 from conquian_arena.reports.base import (
@@ -38,17 +38,6 @@ class EloGap(NamedTuple):
     @property
     def clear(self) -> bool:
         return not self.low <= 0 <= self.high
-
-
-@dataclass(frozen=True)
-class SprtResult:
-    decision: Literal["H0", "H1"] | None  # H1 if the gain is shown, H0 if it is ruled out
-    llr: float
-    bound: float
-    elo0: float
-    elo1: float
-    deals: int
-    counts: list[int]  # deals by the first bot's points, to the nearest ½
 
 
 @dataclass(frozen=True, repr=False)
@@ -129,7 +118,7 @@ def match_result(totals: Totals, sides: BotIds, sprt: Sprt | None = None) -> Mat
         verdict=cells.verdict_on(totals, versions, *_finding(a.name, b.name, gap, sprt)),
         bots=[a.name, b.name],
         suspensions=[a.suspension, b.suspension],
-        sprt=_sprt_result(sprt) if sprt else None,
+        sprt=sprt.result() if sprt else None,
         rules=totals.rules,
         **fairness_fields(totals),
         other_games=sum(third.wins + third.forfeits for third in third_bots),
@@ -159,18 +148,6 @@ def _elo_gap(share: Score | None, copies: int) -> EloGap | None:
 
 def _finite(gap: float) -> float | None:
     return round(gap, 2) if math.isfinite(gap) else None
-
-
-def _sprt_result(test: Sprt) -> SprtResult:
-    return SprtResult(
-        decision=test.decision,
-        llr=round(test.llr, 4),
-        bound=round(test.bound, 4),
-        elo0=test.elo0,
-        elo1=test.elo1,
-        deals=test.deals,
-        counts=list(test.counts),
-    )
 
 
 def _stronger(gap: EloGap | None, test: Sprt | None) -> Side | None:
@@ -222,6 +199,7 @@ def _facts(match: MatchResult) -> Iterator[tuple[str, Cell]]:
     if test := match.sprt:
         progress = f"LLR {test.llr:+.2f} of ±{test.bound:.2f} after {count(test.deals, 'deal')}"
         yield "Test", f"{progress}, for {test.elo0:g} against {test.elo1:g} Elo"
+        yield "Deals", test.counts_in_words()
 
 
 def _estimate(value: str, low: str, high: str) -> Styled:

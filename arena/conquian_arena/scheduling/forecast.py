@@ -1,80 +1,65 @@
 """How far a run has come, and how long the rest should take, from each bot's measured pace."""
 
-from collections import Counter
-from operator import sub
-from time import monotonic
-from typing import NamedTuple
+from collections.abc import Mapping
+from functools import partial
 
 from conquian_arena.records.blocks import Block
+from conquian_arena.records.bots import BotVersion
+from conquian_arena.records.countdown import PATIENCE, Countdown
 from conquian_arena.records.runs import Progress, SlowBot
-from conquian_arena.scheduling.missing_games import MissingGames
 from conquian_arena.scheduling.schedule import Pace
 from conquian_arena.store import Stored
 
-# A forecast waits for one of these, in seconds and games of steady play. Among fewer games, one
-# process start would pass for the cost of every game.
-_EVIDENCE = ((1.5, 200), (10.0, 1))
 _SLOW = 0.001  # seconds a decision; a quicker bot is never worth naming
-
-
-class _Spent(NamedTuple):
-    """Running totals."""
-
-    clock: float
-    games: int
-    visits: int
-    thinking: float
-    starting: float
+_STARTING_SHARE = 0.25  # of the workers' time; above it, a run has yet to reach its pace
 
 
 class Forecast:
-    def __init__(self, missing: MissingGames) -> None:
+    def __init__(self, bots: Mapping[int, BotVersion]) -> None:
         self.done = 0
-        self.visits = 0  # begun
         self.starting = 0.0  # seconds spent on starting bots
-        self._visit_count = missing.visit_count()
-        self._steady: _Spent | None = None  # when the last bot was first timed
-        self._began = monotonic()
-        self._playing = missing.playing
-        self._lineups = {lineup.id: lineup.bots for lineup in missing.lineups}
-        self._by_lineup = missing.games()  # the games left
-        self._left = self._by_lineup.total()
-        self._by_bot: Counter[int] = Counter()
-        for lineup, games in self._by_lineup.items():
-            self._by_bot.update(dict.fromkeys(self._lineups[lineup], games))
+        self.visits = 0  # changes of opponent so far
+        self.all_visits = 0  # in the whole run, if that is known
         self.pace = Pace()
-
-    @property
-    def untimed(self) -> set[int]:
-        return {bot for bot, left in self._by_bot.items() if left and not self.pace.games[bot]}
+        self._bots = bots
+        self._countdown = Countdown()
 
     def add(self, block: Block, stored: Stored) -> None:
-        games = len(stored.games)
-        self.done += games
-        self._take(block.lineup, games)
+        self.done += len(stored.games)
         self.pace.add(block, stored)
 
-    def withdraw(self, bot: int) -> None:
-        for lineup, bots in self._lineups.items():
-            if bot in bots:
-                self._take(lineup, self._by_lineup[lineup])
-
-    def progress(self, workers: int) -> Progress:
-        seconds = monotonic() - self._began
-        total = self.done + self._left
-        thinking = sum(self.pace.seconds.values())
-        now = _Spent(seconds, self.done, self.visits, thinking, self.starting)
-        if self._steady is None and not self.untimed:
-            self._steady = now
-        since = _Spent(*map(sub, now, self._steady or now))
-        if not any(since.clock >= clock and since.games >= games for clock, games in _EVIDENCE):
+    def progress(self, workers: int, games: int, by_bot: Mapping[int, float]) -> Progress:
+        """`games` are left to play, and `by_bot` says how many of them each bot sits in."""
+        pace, total = self.pace, self.done + games
+        ahead = {bot: n * pace.seconds_a_game([bot]) for bot, n in by_bot.items() if n}
+        if not pace.is_known(ahead):
             return Progress(self.done, total)
-        ahead = {bot: n * self.pace.seconds_a_game([bot]) for bot, n in self._by_bot.items() if n}
+        estimate = partial(self._estimate, workers, games, sum(ahead.values()))
+        spent = sum(pace.seconds.values()), self.starting, self.visits
+        left = self._countdown.seconds_left(estimate, self.done, *spent)
+        if not left:
+            return Progress(self.done, total)
+        return Progress(self.done, total, left, slow=self._slow(ahead, left * workers))
+
+    def _estimate(
+        self,
+        workers: int,
+        games_ahead: int,
+        thinking_ahead: float,
+        seconds: float,
+        games: int,
+        thinking: float,
+        starting: float,
+        visits: int,
+    ) -> float | None:
+        """The seconds left, given that the last `seconds` went on so many `games`."""
+        # Most bots are started early on, and only once.
+        if starting > _STARTING_SHARE * seconds * workers and self._countdown.age < PATIENCE:
+            return None
         # Starts follow the changes of opponent. All else, such as refereeing, follows the games.
-        starts = since.starting * max(0, self._visit_count - self.visits) / (since.visits + 10)
-        rest = max(0.0, since.clock * workers - since.thinking - since.starting) / since.games
-        work = sum(ahead.values()) + starts + rest * self._left
-        return Progress(self.done, total, work / workers, slow=self._slow(ahead, work))
+        starts = starting * max(0, self.all_visits - self.visits) / (visits + 10)
+        rest = max(0.0, seconds * workers - thinking - starting) / games
+        return (thinking_ahead + starts + rest * games_ahead) / workers
 
     def _slow(self, ahead: dict[int, float], work: float) -> tuple[SlowBot, ...]:
         """Up to three bots that have the most thinking `ahead`, if each has a real part of it."""
@@ -82,11 +67,5 @@ class Forecast:
         for bot in sorted(ahead, key=ahead.__getitem__, reverse=True)[:3]:
             decision = self.pace.seconds[bot] / max(1, self.pace.decisions[bot])
             if decision >= _SLOW and ahead[bot] > 0.1 * sum(ahead.values()):
-                slow.append(SlowBot(self._playing[bot], ahead[bot] / work, decision))
+                slow.append(SlowBot(self._bots[bot], ahead[bot] / work, decision))
         return tuple(slow)
-
-    def _take(self, lineup: int, games: int) -> None:
-        games = min(games, self._by_lineup[lineup])
-        self._by_lineup[lineup] -= games
-        self._left -= games
-        self._by_bot.subtract(dict.fromkeys(self._lineups[lineup], games))

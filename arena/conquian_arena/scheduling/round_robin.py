@@ -1,5 +1,6 @@
 """The schedule in which each pair of bots shares the same number of deals."""
 
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 
 from conquian import Rules
@@ -11,7 +12,7 @@ from conquian_arena.scheduling.block_queue import BlockQueue
 from conquian_arena.scheduling.forecast import Forecast
 from conquian_arena.scheduling.missing_games import MissingGames
 from conquian_arena.scheduling.schedule import PlannedBlock, Schedule
-from conquian_arena.store import Store, Stored
+from conquian_arena.store import Lineup, Store, Stored
 
 
 class RoundRobin(Schedule):
@@ -47,6 +48,7 @@ class RoundRobin(Schedule):
 
     def note_stored(self, block: Block, stored: Stored) -> None:
         self._forecast.add(block, stored)
+        self._count_off(self._lineups[block.lineup], len(stored.games))
 
     def note_ended(self, block: Block, unplayed: Sequence[int], starting: float) -> None:
         self._forecast.starting += starting
@@ -56,7 +58,9 @@ class RoundRobin(Schedule):
 
     def withdraw(self, bot: int) -> None:
         self._withdrawn.add(bot)
-        self._forecast.withdraw(bot)
+        for lineup in self._lineups.values():
+            if bot in lineup.bots:
+                self._count_off(lineup, self._left_by_lineup[lineup.id])
 
     def plan_more(self) -> bool:
         """At three or four seats a suspension voids other bots' deals too, so make up for them."""
@@ -70,17 +74,29 @@ class RoundRobin(Schedule):
         return len(left) >= seats
 
     def progress(self, workers: int) -> Progress:
-        return self._forecast.progress(workers)
+        return self._forecast.progress(workers, self._games_left, self._left_by_bot)
 
     def _plan(self, among: Container[int] | None) -> None:
         self._missing = MissingGames(self._store, self._rules, self._deals, among, self._groups)
         self._lineups = {lineup.id: lineup for lineup in self._missing.lineups}
-        self._forecast = Forecast(self._missing)
+        self._forecast = Forecast(self._missing.playing)
+        self._forecast.all_visits = self._missing.visit_count()
+        self._left_by_lineup = self._missing.games()
+        self._games_left = self._left_by_lineup.total()
+        self._left_by_bot: Counter[int] = Counter()
+        for id, games in self._left_by_lineup.items():
+            self._left_by_bot.update(dict.fromkeys(self._lineups[id].bots, games))
         self._queue = BlockQueue(self._blocks())
+
+    def _count_off(self, lineup: Lineup, games: int) -> None:
+        games = min(games, self._left_by_lineup[lineup.id])
+        self._left_by_lineup[lineup.id] -= games
+        self._games_left -= games
+        self._left_by_bot.subtract(dict.fromkeys(lineup.bots, games))
 
     def _blocks(self) -> Iterator[PlannedBlock]:
         """The rotations of a deal go out together, since only whole deals are rated."""
-        for lineup, missing, stage in self._missing.visits(self._forecast.untimed):
+        for lineup, missing, stage in self._missing.visits(set(self._left_by_bot)):
             self._forecast.visits += 1
             while any(missing) and self._withdrawn.isdisjoint(lineup.bots):
                 size = self._forecast.pace.block_size(lineup.bots)

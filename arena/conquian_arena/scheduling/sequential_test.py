@@ -1,13 +1,17 @@
 """The schedule of a match that ends as soon as a sequential test decides."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+from math import inf
+from time import monotonic
 
 from conquian import Rules
 from conquian_arena.ranking.sprt import Sprt
+from conquian_arena.records.blocks import SeatedBot
 from conquian_arena.records.runs import Progress
-from conquian_arena.records.totals import BotIds
+from conquian_arena.records.totals import BotIds, Verdict
 from conquian_arena.scheduling.round_robin import RoundRobin
-from conquian_arena.scheduling.schedule import Finished
+from conquian_arena.scheduling.schedule import Finished, PlannedBlock
 from conquian_arena.store import Lineup, Store
 
 
@@ -15,55 +19,74 @@ class SequentialTest(RoundRobin):
     """Admits deals in the order of their numbers, and none past the one that decides.
 
     Quick games finish first, so the order of finishing would bias the test, and would make the
-    stored games depend on --jobs.
+    stored games depend on --jobs. Stored deals count first, so a test can be resumed.
     """
 
     def __init__(
-        self, store: Store, rules: Rules, most_deals: int, test: Sprt, bots: BotIds
+        self,
+        store: Store,
+        rules: Rules,
+        most_deals: int,
+        test: Sprt,
+        bots: BotIds,
+        seconds: float = inf,
     ) -> None:
         """`bots` are the ids of the one that is being tested, and of its opponent's copies."""
         super().__init__(store, rules, most_deals)
         self._test = test
-        self._tested = bots
-        self._waiting: dict[tuple[int, int], dict[int, Finished]] = {}  # by lineup and deal
-        self._order = _deals_in_order(store.lineups.all())
+        self._until = monotonic() + seconds
+        lineups = store.lineups.all()
+        self._places = {x.id: [x.bots.index(bot) for bot in bots] for x in lineups}
+        # Both are by lineup and deal, and hold what the test has yet to count.
+        self._verdicts: defaultdict[tuple[int, int], dict[int, Verdict]] = defaultdict(dict)
+        self._unstored: defaultdict[tuple[int, int], list[Finished]] = defaultdict(list)
+        for lineup in lineups:
+            for deal, rotation, verdict in store.games.verdicts(lineup):
+                self._verdicts[lineup.id, deal][rotation] = verdict
+        self._order = _deals_in_order(lineups)
         self._next = next(self._order, None)
+        self._count_whole_deals()
 
     @property
     def decided(self) -> bool:
         return self._test.decision is not None
 
+    def next_block(self, running: Container[SeatedBot]) -> PlannedBlock | None:
+        return super().next_block(running) if monotonic() < self._until else None
+
     def admit(self, finished: Finished) -> Iterable[Finished]:
         block = finished.block
         for game in finished.games:
-            by_rotation = self._waiting.setdefault((block.lineup, game.deal), {})
-            by_rotation[block.rotation] = finished._replace(games=[game])
+            self._verdicts[block.lineup, game.deal][block.rotation] = game.verdict
+            self._unstored[block.lineup, game.deal].append(finished._replace(games=[game]))
         admitted: dict[tuple[int, int, str], Finished] = {}
-        while not self.decided and (whole := self._take_next_deal()):
-            lineup = [bot.id for bot in whole[0].block.bots]
-            places = [lineup.index(bot) for bot in self._tested]
-            self._test.add([one.games[0].verdict for one in whole], places)
-            for one in whole:
-                key = one.block.lineup, one.block.rotation, one.sandbox
-                admitted.setdefault(key, one._replace(games=[])).games.extend(one.games)
+        for one in self._count_whole_deals():
+            key = one.block.lineup, one.block.rotation, one.sandbox
+            admitted.setdefault(key, one._replace(games=[])).games.extend(one.games)
         return admitted.values()
 
     def held_back(self) -> Iterable[Finished]:
         if not self.decided:
-            for by_rotation in self._waiting.values():
-                yield from by_rotation.values()
-
-    def _take_next_deal(self) -> list[Finished]:
-        """Its games by rotation, if all are in."""
-        seats = self._rules.players
-        if self._next is None or len(self._waiting.get(self._next, ())) < seats:
-            return []
-        by_rotation, self._next = self._waiting.pop(self._next), next(self._order, None)
-        return [by_rotation[rotation] for rotation in range(seats)]
+            for games in self._unstored.values():
+                yield from games
 
     def progress(self, workers: int) -> Progress:
-        done, cap, *_ = super().progress(workers)
-        return Progress(done, done) if self.decided else Progress(done, cap, may_stop_early=True)
+        """It gives no estimate of the time, since a test may decide long before its cap."""
+        progress = super().progress(workers)._replace(sprt=self._test.result(), seconds_left=None)
+        if self.decided:
+            return progress._replace(total=progress.done)
+        left = max(0.0, self._until - monotonic())
+        return progress._replace(may_stop_early=True, seconds_left=left if left < inf else None)
+
+    def _count_whole_deals(self) -> list[Finished]:
+        """Give the test each next deal that is complete. Return those of its games to store."""
+        seats, games = self._rules.players, []
+        while not self.decided and self._next and len(self._verdicts[self._next]) == seats:
+            verdicts, (lineup, _) = self._verdicts.pop(self._next), self._next
+            self._test.add([verdicts[rotation] for rotation in range(seats)], self._places[lineup])
+            games += self._unstored.pop(self._next, [])
+            self._next = next(self._order, None)
+        return games
 
 
 def _deals_in_order(lineups: list[Lineup]) -> Iterator[tuple[int, int]]:

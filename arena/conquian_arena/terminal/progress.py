@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from time import monotonic
 
 from conquian_arena.records.runs import Progress
-from conquian_arena.reports.words import duration
+from conquian_arena.reports.words import duration, percent
 from conquian_arena.terminal.console import err, note, plain
 
 _FIRST_LINE = 2.0  # seconds; the gap between lines then doubles, so a night's log stays short
@@ -18,17 +18,21 @@ Show = Callable[[Progress], None]
 
 @contextmanager
 def show_progress(verb: str, things: str = "games") -> Iterator[Show]:
-    foretold = False
+    foretold = named = False
 
     def watch(progress: Progress) -> None:
-        nonlocal foretold
+        nonlocal foretold, named
         left = progress.seconds_left
-        if not foretold and progress.done < progress.total and left and left > _WORTH_A_FORECAST:
+        is_long = progress.done < progress.total and (left is None or left > _WORTH_A_FORECAST)
+        if is_long and left and not foretold:
             foretold = True
-            note(f"This should take about {duration(round(left))} more.")
+            about = "at most about" if progress.may_stop_early else "about"
+            note(f"This should take {about} {duration(round(left))} more.")
+        if is_long and progress.slow and not named:
+            named = True
             for bot, share, seconds in progress.slow:
-                name = plain(bot.name)
-                note(f"  Slow: {name}, {duration(seconds)} a decision, is {share:.0%} of that.")
+                pace = f"{duration(seconds)} a decision"
+                note(f"  Slow: {plain(bot.name)}, {pace}, takes {share:.0%} of the time.")
         show(progress)
 
     with _display(verb, things) as show:
@@ -40,11 +44,11 @@ def _display(verb: str, things: str) -> Iterator[Show]:
     began = monotonic()
 
     def facts(progress: Progress) -> str:
-        done, total, left, may_stop_early, _ = progress
+        done, total, left = progress.done, progress.total, progress.seconds_left
         rate = done / max(monotonic() - began, 1e-3)
         pace = f"{rate:,.0f}" if rate >= 10 else f"{rate:.2f}"
-        ending = "" if left is None else f", {duration(max(round(left), 1))} left"
-        most = "at most " if may_stop_early else ""
+        most = "at most " if progress.may_stop_early else ""
+        ending = "" if left is None else f", {most}{duration(max(round(left), 1))} left"
         return f"{done:,} of {most}{total:,} {things}, {pace} a second{ending}"
 
     due, gap = began, _FIRST_LINE
@@ -54,25 +58,39 @@ def _display(verb: str, things: str) -> Iterator[Show]:
             nonlocal due, gap
             if monotonic() > due + gap:
                 due, gap = monotonic(), min(2 * gap, _LONGEST_GAP)
-                note(f"{verb}: {facts(progress)}")
+                note("\n".join([f"{verb}: {facts(progress)}", *_test_lines(progress)]))
 
         yield line
         return
 
-    from rich.progress import BarColumn, TextColumn
-    from rich.progress import Progress as Bar
+    from rich.console import Group
+    from rich.live import Live
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+    from rich.text import Text
 
-    columns = TextColumn(verb), BarColumn(None), TextColumn("{task.description}")
-    with Bar(
-        *columns, console=err(), transient=True, auto_refresh=False, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task("")
+    with Live(console=err(), transient=True, auto_refresh=False, redirect_stdout=False) as live:
 
         def draw(progress: Progress) -> None:
             nonlocal due
             if monotonic() > due:
                 due = monotonic() + 0.1
-                bar.update(task, completed=progress.done, total=progress.total)
-                bar.update(task, description=facts(progress), refresh=True)
+                row = Table.grid(padding=(0, 1))
+                row.add_column(no_wrap=True)
+                row.add_column()
+                row.add_column(no_wrap=True)
+                row.add_row(verb, ProgressBar(progress.total, progress.done), facts(progress))
+                live.update(Group(row, *map(Text, _test_lines(progress))), refresh=True)
 
         yield draw
+
+
+def _test_lines(progress: Progress) -> list[str]:
+    test = progress.sprt
+    if test is None or test.score is None:
+        return []
+    bounds = f"it fails at {-test.bound:+.2f} and passes at {test.bound:+.2f}"
+    return [
+        f"  Score {percent(test.score)}, LLR {test.llr:+.2f}: {bounds}",
+        f"  Deals {test.counts_in_words()}",
+    ]
