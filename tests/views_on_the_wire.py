@@ -1,11 +1,10 @@
 """A view as the engine sends it, and as protobuf itself would."""
 
+from conquian import Move
 from conquian._arena import CHOOSE
 from conquian._arena.wire import encode_request
-from conquian._native.wire_reading import RequestReader
-from conquian._runtime import wire
+from conquian._native.wire_reading import MessageReader
 from conquian.v1 import arena_pb2 as pb
-from conquian.view import new_view
 
 NUMBER, GAME, SEED, CLOSED = 300, 7, 2**64 - 1, [0, 200]
 
@@ -15,11 +14,11 @@ def on_the_wire(view, result=None):
 
 
 def read_view(rules, data):
-    reader = RequestReader(data)
+    reader = MessageReader(data)
     number, closed, [place] = reader.request()
-    game, seed, _, body = reader.question(place)
+    game, seed, _, view = reader.question(place, rules)
     assert (number, game, seed, closed) == (NUMBER, GAME, SEED, CLOSED)
-    return new_view(rules, *body)
+    return view
 
 
 def number(card):
@@ -30,13 +29,19 @@ def numbers(cards):
     return [number(card) for card in cards]
 
 
+def encode_move(move):
+    if move in (Move.PASS, Move.FORCE, Move.DRAW):
+        return pb.Move(kind=f"KIND_{move}".upper())
+    return pb.Move(kind="KIND_CARDS", meld=numbers(move.meld), discard=number(move.discard))
+
+
 def by_protobuf(view, result=None):
     """The same request, built field by field from the view's public names."""
     message = pb.View(
         seat=view.seat,
         turn=view.turn,
         phase=f"PHASE_{view.phase.name}",
-        moves=map(wire.encode_move, view.moves),
+        moves=map(encode_move, view.moves),
         hand=numbers(view.hand),
         offer=number(view.offer),
         drawn=number(view.drawn),
@@ -52,7 +57,7 @@ def by_protobuf(view, result=None):
         turnovers_left=view.turnovers_left,
         unseen=numbers(view.unseen),
         history=[
-            pb.Event(seat=seat, move=move and wire.encode_move(move), card=number(card))
+            pb.Event(seat=seat, move=move and encode_move(move), card=number(card))
             for seat, move, card in view.history
         ],
         round=view.round,

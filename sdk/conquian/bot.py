@@ -84,19 +84,6 @@ def _call_by_hand() -> FrameType | None:
     return call
 
 
-class _UnderWay:
-    """Lists a call's deadline in `_deadlines` while the call lasts."""
-
-    def __init__(self, deadline: float) -> None:
-        self._deadline = deadline
-
-    def __enter__(self) -> None:
-        _deadlines.append(self._deadline)
-
-    def __exit__(self, *error: object) -> None:
-        _deadlines.remove(self._deadline)
-
-
 class Player:
     """One bot in one game. The arena, `play` and the debugger all call bots through this.
 
@@ -116,18 +103,27 @@ class Player:
     def choose(self, view: View, deadline: float) -> Move:
         """What the bot returns, unchecked."""
         self._choices += 1
-        with _UnderWay(deadline):
+        _deadlines.append(deadline)
+        try:
             return self._ready(deadline).choose(view)
+        finally:
+            _deadlines.remove(deadline)
 
     def round_over(self, view: View, deadline: float) -> None:
         if hears(self._given, "round_over"):
-            with _UnderWay(deadline):
+            _deadlines.append(deadline)
+            try:
                 self._ready(deadline).round_over(view)
+            finally:
+                _deadlines.remove(deadline)
 
     def game_over(self, result: Result, deadline: float) -> None:
         if hears(self._given, "game_over"):
-            with _UnderWay(deadline):
+            _deadlines.append(deadline)
+            try:
                 self._ready(deadline).game_over(result)
+            finally:
+                _deadlines.remove(deadline)
 
     def _ready(self, deadline: float) -> Bot:
         seed_globals(self._seed + (self._choices << 64))

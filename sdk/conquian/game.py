@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from conquian._engine import bits, game
+from conquian._native.values import view_of
 from conquian._seeding import generators_restored
 from conquian.bot import DEFAULT_MOVE_TIME, Bot, Player
 from conquian.cards import Card, read_pack
 from conquian.errors import ConquianError
 from conquian.rules import Rules
 from conquian.state import State
-from conquian.view import view_of
 
 
 class Game(NamedTuple):

@@ -10,6 +10,7 @@ from typing import ClassVar, NamedTuple, final
 from conquian._engine import bits, codes
 from conquian._engine.notation import WORD_OF, move_text
 from conquian._hashing import stable_hash
+from conquian._native.values import move_of
 from conquian.cards import CARD_OF, Card, Cards, CardsLike, bit_of, cards_of, mask_of
 from conquian.errors import ConquianError
 
@@ -101,15 +102,9 @@ def _new_move(code: int) -> Move:
     return move
 
 
-_CARDLESS = {code: _new_move(code) for code in WORD_OF}
-Move.PASS = _CARDLESS[codes.PASS]
-Move.FORCE = _CARDLESS[codes.FORCE]
-Move.DRAW = _CARDLESS[codes.DRAW]
-
-
-def move_of(code: int) -> Move:
-    # The constants are reused, because people write `move is Move.PASS`.
-    return _CARDLESS.get(code) or _new_move(code)
+Move.PASS = _new_move(codes.PASS)
+Move.FORCE = _new_move(codes.FORCE)
+Move.DRAW = _new_move(codes.DRAW)
 
 
 class Event(NamedTuple):

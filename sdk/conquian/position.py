@@ -6,12 +6,13 @@ from typing import TypeVar
 
 from conquian._engine.codes import TURN
 from conquian._layout import Layout
+from conquian._native.values import view_of
 from conquian.cards import Card, CardsLike, bit_of, mask_of, read_cards
 from conquian.errors import ConquianError
 from conquian.moves import Event, Move
 from conquian.outcome import Phase
 from conquian.rules import Rules, rule_set
-from conquian.view import View, view_of
+from conquian.view import View
 
 T = TypeVar("T")
 

@@ -11,12 +11,13 @@ from conquian._engine.game import ROUNDS
 from conquian._engine.playouts import play_out
 from conquian._engine.round import Round
 from conquian._engine.sampling import Sampler
+from conquian._native.values import moves_of, view_of
 from conquian.cards import CARD_OF, Card, Cards, cards_of, read_pack
 from conquian.errors import ConquianError
-from conquian.moves import Move, move_of
+from conquian.moves import Move
 from conquian.outcome import Outcome, Phase, Result
 from conquian.rules import Rules
-from conquian.view import View, view_of
+from conquian.view import View
 
 
 class State:
@@ -68,7 +69,7 @@ class State:
     @property
     def moves(self) -> tuple[Move, ...]:
         """The legal moves. Empty once the round is over."""
-        return tuple(map(move_of, self._legal()))
+        return moves_of(self._legal())
 
     @property
     def hands(self) -> tuple[Cards, ...]:

@@ -10,11 +10,12 @@ from conquian import _search
 from conquian._engine import bits, codes
 from conquian._engine.chance import AuthorsChance
 from conquian._engine.refusals import refusal
-from conquian._engine.round import Round
 from conquian._engine.sight import Sight
+from conquian._native.values import moves_of
+from conquian._native.wire_reading import read_history
 from conquian.cards import CARD_OF, Card, Cards, CardsLike, cards_of
 from conquian.errors import IllegalMove
-from conquian.moves import Event, Move, code_from_stored, event_of, move_of, stored_code
+from conquian.moves import Event, Move, code_from_stored, event_of, stored_code
 from conquian.outcome import Outcome, Phase
 from conquian.rules import Rules
 
@@ -28,8 +29,9 @@ class View:
     A view never changes, so a bot may keep it. Views compare by value. `print(view)` shows one.
     """
 
-    __slots__ = ("_codes", "_history", "_moves", "_rules", "_sight")
+    __slots__ = ("_codes", "_moves", "_rules", "_sight", "_steps")
     _moves: tuple[Move, ...] | None  # made from `_codes` when first read
+    _steps: tuple[int, ...] | bytes  # the history; or the view's message, until the history is read
 
     def __init__(
         self,
@@ -41,11 +43,18 @@ class View:
         """This reads a pickle. Views come from the arena, `State.view` and `conquian.position`."""
         self._rules = rules
         self._sight = Sight(*sight)
-        self._history = tuple(
+        self._steps = tuple(
             [codes.step_of(seat, code_from_stored(move), card) for seat, move, card in history]
         )
         self._codes = tuple([move._code for move in moves])
         self._moves = None
+
+    @property
+    def _history(self) -> tuple[int, ...]:
+        steps = self._steps
+        if isinstance(steps, bytes):
+            steps = self._steps = read_history(steps)
+        return steps
 
     @property
     def rules(self) -> Rules:
@@ -56,7 +65,7 @@ class View:
     def moves(self) -> tuple[Move, ...]:
         """The legal moves. Empty when it is not this seat's turn."""
         if self._moves is None:
-            self._moves = tuple(map(move_of, self._codes))
+            self._moves = moves_of(self._codes)
         return self._moves
 
     @property
@@ -250,18 +259,6 @@ class View:
         from conquian._display import view_html
 
         return view_html(self)
-
-
-def new_view(rules: Rules, sight: Sight, history: tuple[int, ...], moves: tuple[int, ...]) -> View:
-    view = object.__new__(View)
-    view._rules, view._sight, view._history = rules, sight, history
-    view._codes, view._moves = moves, None
-    return view
-
-
-def view_of(round: Round, seat: int) -> View:
-    moves = round.moves() if seat == round.seat else ()
-    return new_view(round.rules, round.sight(seat), tuple(round.history), moves)
 
 
 def not_a_move(value: object) -> str:

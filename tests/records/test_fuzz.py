@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from rich.console import Console
 
 from conquian import Card, Cards, ConquianError, Move, Rules, State
+from conquian._arena import wire
 from conquian._engine.game import CHOOSE
-from conquian._runtime import wire
 from conquian.rules import OPTIONS
 from conquian.v1 import arena_pb2 as pb
 from conquian_arena.bot_process.protocol import Conversation, welcome
@@ -31,6 +31,7 @@ from conquian_arena.terminal.cards import Painter
 from conquian_arena.terminal.commentary import Commentary, print_whole
 from damage import ODD, damaged
 from recorded_games import recorded
+from views_on_the_wire import encode_move
 
 RUMMY = Rules.rummy(players=3, max_rounds=1)
 GAMES = [recorded(seed=2, forfeit_at=3), recorded(RUMMY, 1, forfeit_at=4)]
@@ -90,16 +91,12 @@ def test_what_a_person_types(view, lines):
             assert picker.read(line) in (None, *view.moves)
 
 
-def test_moves_and_rules_on_the_wire():
-    move = wire.encode_move(Move.parse("meld 5h 6h 7h discard Kd"))
+def test_moves_on_the_wire():
+    move = encode_move(Move.parse("meld 5h 6h 7h discard Kd"))
     for message in parsed(pb.Move, move.SerializeToString(), 2000):
         with suppress(ConquianError):
             decoded = wire.decode_move(message)
-            assert wire.decode_move(wire.encode_move(decoded)) == decoded
-    for message in parsed(pb.Rules, wire.encode_rules(RUMMY).SerializeToString(), 1000):
-        with suppress(ConquianError):
-            rules = wire.decode_rules(message)
-            assert wire.decode_rules(wire.encode_rules(rules)) == rules
+            assert wire.decode_move(encode_move(decoded)) == decoded
 
 
 def test_a_bots_greeting():
@@ -114,7 +111,7 @@ def test_a_bots_greeting():
     "choice",
     [
         {"index": 1},
-        {"move": wire.encode_move(Move.parse("meld 5h 6h 7h discard Kd"))},
+        {"move": encode_move(Move.parse("meld 5h 6h 7h discard Kd"))},
         {"failure": pb.Failure(kind=pb.Failure.KIND_MEMORY, message="é", trace="here")},
     ],
     ids=["index", "move", "failure"],

@@ -13,20 +13,26 @@ from random import Random
 import psutil
 import pytest
 
-from conquian import ConquianError, Result, View, _extension
+from conquian import ConquianError, Move, Result, View, _extension
 from conquian._arena import unpack_rounds
 from conquian._engine import bits
 from conquian._engine.chance import AuthorsChance, SplitMix
 from conquian._engine.sampling import Sampler
 from conquian._extension.compiled import PARTS
 from conquian._native.packing import pack_round
-from conquian._native.wire_reading import RequestReader
-from conquian._native.wire_writing import RequestWriter
+from conquian._native.wire_reading import MessageReader
+from conquian._native.wire_writing import (
+    MessageWriter,
+    begin_reply,
+    encode_cannot_start,
+    encode_hello,
+    encode_ready,
+)
+from conquian._runtime.protocol import KIND_MEMORY, Failure
 from conquian.v1 import arena_pb2 as pb
-from conquian.view import new_view
 from damage import ODD, damaged
 from positions import RULE_SETS, states
-from views_on_the_wire import by_protobuf, on_the_wire, read_view
+from views_on_the_wire import by_protobuf, encode_move, on_the_wire, read_view
 
 STATES = [list(states(rules, 1))[at] for rules in RULE_SETS[:4] for at in (0, -8, -1)]
 PROPERTIES = [name for name, value in vars(View).items() if isinstance(value, property)]
@@ -50,11 +56,10 @@ def test_damaged_requests(state):
     read, rng = 0, Random(0)
     for data in damaged(on_the_wire(state.view(state.seat)), 1000):
         with suppress(ConquianError):
-            reader = RequestReader(data)
+            reader = MessageReader(data)
             for place in reader.request()[2]:
-                body = reader.question(place)[3]
-                if not isinstance(body, Result):
-                    view = new_view(state.rules, *body)
+                view = reader.question(place, state.rules)[3]
+                if not isinstance(view, Result):
                     read += len([str(getattr(view, name)) for name in PROPERTIES]) > 0
                     # It may be a position that play cannot reach, or list an illegal move.
                     with suppress(IndexError, AssertionError):
@@ -71,8 +76,39 @@ def test_results_are_written_as_protobuf_would_and_read_back(result):
     view = STATES[0].view(0)
     data = on_the_wire(view, result)
     assert pb.RefereeMessage.FromString(data) == by_protobuf(view, result)
-    reader = RequestReader(data)
-    assert reader.question(*reader.request()[2])[3] == result
+    reader = MessageReader(data)
+    assert reader.question(*reader.request()[2], view.rules)[3] == result
+
+
+def test_a_bots_messages_are_written_as_protobuf_would():
+    failure = Failure(KIND_MEMORY, "é" * 200, "lone \udc80", "bot.py, line 1", "torch")
+    expected = pb.Failure(**failure._asdict() | {"kind": "KIND_MEMORY", "trace": "lone \\udc80"})
+    legal, illegal = (Move.PASS._code, Move.FORCE._code), Move.parse("meld 5h 6h 7h discard Kd")
+    writer = begin_reply(300)
+    for game, add in enumerate(
+        [
+            lambda: writer.add_choice(legal[0], legal),
+            lambda: writer.add_choice(illegal._code, legal),
+            lambda: writer.add_failure(failure),
+        ]
+    ):
+        writer.open_answer(game)
+        add()
+        writer.close_answer(0.25, "x" * 5000 * game)
+    answers = [
+        pb.Answer(game=game, microseconds=250_000, log="x" * 5000 * game, **choice)
+        for game, choice in enumerate(
+            [{"index": 0}, {"move": encode_move(illegal)}, {"failure": expected}]
+        )
+    ]
+    for data, body in [
+        (encode_hello(1), {"hello": pb.Hello(protocol=1)}),
+        (encode_ready(False, False), {"ready": pb.Ready()}),
+        (encode_ready(False, True), {"ready": pb.Ready(skip_game_over=True)}),
+        (encode_cannot_start(failure), {"cannot_start": expected}),
+        (writer.finish(), {"reply": pb.Reply(number=300, answers=answers)}),
+    ]:
+        assert pb.BotMessage.FromString(data) == pb.BotMessage(**body)
 
 
 def every_message(message):
@@ -97,7 +133,7 @@ def test_unknown_fields_are_skipped_in_every_message(state):
 def test_a_list_of_numbers_need_not_be_packed():
     data = b"\x12\x08" + b"\x18\xc8\x01" + b"\x1a\x01\x05" + b"\x18\x06"
     assert pb.RefereeMessage.FromString(data).request.closed_games == [200, 5, 6]
-    assert RequestReader(data).request()[1] == [200, 5, 6]
+    assert MessageReader(data).request()[1] == [200, 5, 6]
 
 
 def test_damaged_stored_rounds():
@@ -115,7 +151,7 @@ def callables(state):
     view = state.view(state.seat)
     sampler = Sampler(view.rules, view._sight, view._history)
     objects = [state._round.copy(), sampler, SplitMix(0), AuthorsChance(Random(0))]
-    objects += RequestReader(on_the_wire(view)), RequestWriter(1, [])
+    objects += MessageReader(on_the_wire(view)), MessageWriter(3)
     objects += [type(thing).__new__(type(thing)) for thing in objects]
     found = {}
     for index, owner in enumerate(

@@ -6,7 +6,9 @@ import random
 import pytest
 
 from conquian import Cards, IllegalMove, Move, Phase, Rules, State
-from conquian._runtime import wire
+from conquian._arena import wire
+from conquian._native.wire_reading import MessageReader
+from conquian._runtime.protocol import decode_rules
 from conquian.v1 import arena_pb2 as pb
 from positions import RULE_SETS, is_meld, shuffled, slow_moves, splits, states
 from views_on_the_wire import by_protobuf, on_the_wire, read_view
@@ -112,7 +114,10 @@ def test_unseen_is_exactly_what_a_seat_has_never_seen(rules):
 
 @every_rule_set
 def test_text_wire_and_pickle_round_trip(rules):
-    assert wire.decode_rules(wire.encode_rules(rules)) == rules
+    welcome = pb.Welcome(protocol=1, rules=wire.encode_rules(rules), move_time=0.3, margin=0.1)
+    data = pb.RefereeMessage(welcome=welcome).SerializeToString()
+    fields, move_time = MessageReader(data).welcome()
+    assert (decode_rules(fields), move_time) == (rules, 0.3)
     assert Rules.from_dict(rules.to_dict()) == eval(repr(rules)) == rules
     for seed in range(4):
         for state in states(rules, seed, dense=seed == 2):

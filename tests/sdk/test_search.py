@@ -9,7 +9,7 @@ import pytest
 
 from conquian import ConquianError, IllegalMove, Move, Rules, position
 from conquian._engine.counting import counters_move
-from conquian.moves import move_of
+from conquian._native.values import move_of
 from conquian_bots.counter import Counter, worth
 from positions import RULE_SETS, states
 

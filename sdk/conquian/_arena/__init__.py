@@ -4,9 +4,10 @@ It deals in the SDK's public values, so the engine can change behind it. `wire` 
 module, since it loads gRPC.
 """
 
-from conquian._arena.game import GameInPlay, unpack_rounds, why_illegal
+from conquian._arena.game import unpack_rounds, why_illegal
 from conquian._engine.game import CHOOSE, GAME_OVER, ROUND_OVER, Topic
 from conquian._extension import COMPILED
+from conquian._native.game_in_play import GameInPlay
 from conquian._rule_sets import CLASSIC, RULE_SETS, RUMMY, RuleSet
 from conquian._runtime.loader import NoBot, bot_in, load_bot
 from conquian._runtime.protocol import PRINT_LIMIT, REPLY_AFTER

@@ -1,15 +1,17 @@
 """What the arena needs to speak gRPC with a bot's process."""
 
-from collections.abc import Iterable
+from typing import Any
 
-from conquian._engine.game import Topic
-from conquian._native.wire_writing import RequestWriter
+from conquian._engine.bits import card_numbered
+from conquian._engine.codes import code_of
+from conquian._native.values import move_of
+from conquian._native.wire_writing import encode_request
 from conquian._runtime.lean_grpc import grpc
-from conquian._runtime.protocol import MAX_MESSAGE, METHOD, SERVICE, VERSION
-from conquian._runtime.wire import WHERE_SIGNAL, decode_move, encode_rules
-from conquian.outcome import Result
+from conquian._runtime.protocol import MAX_MESSAGE, METHOD, SERVICE, VERSION, WHERE_SIGNAL
+from conquian.errors import ConquianError
+from conquian.moves import Move
+from conquian.rules import Rules
 from conquian.v1 import arena_pb2 as pb
-from conquian.view import View
 
 __all__ = [
     "MAX_MESSAGE",
@@ -24,15 +26,29 @@ __all__ = [
     "pb",
 ]
 
+_CARDLESS = {
+    pb.Move.KIND_PASS: Move.PASS,
+    pb.Move.KIND_FORCE: Move.FORCE,
+    pb.Move.KIND_DRAW: Move.DRAW,
+}
 
-def encode_request(
-    number: int, questions: Iterable[tuple[int, int, Topic, View, Result | None]], closed: list[int]
-) -> bytes:
-    """A serialised `RefereeMessage`. A question that has a result sends it in place of the view."""
-    writer = RequestWriter(number, closed)
-    for game, seed, _, view, result in questions:
-        if result is None:
-            writer.add_view(game, seed, view._sight, view._history, view._codes)
-        else:
-            writer.add_result(game, seed, result)
-    return writer.finish()
+
+def encode_rules(rules: Rules) -> pb.Rules:
+    fields: dict[str, Any] = {"players": rules.players} | rules.to_dict()
+    fields["game"] = fields.pop("name")
+    fields |= {key: f"{key}_{word}".upper() for key, word in fields.items() if type(word) is str}
+    return pb.Rules(**fields)
+
+
+def decode_move(message: pb.Move) -> Move:
+    """The move that a message holds. It may come from a stranger, so nothing is assumed."""
+    meld, discard = message.meld[:41], message.discard
+    if message.kind in _CARDLESS and not meld and not discard:
+        return _CARDLESS[message.kind]
+    if message.kind != pb.Move.KIND_CARDS or not (meld or discard):
+        raise ConquianError("A move needs a kind, and has cards exactly when that is KIND_CARDS.")
+    if not 0 <= discard <= 40 or not all(1 <= number <= 40 for number in meld):
+        raise ConquianError("Cards are numbered from 1 to 40.")
+    if len(set(meld)) != len(meld):
+        raise ConquianError("A move lists a card twice.")
+    return move_of(code_of(sum(map(card_numbered, meld)), card_numbered(discard)))

@@ -7,9 +7,9 @@ from binascii import crc32
 PARTS = (
     "_engine.bits", "_engine.melds", "_engine.codes", "_engine.round", "_engine.classic",
     "_engine.rummy", "_engine.game", "_engine.chance", "_engine.sampling", "_engine.counting",
-    "_engine.playouts", "_native.card_sets", "_native.packing", "_native.wire_writing",
-    "_native.wire_reading", "_native.goals", "_native.tells", "_native.afterstates",
-    "_native.batches",
+    "_engine.playouts", "_native.card_sets", "_native.values", "_native.packing",
+    "_native.game_in_play", "_native.wire_writing", "_native.wire_reading", "_native.goals",
+    "_native.tells", "_native.afterstates", "_native.batches",
 )  # fmt: skip
 PREFIX = "_compiled_"
 

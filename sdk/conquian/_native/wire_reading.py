@@ -5,7 +5,10 @@ unknown fields, and takes a list of numbers whether it is packed or not. Nothing
 comes through here: the referee leaves that to protobuf.
 """
 
-from typing import Any
+from __future__ import annotations
+
+import struct
+from typing import TYPE_CHECKING, Any
 
 from conquian._engine.bits import card_numbered
 from conquian._engine.codes import code_of, step_of
@@ -13,9 +16,14 @@ from conquian._engine.game import CHOOSE, GAME_OVER, ROUND_OVER, Topic
 from conquian._engine.sight import Sight
 from conquian._extension import cython
 from conquian._extension.c_types import Int, Mask
+from conquian._native.values import new_view
 from conquian._native.wire_writing import WIRE_PHASES, WIRE_WORDS
 from conquian.errors import ConquianError
 from conquian.outcome import Outcome, Result
+
+if TYPE_CHECKING:
+    from conquian.rules import Rules
+    from conquian.view import View
 
 # Protobuf's wire types.
 _IS_VARINT = cython.declare(Int, 0)
@@ -23,10 +31,12 @@ _IS_FIXED_64 = cython.declare(Int, 1)
 _IS_SIZED = cython.declare(Int, 2)
 _IS_FIXED_32 = cython.declare(Int, 5)
 
+_NO_VIEW = cython.declare(list, [0] * 9 + [(), 0, ()] + [0] * 5 + [None])  # defaults, by field
+
 
 @cython.final
 @cython.cclass
-class RequestReader:
+class MessageReader:
     """Reads one `RefereeMessage`. Each private method reads one value, and moves `at` past it."""
 
     data: bytes
@@ -36,15 +46,30 @@ class RequestReader:
     def __init__(self, data: bytes) -> None:
         self.data, self.at = data, 0
 
+    def welcome(self) -> tuple[list[int], float]:
+        """The numbers in the fields of `Rules`, in order, and the move time."""
+        rules = [0] * 7
+        move_time = 0.0
+        end: Int = self._body(1)
+        field: Int
+        while field := self._field(end, 3):
+            if field == 2:
+                rules_end: Int = self._end()
+                while field := self._field(rules_end, 7):
+                    rules[field - 1] = self._varint()
+            elif field == 3 and self.at + 8 <= len(self.data):
+                [move_time] = struct.unpack_from("<d", self.data, self.at)
+                self.at += 8
+            else:
+                self._skip()
+        return rules, move_time
+
     def request(self) -> tuple[int, list[int], list[int]]:
         """The request's number, its closed games, and the place of each question."""
         number: Mask = 0
         closed: list[int] = []
         places: list[int] = []
-        self.at = 0
-        if self._field(len(self.data), 2) != 2:
-            raise ConquianError("The referee's message holds no request.")
-        end: Int = self._end()
+        end: Int = self._body(2)
         field: Int
         while field := self._field(end, 3):
             if field == 1:
@@ -56,8 +81,8 @@ class RequestReader:
                 closed += self._numbers()
         return number, closed, places
 
-    def question(self, place: Int) -> tuple[int, int, Topic, Any]:
-        """The game, seed and topic; and a `Result`, or else a sight, a history and the moves."""
+    def question(self, place: Int, rules: Rules) -> tuple[int, int, Topic, Any]:
+        """The game, seed and topic; and a `Result` or a `View`."""
         game: Mask = 0
         seed: Mask = 0
         topic: Topic = GAME_OVER
@@ -73,23 +98,33 @@ class RequestReader:
             elif field == 5:
                 topic, body = GAME_OVER, self._result(3)
             else:
-                topic, body = CHOOSE if field == 3 else ROUND_OVER, self._view()
+                topic, body = CHOOSE if field == 3 else ROUND_OVER, self._view(rules)
         if body is None:
             raise ConquianError("A question has no topic.")
         return game, seed, topic, body
 
     @cython.cfunc
-    def _view(self) -> tuple[Sight, tuple[int, ...], tuple[int, ...]]:
-        values: list[Any] = [0] * 18  # by field
-        values[9], values[11], values[17] = (), (), None
-        moves, history, seats = [], [], []
+    def _body(self, field: Int) -> Int:
+        """Enter the message's body, which must be in this field, and return where it ends."""
+        self.at = 0
+        if self._field(len(self.data), 2) != field:
+            raise ConquianError("The referee's message is not the one that is due.")
+        return self._end()
+
+    @cython.cfunc
+    def _view(self, rules: Rules) -> View:
+        """The history is most of a view, and many bots never use it, so it is left unread."""
+        values: list[Any] = _NO_VIEW[:]
+        moves: list[int] = []
+        seats: list[list[int]] = []
         end: Int = self._end()
+        message: bytes = self.data[self.at : end]
         field: Int
         while field := self._field(end, 17):
-            if field == 4:
+            if field == 14:
+                self.at = self._end()
+            elif field == 4:
                 moves.append(self._move())
-            elif field == 14:
-                history.append(self._event())
             elif field == 8:
                 seats.append(self._seat())
             elif field in (5, 13):
@@ -102,21 +137,24 @@ class RequestReader:
                 values[field] = Outcome(*self._result(2)[:2])
             else:
                 values[field] = self._varint()
-        _, seat, turn, phase, _, hand, offer, drawn, _, pile = values[:10]
-        stock_size, stock, turnovers_left, unseen, _, number, leader, outcome = values[10:]
+        (
+            _, seat, turn, phase, _, hand, offer, drawn, _, pile, stock_size, stock,
+            turnovers_left, unseen, _, number, leader, outcome,
+        ) = values  # fmt: skip
         if max(seat, turn) >= len(seats) or not 0 < phase < len(WIRE_PHASES):
             raise ConquianError("A view names an unknown seat or phase.")
-        tables, hand_sizes, known, scores = zip(*seats, strict=True)
+        tables, hand_sizes = _column(seats, 0), _column(seats, 1)
+        known, scores = _column(seats, 2), _column(seats, 3)
         fields = (
             seat, turn, WIRE_PHASES[phase], offer, drawn, stock_size, turnovers_left, number,
             leader, hand, unseen, tables, hand_sizes, known, scores, pile, stock, outcome,
         )  # fmt: skip
-        return tuple.__new__(Sight, fields), tuple(history), tuple(moves)
+        return new_view(rules, tuple.__new__(Sight, fields), message, tuple(moves))
 
     @cython.cfunc
     def _seat(self) -> list[int]:
         """Its table, hand size, known cards and score."""
-        values = [0, 0, 0, 0]
+        values: list[int] = [0, 0, 0, 0]
         end: Int = self._end()
         field: Int
         while field := self._field(end, 4):
@@ -262,3 +300,21 @@ class RequestReader:
                 return number
             shift += 7
         raise ConquianError("The referee's message ends too soon.")
+
+
+def read_history(view: bytes) -> tuple[int, ...]:
+    """The steps in a `View` message."""
+    reader: MessageReader = MessageReader(view)
+    steps: list[int] = []
+    field: Int
+    while field := reader._field(len(view), 14):
+        if field == 14:
+            steps.append(reader._event())
+        else:
+            reader._skip()
+    return tuple(steps)
+
+
+@cython.cfunc
+def _column(rows: list[list[int]], index: Int) -> tuple[int, ...]:
+    return tuple([row[index] for row in rows])

@@ -1,8 +1,14 @@
-"""The referee's requests as protobuf bytes.
+"""The referee's requests, and all that a Python bot sends, as protobuf bytes.
 
-They are written here because building them as messages costs far more than playing the game.
-The numbers are those of the fields in `arena.proto`, and the tests parse the result with protobuf.
+They are written here because building them as messages costs far more than playing the game, and
+importing protobuf would be a quarter of a bot's start. The numbers are those of the fields in
+`arena.proto`, and the tests parse the result with protobuf.
 """
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from conquian._engine.bits import PACK, lowest, number_of
 from conquian._engine.codes import (
@@ -16,67 +22,93 @@ from conquian._engine.codes import (
 )
 from conquian._engine.sight import Sight
 from conquian._extension import cython
-from conquian._extension.c_types import Int, Mask
+from conquian._extension.c_types import Flag, Int, Mask
 from conquian.outcome import Phase, Result
+
+if TYPE_CHECKING:
+    from conquian._engine.game import Topic
+    from conquian._runtime.protocol import Failure
+    from conquian.view import View
 
 WIRE_PHASES = cython.declare(tuple, (None, *Phase))  # by their numbers
 WIRE_WORDS = cython.declare(tuple, (None, 0, PASS, FORCE, DRAW))  # by `Move.Kind`
+_UINT_32 = cython.declare(Mask, 0xFFFF_FFFF)
 _VARINT = cython.declare(Int, 0)
 _COUNTED = cython.declare(Int, 2)  # the wire type of a message or a packed list
 
 
 @cython.final
 @cython.cclass
-class RequestWriter:
-    """Writes one `RefereeMessage`. Add its questions, and then call `finish`."""
+class MessageWriter:
+    """Writes a `RefereeMessage` or a `BotMessage`. Add to its body, and then call `finish`."""
 
     data: bytearray  # it is used up to `at`, since appending to one is slow
     at: Int
+    answer: Int  # where the open answer starts
 
-    def __init__(self, number: Mask, closed_games: list[int]) -> None:
-        self.data, self.at = bytearray(1024), 0
-        self._open(2)
-        self._number(1, number)
-        self._numbers(3, closed_games)
-
-    def add_view(
-        self,
-        game: Mask,
-        seed: Mask,
-        sight: Sight,
-        history: tuple[int, ...],
-        moves: tuple[int, ...],
-    ) -> None:
-        """Ask `choose`, or `round_over` if the view has an outcome."""
-        question: Int = self._open_question(game, seed)
-        view: Int = self._open(3 if sight.outcome is None else 4)
-        self._sight(sight)
-        for move in moves:
-            self._move(4, move)
-        for step in history:
-            self._event(step)
-        self._close(view)
-        self._close(question)
-
-    def add_result(self, game: Mask, seed: Mask, result: Result) -> None:
-        question: Int = self._open_question(game, seed)
-        start: Int = self._open(5)
-        self._optional(1, result.winner)
-        self._numbers(2, result.totals)
-        self._optional(3, result.forfeiter)
-        self._close(start)
-        self._close(question)
+    def __init__(self, body: Int) -> None:
+        """`body` is the number of the message's one field."""
+        self.data, self.at, self.answer = bytearray(1024), 0, 0
+        self._open(body)
 
     def finish(self) -> bytes:
         self._close(2)
         return bytes(self.data[: self.at])
 
-    @cython.cfunc
-    def _open_question(self, game: Mask, seed: Mask) -> Int:
-        start: Int = self._open(2)
+    def open_answer(self, game: Mask) -> None:
+        self.answer = self._open(2)
         self._number(1, game)
-        self._number(2, seed)
-        return start
+
+    def add_choice(self, move: Mask, moves: tuple[int, ...]) -> None:
+        """A move that is not among the view's `moves` is spelt out, for the referee to refuse."""
+        index: Int
+        for index in range(len(moves)):
+            legal: Mask = moves[index]
+            if legal == move:
+                self._optional(2, index)
+                return
+        self._move(3, move)
+
+    def add_failure(self, failure: Failure) -> None:
+        start: Int = self._open(4)
+        self._failure(failure)
+        self._close(start)
+
+    def close_answer(self, seconds: float, log: str) -> None:
+        microseconds: Mask = int(seconds * 1e6)
+        self._number(5, microseconds & _UINT_32)
+        self._text(6, log)
+        self._close(self.answer)
+
+    @cython.cfunc
+    def _failure(self, failure: Failure) -> None:
+        self._number(1, failure.kind)
+        self._text(2, failure.message)
+        self._text(3, failure.trace)
+        self._text(4, failure.place)
+        self._text(5, failure.missing_package)
+
+    @cython.cfunc
+    def _view(self, view: View) -> None:
+        """Ask `choose`, or `round_over` if the view has an outcome."""
+        sight = view._sight
+        moves: tuple[int, ...] = view._codes
+        history: tuple[int, ...] = view._history
+        start: Int = self._open(3 if sight.outcome is None else 4)
+        self._sight(sight)
+        for move in moves:
+            self._move(4, move)
+        for step in history:
+            self._event(step)
+        self._close(start)
+
+    @cython.cfunc
+    def _result(self, result: Result) -> None:
+        start: Int = self._open(5)
+        self._optional(1, result.winner)
+        self._numbers(2, result.totals)
+        self._optional(3, result.forfeiter)
+        self._close(start)
 
     @cython.cfunc
     def _sight(self, sight: Sight) -> None:
@@ -86,9 +118,10 @@ class RequestWriter:
         self._cards(5, sight.hand)
         self._number(6, number_of(sight.offer))
         self._number(7, number_of(sight.drawn))
-        for seat, table in enumerate(sight.tables):
+        seat: Int
+        for seat in range(len(sight.tables)):
             start: Int = self._open(8)
-            self._cards(1, table)
+            self._cards(1, sight.tables[seat])
             self._number(2, sight.hand_sizes[seat])
             self._cards(3, sight.known[seat])
             self._number(4, sight.scores[seat])
@@ -150,6 +183,15 @@ class RequestWriter:
             self._close(start)
 
     @cython.cfunc
+    def _text(self, field: Int, text: str) -> None:
+        if text:
+            encoded = text.encode(errors="backslashreplace")  # a bot's text may be any str
+            self._varint(field << 3 | _COUNTED)
+            self._varint(len(encoded))
+            self.data[self.at : self.at] = encoded
+            self.at += len(encoded)
+
+    @cython.cfunc
     def _optional(self, field: Int, number: int | None) -> None:
         if number is not None:
             self._varint(field << 3 | _VARINT)
@@ -190,3 +232,50 @@ class RequestWriter:
             self.data *= 2
         self.data[self.at] = byte
         self.at += 1
+
+
+def encode_request(
+    number: Mask,
+    questions: Iterable[tuple[int, int, Topic, View, Result | None]],
+    closed_games: list[int],
+) -> bytes:
+    """A question that has a result sends it in place of the view."""
+    writer: MessageWriter = MessageWriter(2)
+    writer._number(1, number)
+    writer._numbers(3, closed_games)
+    for question in questions:
+        game, seed, _, view, result = question
+        start: Int = writer._open(2)
+        writer._number(1, game)
+        writer._number(2, seed)
+        if result is None:
+            writer._view(view)
+        else:
+            writer._result(result)
+        writer._close(start)
+    return writer.finish()
+
+
+def encode_hello(protocol: Mask) -> bytes:
+    writer: MessageWriter = MessageWriter(1)
+    writer._number(1, protocol)
+    return writer.finish()
+
+
+def encode_ready(skip_round_over: Flag, skip_game_over: Flag) -> bytes:
+    writer: MessageWriter = MessageWriter(2)
+    writer._number(1, skip_round_over)
+    writer._number(2, skip_game_over)
+    return writer.finish()
+
+
+def begin_reply(number: Mask) -> MessageWriter:
+    writer: MessageWriter = MessageWriter(3)
+    writer._number(1, number)
+    return writer
+
+
+def encode_cannot_start(failure: Failure) -> bytes:
+    writer: MessageWriter = MessageWriter(4)
+    writer._failure(failure)
+    return writer.finish()

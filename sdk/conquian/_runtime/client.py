@@ -6,20 +6,26 @@ import os
 from collections.abc import Callable, Iterator
 from queue import SimpleQueue
 from time import monotonic, process_time
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from conquian._engine.game import CHOOSE, ROUND_OVER
-from conquian._native.wire_reading import RequestReader
-from conquian._runtime import loader, protocol, semaphores, wire
+from conquian._engine.game import CHOOSE, ROUND_OVER, Topic
+from conquian._native.wire_reading import MessageReader
+from conquian._native.wire_writing import (
+    MessageWriter,
+    begin_reply,
+    encode_cannot_start,
+    encode_hello,
+    encode_ready,
+)
+from conquian._runtime import loader, protocol, semaphores
 from conquian._runtime.advice import advice_on, missing_package
 from conquian._runtime.lean_grpc import grpc
-from conquian._runtime.protocol import PRINT_LIMIT, REPLY_AFTER
+from conquian._runtime.protocol import PRINT_LIMIT, REPLY_AFTER, Failure
 from conquian._runtime.streams import Streams
 from conquian._runtime.traces import describe_error, error_place
 from conquian.bot import Bot, Player, hears, read_parameters
 from conquian.moves import Move
-from conquian.v1 import arena_pb2 as pb
-from conquian.view import View, new_view, not_a_move
+from conquian.view import not_a_move
 
 REPLY_LIMIT = 256 << 10  # bytes of text, so that printing never makes a reply too large
 _BEFORE_ADVICE = 200  # characters of an error, so that the referee does not cut the advice off
@@ -28,17 +34,16 @@ _BEFORE_ADVICE = 200  # characters of an error, so that the referee does not cut
 def serve(entry: str, seal: Callable[[], None], bot_class: str, parameters: str) -> NoReturn:
     """Connect, call `seal` to forbid further connections, and only then load the bot and play."""
     faulthandler.enable()
-    faulthandler.register(wire.WHERE_SIGNAL)
-    outbox: SimpleQueue[pb.BotMessage] = SimpleQueue()
-    outbox.put(pb.BotMessage(hello=pb.Hello(protocol=protocol.VERSION)))
+    faulthandler.register(protocol.WHERE_SIGNAL)
+    outbox: SimpleQueue[bytes] = SimpleQueue()
+    outbox.put(encode_hello(protocol.VERSION))
     channel = grpc.insecure_channel(
         os.environ["CONQUIAN_ARENA"], options=[("grpc.enable_retries", 0)]
     )
-    inbox: Iterator[bytes] = channel.stream_stream(
-        f"/{protocol.SERVICE}/{protocol.METHOD}", pb.BotMessage.SerializeToString
-    )(iter(outbox.get, None))
+    play = channel.stream_stream(f"/{protocol.SERVICE}/{protocol.METHOD}")
+    inbox: Iterator[bytes] = play(iter(outbox.get, None))
     try:
-        welcome = pb.RefereeMessage.FromString(next(inbox)).welcome
+        welcome = next(inbox)
         seal()
         semaphores.replace_if_refused()
         streams, root = Streams(), os.getcwd()
@@ -47,14 +52,13 @@ def serve(entry: str, seal: Callable[[], None], bot_class: str, parameters: str)
         try:
             bot = loader.load_bot(entry, root, bot_class, read_parameters(parameters))
         except BaseException as error:
-            outbox.put(pb.BotMessage(cannot_start=_failure(error, root, streams)))
+            outbox.put(encode_cannot_start(_failure(error, root, streams)))
             next(inbox)
         else:
-            skips = {f"skip_{name}": not hears(bot, name) for name in ("round_over", "game_over")}
-            outbox.put(pb.BotMessage(ready=pb.Ready(**skips)))
             games = _Games(bot, parameters, welcome, streams, root)
+            outbox.put(encode_ready(not hears(bot, "round_over"), not hears(bot, "game_over")))
             for message in inbox:
-                outbox.put(games.reply(RequestReader(message)))
+                outbox.put(games.reply(MessageReader(message)))
     except (grpc.RpcError, StopIteration):
         pass  # the referee has gone
     except MemoryError:
@@ -67,93 +71,78 @@ class _Games:
     """One instance of the bot for each live game."""
 
     def __init__(
-        self, bot: type[Bot], parameters: str, welcome: pb.Welcome, streams: Streams, root: str
+        self, bot: type[Bot], parameters: str, welcome: bytes, streams: Streams, root: str
     ) -> None:
         self._parameters = parameters
         self._bot = bot
-        self._rules = wire.decode_rules(welcome.rules)
-        self._move_time = welcome.move_time
+        rules, self._move_time = MessageReader(welcome).welcome()
+        self._rules = protocol.decode_rules(rules)
         self._streams = streams
         self._root = root
         self._players: dict[int, Player] = {}
 
-    def reply(self, reader: RequestReader) -> pb.BotMessage:
+    def reply(self, reader: MessageReader) -> bytes:
         stop = monotonic() + REPLY_AFTER
         number, closed_games, places = reader.request()
         for game in closed_games:
             self._players.pop(game, None)
-        message = pb.BotMessage()
-        message.reply.number = number
-        add, streams, text = message.reply.answers.add, self._streams, 0
+        writer, streams, text = begin_reply(number), self._streams, 0
         streams.direct = len(places) == 1
         began = first_began = process_time()
         for place in places:
-            answer = add()
+            game, seed, topic, body = reader.question(place, self._rules)
+            writer.open_answer(game)
             streams.room, streams.input_was_read = PRINT_LIMIT, False
             try:
-                self._answer(reader, place, answer, began)
+                self._answer(writer, game, seed, topic, body, began + self._move_time)
             except BaseException as error:
                 if isinstance(error, MemoryError):
                     self._players.clear()  # free memory for the reply; the process will be replaced
                     stop = 0
-                answer.failure.CopyFrom(_failure(error, self._root, streams, self._bot))
-                text += answer.ByteSize()
+                failure = _failure(error, self._root, streams, self._bot)
+                writer.add_failure(failure)
+                text += len(failure.message) + len(failure.trace)
             streams.flush()
             ended = process_time()
-            answer.microseconds = int((ended - began) * 1e6) & 0xFFFFFFFF
+            text += len(streams.kept)
+            writer.close_answer(ended - began, streams.take() if streams.kept else "")
             began = ended
-            if streams.kept:
-                text += len(streams.kept)
-                answer.log = streams.take()
             # Several threads use CPU time faster than the wall clock runs.
             if monotonic() > stop or ended - first_began > REPLY_AFTER or text > REPLY_LIMIT:
                 break
-        return message
+        return writer.finish()
 
-    def _answer(self, reader: RequestReader, place: int, answer: pb.Answer, began: float) -> None:
-        game, seed, topic, body = reader.question(place)
-        answer.game = game
+    def _answer(
+        self, writer: MessageWriter, game: int, seed: int, topic: Topic, body: Any, deadline: float
+    ) -> None:
+        """`body` is a `Result` once the game is over, and until then a `View`."""
         player = self._players.get(game)
         if player is None:
             player = self._players[game] = Player(self._bot, seed, self._parameters)
-        deadline = began + self._move_time
         if topic is CHOOSE:
-            view = new_view(self._rules, *body)
-            _put_choice(answer, view, player.choose(view, deadline))
+            move = player.choose(body, deadline)
+            if isinstance(move, Move):
+                writer.add_choice(move._code, body._codes)
+            else:
+                writer.add_failure(Failure(protocol.KIND_NO_MOVE, not_a_move(move)))
         elif topic is ROUND_OVER:
-            player.round_over(new_view(self._rules, *body), deadline)
+            player.round_over(body, deadline)
         else:
             player.game_over(body, deadline)
 
 
-def _put_choice(answer: pb.Answer, view: View, move: object) -> None:
-    if isinstance(move, Move) and move._code in view._codes:
-        answer.index = view._codes.index(move._code)
-    elif isinstance(move, Move):
-        answer.move.CopyFrom(wire.encode_move(move))
-    else:
-        answer.failure.kind = pb.Failure.KIND_NO_MOVE
-        answer.failure.message = not_a_move(move)
-
-
 def _failure(
     error: BaseException, root: str, streams: Streams, bot: type[Bot] | None = None
-) -> pb.Failure:
+) -> Failure:
     message, trace = describe_error(error, root)
     if isinstance(error, loader.NoBot):
         message, trace = str(error), ""
     elif advice := advice_on(error, root, streams.input_was_read):
         message = f"{message[:_BEFORE_ADVICE].rstrip('.')}. {advice}"
-    return pb.Failure(
-        kind=pb.Failure.KIND_MEMORY
-        if isinstance(error, MemoryError)
-        else pb.Failure.KIND_EXCEPTION,
-        message=_sendable(message[:PRINT_LIMIT]),
-        trace=_sendable(trace[-PRINT_LIMIT:]),
-        place=_sendable(error_place(error, root, bot)),
-        missing_package=_sendable(missing_package(error, root)),
+    return Failure(
+        protocol.KIND_MEMORY if isinstance(error, MemoryError) else protocol.KIND_EXCEPTION,
+        message[:PRINT_LIMIT],
+        trace[-PRINT_LIMIT:],
+        error_place(error, root, bot),
+        missing_package(error, root),
     )
-
-
-def _sendable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()

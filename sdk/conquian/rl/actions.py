@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from conquian._engine.bits import CARDS, PACK
 from conquian._engine.codes import DRAW, FORCE, PASS, code_of
 from conquian._engine.notation import INDEX, NAMES, WORD_OF
+from conquian._native.values import move_of
 from conquian.errors import ConquianError, IllegalMove
-from conquian.moves import Move, move_of
+from conquian.moves import Move
 from conquian.rl.arguments import checked_view
 from conquian.view import View
 

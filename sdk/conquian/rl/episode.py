@@ -9,6 +9,7 @@ from typing import Any, SupportsIndex
 
 from conquian._engine.bits import CARDS
 from conquian._engine.game import CHOOSE, ROUND_OVER, Game
+from conquian._native.values import view_of
 from conquian._seeding import generators_restored
 from conquian.bot import DEFAULT_MOVE_TIME, Bot, Player
 from conquian.cards import cards_of
@@ -16,7 +17,6 @@ from conquian.outcome import Result
 from conquian.rl.actions import Spelling
 from conquian.rules import Rules
 from conquian.state import State
-from conquian.view import view_of
 
 
 def reward_for(seat: int, winner: int | None, players: int) -> float:
