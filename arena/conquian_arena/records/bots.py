@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+ERASED = "erased:"  # the source of a version whose files and logs have been erased
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -64,6 +66,11 @@ class BotVersion:
     def in_process(self) -> bool:
         """It was an object in the program that played it, so the league has no copy of it."""
         return not (self.program.entry or self.program.command)
+
+    @property
+    def erased(self) -> bool:
+        """Only its games are left. Like an object's, they have no files behind them."""
+        return self.source == ERASED
 
     @property
     def is_example(self) -> bool:
