@@ -22,7 +22,7 @@
     const html = await (await fetch("me.html")).text();
     const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("changing");
     if (!fresh) return;
-    byId("changing").replaceWith(fresh);
+    keepingFocus(() => byId("changing").replaceWith(fresh));
     if (byId("sending").dataset.sent && fresh.dataset.waiting === "0") {
       say(`${fresh.querySelector(".badge").textContent}: see below.`);
     }

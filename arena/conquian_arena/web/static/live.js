@@ -32,18 +32,12 @@
     search.after(...nodes.slice(nodes.indexOf(twin) + 1));
   }
 
-  // The reader keeps their order of rows, their focus, and how far each table is scrolled.
+  // The reader keeps their order of rows, and how far each table is scrolled.
   function swapIn(page) {
     const fresh = page.getElementById("main");
     const [nav, freshNav] = [document, page].map((each) => each.querySelector(".masthead nav"));
     if (!nav.isEqualNode(freshNav)) nav.replaceWith(freshNav);
     document.title = page.title;
-
-    const focusable = () => [...main.querySelectorAll("a, button, [tabindex]")];
-    const nameOf = (element) => element.getAttribute("href") ?? (element.id || element.textContent);
-    const alike = (name) => focusable().filter((element) => nameOf(element) === name);
-    const focused = nameOf(document.activeElement);
-    const place = alike(focused).indexOf(document.activeElement);
     const scrolls = [...main.querySelectorAll(".sheet")].map((sheet) => [
       sheet.id,
       { left: sheet.scrollLeft, top: sheet.scrollTop },
@@ -53,7 +47,6 @@
     main.dataset.stamp = fresh.dataset.stamp;
     Tables.prepare();
     for (const [id, to] of scrolls) document.getElementById(id)?.scrollTo(to);
-    alike(focused)[place]?.focus({ preventScroll: true });
   }
 
   function stateOf({ running, played, planned, behind }, held) {
@@ -72,7 +65,7 @@
     if (current || held || waits) return;
     const response = await fetch(location.href);
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (response.ok) swapIn(page);
+    if (response.ok) keepingFocus(() => swapIn(page));
     else if (response.status === 404) location.reload(); // its bot has retired
   }
 
