@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from conquian_arena import League
 from websites import Parsed, build, get, serving
 
+expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.slow
 
 
@@ -66,3 +68,60 @@ def test_the_projector_reveals_nothing_until_a_key_is_pressed(knockout, page):
         assert final.verdict not in shown()
         page.keyboard.press("Space")
     assert final.verdict in shown()
+
+
+def test_the_projectors_keys_take_one_step_and_a_reload_none(knockout, page):
+    page.goto((knockout[1] / "site/projector.html").as_uri())
+    revealed = page.locator(".revealed")
+    for _ in range(4):
+        page.keyboard.down("Space")  # held
+    page.keyboard.up("Space")
+    assert revealed.count() == 1
+    page.keyboard.press("g")
+    shown = page.inner_text("main")
+    page.reload()
+    assert page.inner_text("main") == shown
+    page.focus("#back")
+    page.keyboard.press("Space")
+    page.keyboard.press("Space")
+    assert revealed.count() == 0
+    page.click("#back")
+    page.keyboard.press("Space")
+    assert revealed.count() == 1
+
+
+@pytest.mark.parametrize("size", [(375, 553), (1024, 768)], ids=str)
+def test_the_projector_keeps_each_result_on_the_screen_and_the_rest_secret(knockout, page, size):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    page.goto((knockout[1] / "site/projector.html").as_uri())
+    hidden = page.locator(".tie").last
+    before = hidden.bounding_box()
+    hidden.locator("bdi").first.evaluate("name => name.textContent = 'A long name '.repeat(9)")
+    assert hidden.bounding_box() == before
+    for round in page.locator(".round").all():
+        page.keyboard.press("Space")
+        for part in (round, page.locator(".projector-keys")):
+            expect(part).to_be_in_viewport(ratio=0.99)
+    expect(page.locator("#verdict")).to_be_in_viewport(ratio=0.99)
+
+
+def test_nobody_leads_a_final_that_is_over(copy):
+    final = League(copy).final("greedy", "forcer", games=40, jobs=1)
+    assert final.finished
+    assert final.places[0].status == ("wins" if final.clear else "came first")
+    assert final.places[1].status != "still in"
+
+
+def test_history_has_a_scale_and_says_what_its_figures_are(knockout, page):
+    page.goto((knockout[1] / "site/history.html").as_uri())
+    panel = page.locator(".panel", has_text="v2")
+    assert "Score against greedy" in panel.inner_text()
+    levels = {
+        int(level.inner_text().removesuffix("%")): level.evaluate("each => each.offsetTop")
+        for level in panel.locator(".level").all()
+    }
+    words = re.search(r"scores ([\d.]+)%, and is (\w+) in the table", panel.inner_text())
+    low, high, mark = min(levels), max(levels), panel.locator(".point").last
+    height = levels[low] + (levels[high] - levels[low]) * (float(words[1]) - low) / (high - low)
+    assert mark.evaluate("each => each.offsetTop") == pytest.approx(height, abs=2)
+    assert mark.inner_text().startswith(words[2])

@@ -185,6 +185,9 @@ def _places(
     stage: RoundRobinStage, names: list[str], record: FinalRecord, out: dict[str, str]
 ) -> list[PlaceRow]:
     rows: list[PlaceRow] = []
+    first, rival = "leads", "still in"
+    if record.finished and stage is record.stages[-1]:
+        first, rival = "wins" if record.clear else "came first", "not clearly beaten"
     for place in stage.places:
         name = names[place.bot]
         if name in out:
@@ -192,9 +195,9 @@ def _places(
         elif place.beaten_by_leader:
             status = "suspended" if place.bot in record.suspended else "clearly beaten"
         elif not rows:
-            status = "leads"
+            status = first
         else:
-            status = "still in" if place.still_in else "well behind"
+            status = rival if place.still_in else "well behind"
         score, low, high = _shares(place.against_leader)
         still_in = place.still_in and name not in out
         rows.append(PlaceRow(name, still_in, place.deals, score, low, high, status, place.replay))

@@ -19,6 +19,13 @@ def out_of_100(share: float, places: int = 1) -> str:
     return f"{round(round(share * 100 * scale, 6)) / scale:.{places}f}"
 
 
+def ordinal(place: int) -> str:
+    """1st, 2nd, 11th and so on."""
+    if place % 100 in (11, 12, 13):
+        return f"{place}th"
+    return str(place) + {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th")
+
+
 def percent(share: float) -> str:
     return f"{out_of_100(share)}%"
 

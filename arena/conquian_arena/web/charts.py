@@ -8,7 +8,7 @@ from conquian_arena.records.moments import format_moment
 from conquian_arena.reports.head_to_head import OpponentRow
 from conquian_arena.reports.history import Point
 from conquian_arena.reports.standings import Standing
-from conquian_arena.reports.words import out_of_100, percent
+from conquian_arena.reports.words import ordinal, out_of_100, percent
 
 _MOST_TICKS = 6
 _SHADES = (0.05, 0.1, 0.2, 0.3)  # distances from an even score at which a cell darkens
@@ -34,6 +34,7 @@ class Dot(NamedTuple):
     point: Point
     x: float
     y: float
+    place: str  # in words
     title: str
 
 
@@ -54,22 +55,34 @@ class Timeline:
         self.high = math.ceil(max([*scores, 0.51]) * 10) / 10
         self._worst = max([2, *(point.rank for point in points)])
 
+    def ticks(self) -> list[tuple[float, str]]:
+        """The height and the label of each line of the scale."""
+        if not self.by_score:
+            places = sorted({1, (1 + self._worst) // 2, self._worst})
+            return [(self._y_of_place(place), ordinal(place)) for place in places]
+        tenths = range(round(10 * self.low), round(10 * self.high) + 1)
+        step = 1 if len(tenths) <= _MOST_TICKS else 2
+        shown = [tenth for tenth in tenths if (tenth - 5) % step == 0]  # 50% is always there
+        return [(self.y_of(tenth / 10), f"{10 * tenth}%") for tenth in shown]
+
     def dots(self, line: list[Point]) -> list[Dot]:
         """A point with no score has no place on a chart of scores."""
         dots = []
         for point in line:
-            x, title = self._columns[point.time]
+            (x, moment), place = self._columns[point.time], ordinal(point.rank)
+            title = f"{moment}: {place}"
             if not self.by_score:
-                y = round(100 * (point.rank - 1) / (self._worst - 1), 2)
-                dots.append(Dot(point, x, y, title))
+                dots.append(Dot(point, x, self._y_of_place(point.rank), place, title))
             elif point.score is not None:
-                dots.append(
-                    Dot(point, x, self.y_of(point.score), f"{title}: {percent(point.score)}")
-                )
+                title += f", and scores {percent(point.score)}"
+                dots.append(Dot(point, x, self.y_of(point.score), place, title))
         return dots
 
     def y_of(self, score: float) -> float:
         return round(100 * (self.high - score) / (self.high - self.low), 2)
+
+    def _y_of_place(self, place: int) -> float:
+        return round(100 * (place - 1) / (self._worst - 1), 2)
 
 
 class Cell(NamedTuple):

@@ -1,6 +1,9 @@
 // Reveals a final a round or a game at a time. Until this runs, the styles hide every result.
 "use strict";
 {
+  const SMALLEST_TYPE = 12; // pixels
+
+  const board = document.getElementById("board");
   const rounds = [...document.querySelectorAll(".round")];
   const stages = [...document.querySelectorAll(".stage")];
   const last = rounds.length || stages.length - 1;
@@ -24,10 +27,23 @@
       }
     });
     document.getElementById("verdict").hidden = revealed < last;
+    fit();
+  }
+
+  // The type shrinks until the board fits. If it still cannot, it scrolls to the latest result.
+  function fit() {
+    const overflows = () =>
+      board.scrollHeight > board.clientHeight || board.scrollWidth > board.clientWidth;
+    board.style.fontSize = "";
+    let size = parseFloat(getComputedStyle(board).fontSize);
+    while (overflows() && --size >= SMALLEST_TYPE) board.style.fontSize = `${size}px`;
+    const latest = rounds[games ? revealed : revealed - 1];
+    board.scrollTo(0, latest?.offsetTop ?? 0);
   }
 
   function show(round, game) {
     [revealed, games] = [Math.max(0, Math.min(round, last)), game];
+    history.replaceState(null, "", `#round=${revealed}&game=${games}`); // for a reload
     draw();
   }
 
@@ -50,14 +66,26 @@
   for (const key of [" ", "ArrowRight", "PageDown"]) keys[key] = "round";
 
   for (const [id, action] of Object.entries(actions)) {
-    document.getElementById(id)?.addEventListener("click", action);
+    document.getElementById(id)?.addEventListener("click", ({ currentTarget, detail }) => {
+      if (detail) currentTarget.blur(); // after a click, Space should still mean the next round
+      action();
+    });
   }
   document.addEventListener("keydown", (event) => {
-    const action = actions[keys[event.key] ?? keys[event.key.toLowerCase()]];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    document.activeElement.blur(); // or Space would press the last button too
-    action();
+    const { key, target, repeat } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const action = actions[keys[key] ?? keys[key.toLowerCase()]];
+    if (target.matches("button") && [" ", "Enter"].includes(key)) {
+      if (repeat) event.preventDefault(); // otherwise the key presses that button
+    } else if (action) {
+      event.preventDefault();
+      if (!repeat) action();
+    }
   });
-  draw();
+  addEventListener("resize", fit);
+  document.fonts.ready.then(fit);
+
+  const asked = new URLSearchParams(location.hash.slice(1));
+  const whole = (key) => Math.max(parseInt(asked.get(key)) || 0, 0);
+  show(whole("round"), whole("game"));
 }
