@@ -19,9 +19,9 @@ SHELL = {"title": "Test", "stamp": None, "no_league": True}
 
 
 @contextmanager
-def play_web(bot, *options, cwd=None):
+def play_web(*arguments, cwd=None):
     """Run `conquian play --web`, and give the game's address. Ctrl-C must end it cleanly."""
-    command = [*COMMAND, "play", bot, "--web", "--port", "0", *options]
+    command = [*COMMAND, "play", *arguments, "--web", "--port", "0"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen(command, cwd=cwd, **pipes) as process:
         try:
@@ -105,6 +105,7 @@ def last_step(state):
 
 _STAGE = """() => {
     document.getElementById("skip")?.click();
+    for (const animation of document.getAnimations()) animation.finish();
     const labels = [...document.querySelectorAll("#actions button")].map((b) => b.textContent);
     const stages = { "Got it": "lesson", "Next round": "round over", Hint: "choose" };
     const over = document.getElementById("afterwards")?.hidden === false;
@@ -124,7 +125,10 @@ def hand(page, seat=None):
 
 
 def next_choice(page, lessons=None):
-    """Skip to where the player is needed, and say what for. Lessons' titles go in `lessons`."""
+    """Skip to where the player is needed and the buttons work, and say what for.
+
+    Lessons' titles go in `lessons`.
+    """
     while (stage := page.wait_for_function(_STAGE).json_value()) == "lesson":
         assert lessons is not None, "No lesson was expected."
         lessons.append(page.inner_text("#note"))
@@ -138,6 +142,7 @@ def play_to_the_end(page, press, lessons=None):
         if stage == "choose":
             press(button(page, "Hint"))
             page.wait_for_selector(".hint")
+            next_choice(page)
         main = page.locator("#actions .main").element_handle()
         press(main)
         main.wait_for_element_state("hidden")

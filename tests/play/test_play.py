@@ -177,7 +177,7 @@ def test_rules_and_hint_answer_and_ask_again(monkeypatch, capsys):
     assert "no 8, 9 or 10" in rules and "Take it, or pass?" in rules
     assert "yes Their table: Jh Qh Kh. They pass: 7h." in forcing and "no 8" not in forcing
     assert "one of: pack, melds" in unknown
-    assert "The coach would meld 5d. It expects 100" in hint
+    assert "The coach would add 5d to make Ad 2d 3d 4d 5d. It expects you to score 100" in hint
 
 
 def test_a_first_game_explains_and_the_next_does_not(tmp_path):

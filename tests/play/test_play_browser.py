@@ -136,6 +136,7 @@ def test_two_tabs_and_leaving(browser):
         assert second.inner_text("#prompt") == first.inner_text("#prompt")
 
         first.get_by_role("link", name="Play", exact=True).click()
+        first.once("dialog", lambda dialog: dialog.accept())
         button(first, "Leave").click()
         first.wait_for_selector("text=Not finished")
         button(second, "Hint").click()
@@ -143,6 +144,52 @@ def test_two_tabs_and_leaving(browser):
         first.select_option("[name=seat]", "1")
         button(first, "Deal").click()
         first.wait_for_selector('.place-0[data-seat="1"]')
+
+
+def test_the_teachers_game_and_the_keys_at_its_end(page):
+    with play_web() as (address, _):
+        page.goto(address)
+        lessons = []
+        play_to_the_end(page, lambda element: element.click(), lessons)
+        assert {"Forcing", "Being forced", "Ten down", "Your opponent has ten down"} < {*lessons}
+        for key, sign in [("r", "#review"), ("s", '.place-0[data-seat="1"]'), ("n", "#console")]:
+            page.goto(address)
+            assert next_choice(page) == "over"
+            page.keyboard.press(key)
+            page.wait_for_url(lambda url: url != address)
+            page.wait_for_selector(sign)
+        page.goto("about:blank")
+
+
+def test_a_double_tap_presses_one_button_and_leaving_asks_first(browser):
+    phone = {"viewport": {"width": 375, "height": 553}, "has_touch": True}
+    # The tap and the look are in the page, where a busy machine cannot come between them.
+    press_and_look = """(pressed) => new Promise((resolve) => {
+        const actions = document.getElementById("actions");
+        const isHit = (button) => {
+            const { x, y, width, height } = button.getBoundingClientRect();
+            return button.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+        };
+        new MutationObserver(() => {
+            const buttons = [...actions.querySelectorAll(".action:not(#skip)")];
+            if (buttons.length) resolve(buttons.filter(isHit).map((each) => each.textContent));
+        }).observe(actions, { childList: true });
+        pressed.click();
+    })"""
+    with play_web("greedy", "--seed=c") as (address, _), browser.new_page(**phone) as page:
+        page.goto(address)
+        assert button(page, "Got it").evaluate(press_and_look) == []
+        next_choice(page, [])
+        assert "green-edged" in page.inner_text("#prompt")
+        assert button(page, "Hint").evaluate(press_and_look) == []
+        button(page, "Hint").tap()  # a moment later, they work
+
+        asked = []
+        page.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+        button(page, "Leave the game").tap()
+        assert asked == ["Leave this game? It cannot be resumed."]
+        state = Visitor(address).state()
+        assert (state["stage"], state["answers"]) == ("choose", 0)
 
 
 VIEWS = [

@@ -15,7 +15,7 @@ from conquian_arena import League
 from conquian_arena.intake import take
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.play.game_room import Caps, GameRoom
-from conquian_arena.play.opponents import LeagueOpponents, OneOpponent, named_opponent
+from conquian_arena.play.opponents import LeagueOpponents, LocalOpponents, named_opponent
 from conquian_arena.play.prompts import hint
 from conquian_arena.play.routes import play_endpoints
 from conquian_arena.records.bots import Limits
@@ -32,7 +32,7 @@ def room_of(bot, rules=CLASSIC, caps=USUAL):
     """The room, a visitor to it, and what the room has reported."""
     reported = []
     with named_opponent(str(bot), Limits(move_time=30), None) as opponent:
-        room = GameRoom(rules, OneOpponent(opponent), caps, lambda _, end: reported.append(end))
+        room = GameRoom(rules, LocalOpponents(opponent), caps, lambda _, end: reported.append(end))
         with mounted(room) as address:
             yield room, Visitor(address, Owner="ann"), reported
 
@@ -101,7 +101,7 @@ def test_the_moves_that_are_sent_are_the_legal_ones_and_a_refusal_is_in_cards():
         assert state["prompt"] == "You turned [5s]. Take it, or pass?"
         assert len(state["moves"]) == 9
         take = {"text": "meld 5c 5d 5s discard 3d", "meld": ["5c", "5d"], "discard": "3d"}
-        assert take in state["moves"]
+        assert take | {"melding": "meld [5c] [5d] [5s]"} in state["moves"]
         assert ann.answer(state, "meld 5s 5c")["refusal"].startswith("[5c] [5s] would lie in no")
         assert "you must discard" in ann.answer(state, "meld 5s 5c 5d")["refusal"]
         assert ann.ask(f"{ann.game}/hint")["move"] in state["moves"]
@@ -178,6 +178,27 @@ def test_games_are_capped_and_leaving_frees_a_place():
             assert ann.state()["stage"] == "left"
             ann.start("greedy")
         assert len(room.games_of("ann")) == 2 + 5 and len(room.games_of("bob")) == 1
+
+
+def test_games_that_are_left_do_not_push_out_a_finished_one():
+    with room_of("greedy") as (room, visitor, _):
+        visitor.start("greedy")
+        visitor.play_out()
+        finished = visitor.game
+        for _ in range(8):
+            visitor.start("greedy")
+            visitor.ask(f"{visitor.game}/leave", {})
+        assert visitor.send(f"{finished}/replay.html")[0] == 200
+        assert len(room.games_of("ann")) == 7
+
+
+def test_every_opponent_in_the_lobby_plays():
+    with room_of("counter") as (room, visitor, _):
+        names = room.opponents.names()
+        assert names == ["counter", "teacher", "champion", "greedy", "random", "rollout"]
+        for name in names:
+            assert visitor.start(name, seat=1)["stage"] in ("choose", "over")
+            visitor.ask(f"{visitor.game}/leave", {})
 
 
 def test_an_idle_game_is_closed_with_its_bot(tmp_path):

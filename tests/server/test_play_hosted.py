@@ -62,10 +62,15 @@ def test_a_whole_game_behind_nginx_under_a_path(browser, certificate, tmp_path):
         expect(page.locator("#trouble")).to_have_text("Sign in first.")
 
 
-def test_an_entrants_replay_with_prints_fits_a_phone_as_any_other_does(page, tmp_path):
+def test_an_entrants_replay_follows_the_prints_and_fits_a_phone(page, tmp_path):
     league = League.create(tmp_path / "league", deals=1, move_time=30, seed=1)
     [token] = tokens(league, "Ann")
-    league.submit(write_bot(tmp_path / "ann.py", "print('thinking')"), name="Ann")
+    talking = """
+        print("thinking\\n" * 9)
+        self.turns = getattr(self, "turns", 0) + 1
+        if self.turns == 3: raise ValueError("no plan")
+    """
+    league.submit(write_bot(tmp_path / "ann.py", talking), name="Ann")
     league.submit("greedy")
     league.run(jobs=1)
     page.set_extra_http_headers({"Authorization": f"Bearer {token}"})
@@ -76,4 +81,22 @@ def test_an_entrants_replay_with_prints_fits_a_phone_as_any_other_does(page, tmp
         for width, height in [(390, 720), (375, 553), (844, 340)]:
             page.set_viewport_size({"width": width, "height": height})
             assert page.evaluate(REPLAY_FAULTS, 20) == [], (width, height)
+        page.set_viewport_size({"width": 1280, "height": 800})
+        page.keyboard.press("Home")
+        last = page.locator("#prints p").last
+        expect(last).not_to_be_in_viewport()
+        page.keyboard.press("End")
+        expect(last).to_be_in_viewport(ratio=0.5)
+        expect(last).to_have_attribute("aria-current", "step")
+        trace = page.locator("#traceback")
+        trace.scroll_into_view_if_needed()
+        expect(trace).to_contain_text("ValueError: no plan")
+        expect(trace).to_be_in_viewport(ratio=0.99)
+
+        page.goto(f"{address}me.html")
+        link = page.locator("#changing a").first
+        link.focus()
+        page.evaluate("changing.dataset.stamp = 'old'")
+        expect(page.locator("#changing")).not_to_have_attribute("data-stamp", "old")
+        expect(link).to_be_focused()
         page.goto("about:blank")

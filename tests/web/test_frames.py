@@ -2,9 +2,10 @@
 
 import pytest
 
-from conquian import Card, Cards, Move, Rules
+from conquian import Card, Cards, Move, Rules, position
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.records.games import Forfeit, GameRecord, RoundRecord
+from conquian_arena.reports import narration
 from conquian_arena.web.replay_script import changes, positions
 
 
@@ -22,6 +23,15 @@ def told(game):
     return [f"{frame['said']} {frame['prompt']}" for frame in positions(game)]
 
 
+def test_a_caption_groups_melds_as_the_table_does():
+    view = position("5d 6d 6h Jh Kc 2s As", "7d", table="3h 4h 5h")
+    move = Move.parse("meld 5d 6d 7d 6h discard Kc")
+    assert narration.moved(move, view, view) == (
+        "{0} takes [7d], melds [5d] [6d] [7d], adds [6h] to make [3h] [4h] [5h] [6h] "
+        "and discards [Kc]."
+    )
+
+
 def test_a_classic_game_in_words():
     hands = "Ac 2c 3c 5d 6d 7d Jd Kh Ks 2h", "Ad 3d 4h 6h Jh As 3s 5s 7s Qs"
     moves = ["meld Ac 2c 3c 4c 5d 6d 7d Jd discard 2h", "pass", "pass", "pass", "force"]
@@ -35,7 +45,7 @@ def test_a_classic_game_in_words():
 
     assert told(game) == [
         f"The cards are dealt, and {{0}} leads. {turns(0, '4c')}",
-        "{0} takes [4c], melds [Ac] [2c] [3c] [5d] [6d] [7d] [Jd] and discards [2h]. "
+        "{0} takes [4c], melds [Ac] [2c] [3c] [4c], melds [5d] [6d] [7d] [Jd] and discards [2h]. "
         "[2h] is offered to {1}.",
         f"{{1}} passes [2h]. {dead} {turns(1, 'Qd')}",
         "{1} passes [Qd]. [Qd] is now offered to {0}.",

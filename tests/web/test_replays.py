@@ -150,3 +150,12 @@ def test_a_game_of_one_round_has_no_target(page, tmp_path):
     expect(page.locator(".points")).to_have_text([f"{n} pts" for n in game.totals])
     caption = page.inner_text("#caption")
     assert caption.endswith(f"wins, with {max(game.totals)} points.") and "target" not in caption
+
+
+def test_the_same_deal_opens_with_the_same_cards_hidden(page, server, games):
+    page.goto(f"{server}games/{games[0].id}.html#move=3&spoilers=off")
+    page.keyboard.press("v")
+    page.get_by_role("link", name="Same deal, seats swapped").click()
+    page.wait_for_url(lambda url: games[0].id not in url and "seat=0&spoilers=off" in url)
+    expect(page.locator('.seat[data-seat="1"] .hand .back')).to_have_count(10)
+    page.goto("about:blank")

@@ -180,7 +180,7 @@ def _values(settings: list[str]) -> dict[str, list[Any]]:
 
 
 @click.command()
-@click.argument("bot")
+@click.argument("bot", required=False)
 @click.option("--web", is_flag=True, help="Play in a browser, and not in the terminal.")
 @o.number("--port", "With --web: 0 picks a free one. [default: 8041, if it is free]")
 @o.number("--seat", "Your seat. Seat 0 leads.", default=0)
@@ -193,7 +193,7 @@ def _values(settings: list[str]) -> dict[str, list[Any]]:
 @o.game()
 @o.sandbox
 def play(
-    bot: str,
+    bot: str | None,
     web: bool,
     port: int | None,
     seat: int,
@@ -205,12 +205,14 @@ def play(
     """Play a game against a bot yourself.
 
     BOT is a .py file, a folder, a zip, or an example's name. With three or four players, it takes
-    all the other seats. You have no clock, and a first game explains the rules.
+    all the other seats. You have no clock. With no BOT you play the teacher, on a deal that brings
+    up every rule.
     """
     from conquian_arena.api.options import GameOptions, checked_number, settings_from
     from conquian_arena.play.game import HumanGame
     from conquian_arena.play.local_play import play_in_browser, play_in_terminal
     from conquian_arena.play.opponents import named_opponent
+    from conquian_arena.play.teacher import FIRST_DEAL
     from conquian_arena.terminal.keyboard import exiting_on_signals
 
     if port is not None:
@@ -218,6 +220,8 @@ def play(
         if not web:
             raise UsageError("--port is for playing in a browser. Add --web.")
     settings = settings_from(cast(GameOptions, options))
+    if bot is None and seed is None:
+        seed = FIRST_DEAL
     game = HumanGame(settings.rules, seat, seed)
     with exiting_on_signals(), named_opponent(bot, settings.limits, sandbox) as opponent:
         if web:

@@ -14,7 +14,7 @@ from conquian_arena.play.running_game import Outcome, RunningGame
 from conquian_arena.records.games import GameRecord
 from conquian_arena.reports.words import count
 
-_ENDED_KEPT = 5  # for each owner, so that nobody can push out another's replay
+_ENDED_KEPT = 5  # of each owner's finished games, and of their unfinished ones
 
 
 class Caps(NamedTuple):
@@ -68,10 +68,7 @@ class GameRoom:
             raise UsageError(f"There is no bot called {opponent[:60]!r} to play here.")
         with self._lock:
             self._check_caps(owner)
-            ended = [old for old in self._games.values() if old.ended and old.owner == owner]
-            for old in ended[:-_ENDED_KEPT]:
-                del self._games[old.id]
-                self._reviews.pop(old.id, None)
+            self._forget_old_games(owner)
             new = RunningGame(
                 game, owner, opponent, self.opponents, self.caps.idle_time, self._report
             )
@@ -102,6 +99,15 @@ class GameRoom:
             game.leave()
         for game in games:
             game.join()
+
+    def _forget_old_games(self, owner: str) -> None:
+        """Only a game that its owner has played to the end can push out one with a replay."""
+        ended = [game for game in self._games.values() if game.ended and game.owner == owner]
+        finished = [game for game in ended if game.status.record]
+        unfinished = [game for game in ended if not game.status.record]
+        for game in (*finished[:-_ENDED_KEPT], *unfinished[:-_ENDED_KEPT]):
+            del self._games[game.id]
+            self._reviews.pop(game.id, None)
 
     def _check_caps(self, owner: str) -> None:
         owners = [game.owner for game in self._games.values() if not game.ended]

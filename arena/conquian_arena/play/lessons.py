@@ -94,14 +94,14 @@ def _of_classic(view: View) -> Iterator[Lesson]:
         )
     yield from _of_forcing(view)
     for seat, table in enumerate(view.tables):
-        if len(table) + 1 == rule_set(view.rules).cards_to_win:
+        if len(table) + 1 != rule_set(view.rules).cards_to_win:
+            continue
+        if seat == view.seat:
             text = "You have ten down, and need one more card that fits your table."
-            if seat != view.seat:
-                text = (
-                    f"{{{seat}}} has ten down, and wins with any card that fits. Neither discard "
-                    "nor force one."
-                )
             yield Lesson("Ten down", "winning", text)
+        else:
+            text = "has ten down, and wins with any card that fits. Neither discard nor force one."
+            yield Lesson("Your opponent has ten down", "winning", f"{{{seat}}} {text}")
     if view.stock_size <= _LOW_STOCK:
         yield Lesson(
             "The stock is running out",
@@ -132,7 +132,7 @@ def _of_forcing(view: View) -> Iterator[Lesson]:
             "A card that fits",
             "forcing",
             f"[{view.offer}] fits your table with no card from your hand. You may still pass, but "
-            "your opponent may then force you to take it.",
+            "your opponent may then force you to take it. To see whether they do, pass it.",
         )
 
 

@@ -11,7 +11,7 @@ from conquian_arena.league.recent import keep_games
 from conquian_arena.play.game import HumanGame
 from conquian_arena.play.game_room import Caps, GameRoom
 from conquian_arena.play.lessons import remembering_tutor
-from conquian_arena.play.opponents import OneOpponent, Opponent
+from conquian_arena.play.opponents import LocalOpponents, Opponent
 from conquian_arena.play.terminal_player import Quit, TerminalPlayer
 from conquian_arena.records.games import GameRecord
 from conquian_arena.reports.frames import frames
@@ -54,7 +54,7 @@ def play_in_browser(
     caps = Caps(games=4, games_each=4, idle_time=60 * 60)
     with (
         local_server.listen(port) as listener,
-        closing(GameRoom(game.rules, OneOpponent(opponent), caps, report)) as room,
+        closing(GameRoom(game.rules, LocalOpponents(opponent), caps, report)) as room,
     ):
         first = room.start(local_server.OWNER, opponent.bot.name, game.seat, game.seed)
         lessons = "" if teach is None else f"#teach={'all' if teach else 'none'}"

@@ -1,4 +1,4 @@
-"""The bots that a person can play: one that they name, or those of a league."""
+"""The bots that a person can play: one that they name, our own, or those of a league."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,15 +9,19 @@ from typing import NamedTuple, Protocol
 
 from conquian import Rules
 from conquian_arena.errors import ArenaError
-from conquian_arena.intake.objects import example_object
+from conquian_arena.intake.builtin import examples
+from conquian_arena.intake.objects import BotObject, example_object
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.league.one_off import temporary_snapshot
+from conquian_arena.play import teacher
 from conquian_arena.records.bots import BotVersion, Limits
 from conquian_arena.referee.faults import CannotStart
 from conquian_arena.referee.in_process import InProcessSeat
 from conquian_arena.referee.seat import Seat
 from conquian_arena.workers.players import Players
+
+_TEACHER = BotObject(teacher.Teacher, teacher.Teacher, teacher.NAME, teacher.NAME)
 
 
 class Opponent(NamedTuple):
@@ -40,14 +44,19 @@ class Opponents(Protocol):
         """Raises ArenaError, whose text is only for whoever runs the server."""
 
 
-class OneOpponent(NamedTuple):
-    opponent: Opponent
+class LocalOpponents(NamedTuple):
+    """The bot that a person named, and then the teacher and the examples."""
+
+    named: Opponent
 
     def names(self) -> list[str]:
-        return [self.opponent.bot.name]
+        return list(dict.fromkeys([self.named.bot.name, teacher.NAME, *examples()]))
 
     def open(self, name: str) -> Opponent:
-        return self.opponent
+        if name == self.named.bot.name:
+            return self.named
+        bot = _TEACHER if name == teacher.NAME else example_object(name)
+        return _in_process(bot, self.named.limits)
 
 
 class LeagueOpponents:
@@ -71,15 +80,23 @@ class LeagueOpponents:
 
 
 @contextmanager
-def named_opponent(spec: str, limits: Limits, sandbox: str | None) -> Iterator[Opponent]:
-    """The bot at `spec`: a path, or an example's name."""
+def named_opponent(spec: str | None, limits: Limits, sandbox: str | None) -> Iterator[Opponent]:
+    """The bot at `spec`: a path, or an example's name. With none, it is the teacher."""
     players = Players(sandbox)
+    if spec is None:
+        yield _in_process(_TEACHER, limits)
+        return
     with temporary_snapshot(spec) as (bot, folder):
-        if bot.example:  # our own code needs no sandbox, so it plays on any system
-            seat = partial(InProcessSeat, bot.name, example_object(bot.example).make)
-            yield Opponent(bot.as_version(), lambda *_: seat(limits.move_time), "none", limits)
+        if bot.example:
+            yield _in_process(example_object(bot.example), limits)._replace(bot=bot.as_version())
         else:
             yield _sandboxed(players, bot.as_version(), folder, limits)
+
+
+def _in_process(bot: BotObject, limits: Limits) -> Opponent:
+    """Our own code needs no sandbox, so it plays on any system."""
+    seat = partial(InProcessSeat, bot.name, bot.make, limits.move_time)
+    return Opponent(bot.submission(None).as_version(), lambda *_: seat(), "none", limits)
 
 
 def _playing(league: LeagueFolder) -> dict[str, BotVersion]:

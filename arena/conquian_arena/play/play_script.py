@@ -58,6 +58,7 @@ def choice(view: View, move: Move) -> Fields:
     return {
         "text": str(move),
         "meld": [str(card) for card in move.meld & view.hand] if move.meld else None,
+        "melding": ", ".join(narration.melding(move.meld, view)),
         "discard": move.discard and str(move.discard),
     }
 

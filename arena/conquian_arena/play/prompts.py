@@ -43,8 +43,9 @@ def hint(view: View) -> Hint:
     # Another discard after the same meld is seldom the choice that the person is weighing.
     rival = next((move for move in others if _kind(move) != _kind(best)), others[0])
     text = (
-        f"The coach would {notation(best)}.{_waiting_for(view, best)} It expects "
-        f"{100 * scores[best]:.0f}, and {100 * scores[rival]:.0f} if you {notation(rival)}."
+        f"The coach would {notation(best, view)}.{_waiting_for(view, best)} It expects you to "
+        f"score {100 * scores[best]:.0f} on average, against {100 * scores[rival]:.0f} if you "
+        f"{notation(rival, view)}."
     )
     return Hint(best, f"{text} {scale_in_words(view.rules)}")
 

@@ -313,7 +313,7 @@ def rules_values(rules: Rules) -> dict[str, object]:
         "rules": rules,
         "goal": goal(rules),
         "sections": rulebook(rules),
-        "command": " ".join(["conquian play greedy --web", *_flags(rules)]),
+        "command": " ".join(["conquian play --web", *_flags(rules)]),
     }
 
 

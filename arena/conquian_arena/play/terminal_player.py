@@ -17,6 +17,7 @@ from conquian_arena.play.terminal_lessons import lesson_text, rules_text, words
 from conquian_arena.records.games import GameRecord
 from conquian_arena.reports.endings import round_summary
 from conquian_arena.reports.frames import frames
+from conquian_arena.reports.narration import melding
 from conquian_arena.terminal.cards import Painter
 from conquian_arena.terminal.commentary import ending
 from conquian_arena.terminal.console import plain
@@ -117,7 +118,7 @@ class TerminalPlayer:
         title = f" Round {view.round} " if painter.rule_set.scored else ""
         dash = painter.sign("─", "-")
         rule = Text(f"{dash * 2}{title}".ljust(min(painter.console.width, 80), dash), "dim")
-        news = self._news(view.history[len(before.history) if before else 0 :])
+        news = self._news(view, view.history[len(before.history) if before else 0 :])
         if view.turnovers_left < (before.turnovers_left if before else view.rules.turnovers):
             news.append(Text("  The stock ran out, and the pile was turned over.", "bold"))
         board = painter.board(view, known_hands(view), view.stock)
@@ -128,11 +129,11 @@ class TerminalPlayer:
             for lesson in self._tutor.lessons(view).values():
                 painter.print([*lesson_text(painter, lesson), Text()])
 
-    def _news(self, events: Sequence[Event]) -> list[Text]:
+    def _news(self, view: View, events: Sequence[Event]) -> list[Text]:
         """A line for each card: who turned, drew or took it, and what came of that."""
         lines: list[Text] = []
         for before, event in zip([None, *events], events, strict=False):
-            deed, who = self._deed(event), self._painter.names[event.seat]
+            deed, who = self._deed(view, event), self._painter.names[event.seat]
             move = event.move
             drew = before is not None and before.move is Move.DRAW
             if before is None or (not drew and (move in (None, Move.DRAW) or (move and move.meld))):
@@ -142,7 +143,7 @@ class TerminalPlayer:
                 lines[-1] += Text(joint if before.seat == event.seat else f"; {who} ") + deed
         return [part for line in lines for part in self._painter.wrap(Text("  "), line)]
 
-    def _deed(self, event: Event) -> Text:
+    def _deed(self, view: View, event: Event) -> Text:
         seat, move, card = event
         painter, s = self._painter, "" if seat == self._seat else "s"
         shown = Text(" ") + painter.card(card) if card else Text()
@@ -152,12 +153,19 @@ class TerminalPlayer:
             return Text("passes" if s else "pass")
         if move in (Move.FORCE, Move.DRAW):
             return Text(f"{move}{s}") + shown
-        parts = [Text(f"meld{s} ") + painter.cards(move.meld)] if move.meld else []
+        parts = []
+        if move.meld:
+            parts.append(Text(f"meld{s} ") + self._grouped(move.meld, view.tables[seat]))
         if move.discard:
             parts.append(Text(f"discard{s} ") + painter.card(move.discard))
         return (Text(f"take{s}") + shown + Text(", ") if card else Text()) + Text(" and ").join(
             parts
         )
+
+    def _grouped(self, cards: Cards, table: Cards) -> Text:
+        """Draw `cards`, with a comma between those of different melds of `table`."""
+        groups = (meld & cards for meld in self._painter.rules.melds(table | cards) or ())
+        return Text(", ").join(self._painter.cards(group) for group in groups if group)
 
     def _menu(self, picker: Picker, first: int) -> None:
         painter, view = self._painter, picker.view
@@ -173,7 +181,7 @@ class TerminalPlayer:
             return
         lead = Text("You drew ") + painter.card(view.drawn) if view.drawn else Text()
         if picker.meld:
-            lead = Text("You meld ") + painter.cards(picker.meld)
+            lead = words(painter, f"You {', '.join(melding(picker.meld, view))}")
         back = " (b goes back)" if picker.can_go_back else ""
         self._say(
             Text.assemble(lead, ". What do you discard?", (back, "not bold dim"), style="bold")
@@ -188,8 +196,7 @@ class TerminalPlayer:
             return Text(str(option))
         if not option:
             return Text("nothing")
-        groups = (meld & option for meld in view.rules.melds(view.table | option) or ())
-        text = Text("meld ") + Text(", ").join(self._painter.cards(g) for g in groups if g)
+        text = Text("meld ") + self._grouped(option, view.table)
         left = len(view.hand - option)
         must_fill_table = self._painter.rule_set.cards_to_win is not None
         if must_fill_table and left == 0:

@@ -6,8 +6,9 @@ A page fills those in, so a name never becomes markup, and a card that is hidden
 
 from collections.abc import Iterable
 
-from conquian import Card, Move, Phase, Rules, View
+from conquian import Card, Cards, Move, Phase, Rules, View
 from conquian._arena import rule_set
+from conquian._arena.display import as_laid
 from conquian_arena.records.games import GameRecord
 from conquian_arena.reports.endings import (
     forfeit_line,
@@ -54,8 +55,8 @@ def moved(move: Move, before: View, after: View, you: int | None = None) -> str:
         forced = f"{'are' if yours else 'is'} forced to take"
         verb = forced if before.phase is Phase.FORCED else f"take{s}"
         acts.append(f"{verb} {_cards([offer])}")
-    if laid := [card for card in move.meld if card != offer]:
-        acts.append(f"meld{s} {_cards(laid)}")
+    if any(card != offer for card in move.meld):
+        acts += melding(move.meld, before, s)
     if move.discard is not None:
         acts.append(f"discard{s} {_cards([move.discard])}")
     *first, last = acts
@@ -108,9 +109,21 @@ def verdict(game: GameRecord, you: int | None = None) -> str:
     return f"{ending(game, you)}, with {best} points after the last round."
 
 
-def notation(move: Move) -> str:
-    """A move as bots write it."""
-    words = [f"meld {_cards(move.meld)}"] if move.meld else []
+def melding(laid: Cards, view: View, s: str = "") -> list[str]:
+    """A phrase for each meld that `laid` makes or extends on the mover's table. `s` ends a verb."""
+    phrases = []
+    for meld in view.rules.melds(view.tables[view.turn] | laid) or ():
+        whole, new = as_laid(meld), meld & laid
+        if new == meld:
+            phrases.append(f"meld{s} {_cards(whole)}")
+        elif new:
+            phrases.append(f"add{s} {_cards(new)} to make {_cards(whole)}")
+    return phrases
+
+
+def notation(move: Move, view: View) -> str:
+    """A move that could be made in `view`, as an instruction."""
+    words = melding(move.meld, view)
     if move.discard is not None:
         words.append(f"discard {_cards([move.discard])}")
     return ", ".join(words) or str(move)

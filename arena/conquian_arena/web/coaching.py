@@ -7,7 +7,9 @@ from conquian._arena import rule_set
 from conquian.rl import round_scores
 from conquian_arena.coach import Review
 from conquian_arena.coach.judge import scale_in_words
+from conquian_arena.coach.review import Decision
 from conquian_arena.records.games import GameRecord
+from conquian_arena.reports.frames import frames
 from conquian_arena.reports.narration import notation
 
 
@@ -37,19 +39,24 @@ class Chart(NamedTuple):
 
 
 def notes(game: GameRecord, review: Review) -> list[Note]:
-    starts = _first_frames(game)
+    starts, views = _first_frames(game), [frame.view for frame in frames(game)]
     played = {
         (index, step, move)
         for index, round in enumerate(game.rounds)
         for step, move in enumerate(round.moves)
     }
+
+    def better(decision: Decision) -> str | None:
+        view = views[starts[decision.round] + decision.step]
+        return notation(decision.best, view) if decision.flagged else None
+
     return [
         Note(
             move=starts[decision.round] + decision.step + 1,
             seat=decision.seat,
             expected=decision.expected,
             loss=decision.loss,
-            better=notation(decision.best) if decision.flagged else None,
+            better=better(decision),
             habit=decision.habit,
             round=decision.round + 1,
             step=decision.step + 1,

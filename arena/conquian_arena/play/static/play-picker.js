@@ -32,6 +32,11 @@ class MovePicker {
     return [...Cards.list(this.#offer), ...this.meld];
   }
 
+  /** The picked meld in words, such as "meld [5h] [6h] [7h]". It must be whole. */
+  get melding() {
+    return this.#withMeld(this.meld)[0].melding;
+  }
+
   /** Whether some legal move melds just the picked cards. */
   get meldIsWhole() {
     return this.#withMeld(this.meld).length > 0;

@@ -28,13 +28,16 @@ const Server = (() => {
       location.assign(new URL((await ask(path, body)).address, root));
     } catch (error) {
       complain(error);
+      button.disabled = false; // otherwise it stays off while the next page loads
     }
-    button.disabled = false;
   }
 
+  // A page that Back restores from memory has its old games, and a button that is off.
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
   document.addEventListener("click", ({ target }) => {
-    const { post, body } = target.dataset;
-    if (post) follow(target, post, JSON.parse(body ?? "{}"));
+    const { post, body, sure } = target.dataset;
+    if (post && (!sure || confirm(sure))) follow(target, post, JSON.parse(body ?? "{}"));
   });
   document.getElementById("new-game")?.addEventListener("submit", (event) => {
     event.preventDefault();

@@ -178,7 +178,7 @@
           ];
         }
         const melding = picker.canMeld && laid.length && (meldIsWhole || !plainDiscard);
-        const label = shown.offer ? `Take [${shown.offer}]` : `Meld ${chips(laid)}`;
+        const label = shown.offer ? `Take [${shown.offer}]` : "Meld these";
         const meldIsMain = melding && ![...words, plainDiscard?.text].includes(advised);
         return [
           melding && button(label, meld, meldIsMain && (meldIsWhole || picker.meld.length > 0)),
@@ -192,12 +192,12 @@
 
       function prompt() {
         if (picker.discarding) {
-          const lead = picker.canMeld ? `You meld ${chips(picker.laid)}. ` : "";
+          const lead = picker.canMeld ? `You ${picker.melding}. ` : "";
           return lead + (picker.discard ? `Discard [${picker.discard}]?` : "Pick a card to discard.");
         }
-        if (!shown.offer) return "Pick cards to meld, or one to discard.";
+        if (!shown.offer) return "Pick green-edged cards to meld, or any one to discard.";
         const needsCards = picker.canMeld && !picker.meldIsWhole;
-        return state.prompt + (needsCards ? " To take it, pick the cards that go with it." : "");
+        return state.prompt + (needsCards ? " To take it, pick green-edged cards." : "");
       }
 
       function draw(note = shown.said, kind = "", advised = null) {
@@ -239,7 +239,7 @@
     offer();
     byId("afterwards").hidden = false;
     byId("review-link").hidden = !state.ending;
-    byId("leave").hidden = true;
+    document.querySelector(".leave").hidden = true;
   }
 
   /** Shows one state, and gives the next; or nothing, once the game has ended. */
@@ -290,7 +290,7 @@
     const cards = onCard ? handCards() : [];
     const at = cards.indexOf(target);
     const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    const actions = [...byId("actions").children];
+    const actions = [...document.querySelectorAll("[data-key]")].filter((each) => each.offsetParent);
     let pressed = actions.find(({ dataset }) => dataset.key === key.toLowerCase());
     if (key === "Escape") pressed = actions.find(({ dataset }) => dataset.key === "b");
     if (key === "Enter" && !target.matches("a, button"))

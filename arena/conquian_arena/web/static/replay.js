@@ -41,12 +41,12 @@
 
   function hashOf(index) {
     const { round, move } = frames[index];
-    const parts = [
-      round > 1 && `round=${round}`,
-      `move=${move}`,
-      sight !== null && `seat=${sight}`,
-      noSpoilers && "spoilers=off",
-    ];
+    return hashWith(round > 1 && `round=${round}`, `move=${move}`);
+  }
+
+  // Every link keeps what is hidden from the viewer hidden.
+  function hashWith(...place) {
+    const parts = [...place, sight !== null && `seat=${sight}`, noSpoilers && "spoilers=off"];
     return `#${parts.filter(Boolean).join("&")}`;
   }
 
@@ -90,6 +90,19 @@
     if (game.forfeiter !== null) drawForfeit();
     if (game.scored) drawRounds();
     if (notes.size) drawReview();
+    if (byId("prints")) drawPrints();
+  }
+
+  // The box follows the game, to the latest of the prints so far.
+  function drawPrints() {
+    const { round, move } = frames[position];
+    const prints = [...byId("prints").querySelectorAll("[data-move]")];
+    const latest = prints.findLast(
+      ({ dataset }) => (dataset.round - round || dataset.move - move) <= 0,
+    );
+    const now = ({ dataset }) => Number(dataset.round) === round && Number(dataset.move) === move;
+    for (const print of prints) print.ariaCurrent = now(print) ? "step" : null;
+    byId("prints").scrollTop = (prints.find(now) ?? latest)?.offsetTop ?? 0;
   }
 
   function linkTo(index, ...children) {
@@ -254,6 +267,11 @@
     byId("sight").elements[seat === null ? 0 : seat + 1].checked = true;
     for (const part of document.querySelectorAll("#review [data-seat]")) {
       part.classList.toggle("withheld", !privy(Number(part.dataset.seat)));
+    }
+    for (const link of document.querySelectorAll("#same-deal a")) link.hash = hashWith();
+    for (const print of document.querySelectorAll("#prints [data-move]")) {
+      const { round, move } = print.dataset;
+      print.querySelector("a").hash = hashWith(`round=${round}`, `move=${move}`);
     }
   }
 
