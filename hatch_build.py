@@ -1,12 +1,13 @@
-"""Compiles the engine with Cython while the package is built, if this machine can.
+"""Compiles the engine with Cython while the package is built. CONQUIAN_PURE=1 skips it.
 
-The package is whole without it, so no failure here may fail an install. CONQUIAN_PURE=1 skips it.
+A machine whose own C compiler is missing or fails borrows Zig's, from the package index. The
+package is whole without either, so no failure here may fail an install.
 """
 
 import ast
 import os
+import platform
 import runpy
-import shlex
 import shutil
 import subprocess
 import sys
@@ -31,23 +32,20 @@ import cython
 QUICK_CHECK = "cython.exceptval(-1, check=True)"
 SETUP = """\
 import sys
-from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 name = sys.argv.pop()
 flags = [] if sys.platform == "win32" else ["-O3", "-g0"]
-extension = Extension(name, [f"{name}.pyx"], extra_compile_args=flags)
-setup(ext_modules=cythonize(extension), script_args=["build_ext", "--inplace"])
+extension = Extension(name, [f"{name}.c"], extra_compile_args=flags)
+setup(ext_modules=[extension], py_modules=[], script_args=["build_ext", "--inplace"])
 """
+ZIG = "ziglang==0.17.1"
 
 
 def can_compile() -> bool:
-    compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "")
     return (
         os.environ.get("CONQUIAN_PURE", "0") in ("", "0")
         and sys.implementation.name == "cpython"
-        # Windows names no compiler, and leaves it to setuptools to look for one.
-        and (sys.platform == "win32" or bool(compiler and shutil.which(compiler[0])))
         and Path(sysconfig.get_path("include"), "Python.h").exists()
     )
 
@@ -86,25 +84,62 @@ def _check_errors_quickly(tree: ast.AST) -> None:
 def compile_engine(folder: Path) -> Path:
     name: str = COMPILED["name"]()
     (folder / f"{name}.pyx").write_text(joined_source(), "utf-8")
+    _python(folder, "-m", "cython", f"{name}.pyx")
+    try:
+        _python(folder, "-c", SETUP, name)
+    except subprocess.CalledProcessError:
+        # Zig is no build dependency, or an index that lacks it would fail the whole install.
+        _python(
+            folder, "-m", "pip", "install", "--no-user", "--only-binary=:all:", "--target=.", ZIG
+        )
+        flags = zig_flags(sysconfig.get_platform(), platform.machine(), _python_library())
+        include = sysconfig.get_path("include")
+        _python(
+            folder, "-m", "ziglang", "cc", f"{name}.c", "-I", include, *flags, "-o", name + SUFFIX
+        )
+    return folder / (name + SUFFIX)
+
+
+def zig_flags(system: str, machine: str, python_library: Path) -> list[str]:
+    """What `zig cc` needs to make an extension module. `system` is as sysconfig names it."""
+    flags = ["-shared", "-O2", "-s", "-fwrapv", "-fno-strict-aliasing", "-DNDEBUG"]
+    if system.startswith("win"):
+        # `machine` is the processor's, and an ARM laptop may run an x64 Python.
+        processor = "aarch64" if system == "win-arm64" else "x86_64"
+        return [*flags, "-target", f"{processor}-windows-gnu", "-DMS_WIN64", str(python_library)]
+    if system.startswith("macosx"):
+        processor = "aarch64" if machine == "arm64" else "x86_64"
+        return [*flags, "-target", f"{processor}-macos.11.0", "-undefined", "dynamic_lookup"]
+    return [*flags, "-fPIC", "-mcpu=baseline"]
+
+
+def _python_library() -> Path:
+    """What an extension module is linked with on Windows."""
+    return Path(sys.base_prefix, "libs", "python{}{}.lib".format(*sys.version_info))
+
+
+def _python(folder: Path, *arguments: str) -> None:
+    """Run Python in `folder`, where Zig's caches go too."""
+    cache = str(folder / "cache")
     subprocess.run(
-        [sys.executable, "-c", SETUP, name],
+        [sys.executable, *arguments],
         cwd=folder,
+        env=os.environ | {"ZIG_GLOBAL_CACHE_DIR": cache, "ZIG_LOCAL_CACHE_DIR": cache},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         errors="replace",
         check=True,
     )
-    return folder / (name + SUFFIX)
 
 
 class CompileEngine(BuildHookInterface[Any]):
     @cached_property
     def _scratch(self) -> tempfile.TemporaryDirectory[str]:
-        return tempfile.TemporaryDirectory()
+        return tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 
     def dependencies(self) -> list[str]:
         # Pinned, since what Cython makes of an annotation varies between its releases.
-        return ["cython==3.3.2", "setuptools>=70"] if can_compile() else []
+        return ["cython==3.3.2", "pip", "setuptools>=70"] if can_compile() else []
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         in_place = EXTENSION / (COMPILED["name"]() + SUFFIX)

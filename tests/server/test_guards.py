@@ -34,7 +34,7 @@ def path_of(route, club):
 def test_only_these_routes_are_open_to_anyone():
     assert {route.path for route in ROUTES} - {route.path for route in PRIVATE} == {
         *("/enter.html", "/mybot.py", "/sign-in.html", "/sign-in", "/join", "/sign-out"),
-        *("/api/table", "/api/openapi.json"),
+        *("/api/league", "/api/table", "/api/openapi.json"),
     }
 
 
@@ -207,4 +207,6 @@ def test_the_openapi_description_is_valid_and_true(club):
     for path, verbs in document["paths"].items():
         if "get" in verbs:
             schema = verbs["get"]["responses"]["200"]["content"]["application/json"]["schema"]
-            jsonschema.validate(ann.get(path.format(id=club.upload["id"])).json(), schema)
+            [route] = [r for r in ROUTES if r.path == path]
+            answer = ann.get(path_of(route, club), params={"limit": 5})
+            jsonschema.validate(answer.json(), schema)

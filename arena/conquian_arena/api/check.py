@@ -4,7 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Unpack
 
-from conquian_arena.api.options import GameOptions, limits_from, possible_rules
+from conquian_arena.api.handed_out import handed_out_settings
+from conquian_arena.api.options import AnyPath, GameOptions, limits_from, possible_rules
 from conquian_arena.author.check.findings import Findings
 from conquian_arena.author.check.imports import lacking_imports
 from conquian_arena.errors import Refusal, log
@@ -19,15 +20,17 @@ from conquian_arena.workers.players import Players
 def check(
     bot: str,
     *,
-    league: Path | None = None,
+    league: AnyPath | None = None,
     entry: str | None = None,
     sandbox: str | None = None,
     progress: Callable[[str], None] = lambda doing: None,
     **options: Unpack[GameOptions],
 ) -> Findings:
-    """With no `rules`, the bot is tried under each rule set that takes the options given."""
+    """With no `rules` and no league, the bot is tried under each rule set that suits `options`."""
+    given = handed_out_settings(league) or _league_settings(league)
+    if given and options.get("rules") is None:
+        options["rules"] = given.rules
     rules = possible_rules(options)
-    given = _league_settings(league)
     limits = limits_from(options, given.limits if given else Limits())
     with temporary_snapshot(bot, entry) as (submission, folder):
         box = Players(sandbox).sandbox
@@ -42,12 +45,11 @@ def check(
         return findings
 
 
-def _league_settings(named: Path | None) -> Settings | None:
-    """An author may have been handed only the league's settings file."""
+def _league_settings(named: AnyPath | None) -> Settings | None:
     if named is not None:
-        return read(named if named.is_file() else named / SETTINGS)
+        return read(Path(named, SETTINGS))
     for path in (DEFAULT_LEAGUE / SETTINGS, Path(SETTINGS)):
         if path.is_file():
-            log.info("The limits are those of %s.", path)
+            log.info("The rules and limits are those of %s.", path)
             return read(path)
     return None

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 
 from conquian import Rules
 from conquian_arena.api.arguments import public_methods
+from conquian_arena.api.connection import is_address
 from conquian_arena.api.options import (
     AnyPath,
     GameOptions,
@@ -111,15 +112,22 @@ class League:
         **options: Unpack[GameOptions],
     ) -> Self:
         """Make a league in a new or empty folder, as `conquian init` does."""
+        if is_address(folder):
+            raise UsageError(f"A league is made in a folder, and {folder} is an address.")
         LeagueFolder.create(Path(folder), settings_from(options, deals), seed_text(seed)).close()
         return cls(folder)
 
     @classmethod
-    def open(cls, folder: AnyPath | None = None, *, bot: str | None = None) -> Self:
+    def open(cls, folder: AnyPath | None = None, *, bot: str | None = None) -> "League":
         """Open the league in `folder`, or by default ./league.
 
-        If there is none, open the newest one-off run that has `bot`, only to read it.
+        If there is none, open the newest one-off run that has `bot`, only to read it. Given
+        the address of a hosted league, it shows what the entrant with CONQUIAN_TOKEN may see.
         """
+        if is_address(folder):
+            from conquian_arena.api.remote_league import RemoteLeague
+
+            return RemoteLeague(folder)
         league = cls(find_league(None if folder is None else Path(folder), bot))
         league._was_named = folder is not None
         return league
@@ -131,14 +139,12 @@ class League:
 
     @property
     def rules(self) -> Rules:
-        with self._reading() as league:
-            return league.settings.rules
+        return self._settings().rules
 
     @property
     def deals(self) -> int:
         """How many deals each pairing plays."""
-        with self._reading() as league:
-            return league.settings.deals
+        return self._settings().deals
 
     def __repr__(self) -> str:
         return f"League.open({str(self.folder)!r})"
@@ -399,6 +405,13 @@ class League:
                 watch=watch,
             )
 
+    def kit(self, out: AnyPath) -> None:
+        """Write what entrants need to start, and nothing private, to the new folder `out`."""
+        from conquian_arena.kit.files import write_kit
+
+        chosen = self._settings()
+        write_kit(chosen, site_title(chosen.title), Path(out))
+
     # People and teams
 
     def entrants(self) -> EntrantList:
@@ -650,6 +663,10 @@ class League:
         """The league at one moment, even if a run is adding to it."""
         with self._open_to_read(audience) as league, league.store.database.transaction(write=False):
             yield league
+
+    def _settings(self) -> settings.Settings:
+        with self._reading() as league:
+            return league.settings
 
     def _players(self, sandbox: str | None) -> Players:
         return Players(sandbox, self.folder, self._objects)

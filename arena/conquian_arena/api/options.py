@@ -29,6 +29,7 @@ ProgressOption = bool | Callable[[Progress], None]
 Word = TypeVar("Word", bound=str)
 
 _MOST_JOBS = 1024
+_INTAKE_SETTINGS = ("max_bytes", "max_files", "packages", "max_package_bytes", "install_time")
 _RESULTS: tuple[Literal["win", "draw", "loss"], ...] = ("win", "draw", "loss")
 
 
@@ -50,12 +51,15 @@ class GameOptions(TypedDict, total=False):
 def settings_from(
     options: GameOptions, deals: int | None = None, usual: Settings | None = None
 ) -> Settings:
-    """The rules and limits that `options` does not set are those of `usual`, if it is given."""
+    """With `usual`, its packages apply, and those of its rules and limits that are not set."""
     if usual and options.get("rules") is None:
         options = options | {"rules": usual.rules}
     rules = possible_rules(options)[0]
     deals = checked_deals(deals) or rule_set(rules).default_deals
-    return Settings(rules, deals, limits_from(options, usual.limits if usual else Limits()))
+    if usual is None:
+        return Settings(rules, deals, limits_from(options, Limits()))
+    intake = {name: getattr(usual, name) for name in _INTAKE_SETTINGS}
+    return Settings(rules, deals, limits_from(options, usual.limits), **intake)
 
 
 def limits_from(options: GameOptions, usual: Limits) -> Limits:

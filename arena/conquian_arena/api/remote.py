@@ -5,24 +5,24 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 from conquian_arena.api.arguments import public
+from conquian_arena.api.connection import Connection, NoAnswer, is_address
 from conquian_arena.api.options import AnyPath
-from conquian_arena.errors import ArenaError, Refusal, UsageError, argument, log
+from conquian_arena.errors import ArenaError, Refusal, UsageError, argument, for_caller, log
 from conquian_arena.intake.contents import Contents
 from conquian_arena.intake.folders import list_folder
 from conquian_arena.intake.variants import read_variant
-from conquian_arena.league.submissions import Entry, Submissions
+from conquian_arena.league.submissions import Entry, Refused, Submissions
 from conquian_arena.records.units import format_size
-
-if TYPE_CHECKING:
-    import httpx
+from conquian_arena.reports.words import count
 
 _MOST_FILES = 100_000  # the host has the real limit
-_LONGEST_PAUSE = 5.0  # seconds between questions
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 5.0  # seconds between questions
+_RATING_TIME = 60  # the most seconds to wait for a first rating
 _MOST_SILENCES = 20  # in a row, while the host may be restarting
 
 
@@ -30,81 +30,75 @@ _MOST_SILENCES = 20  # in a row, while the host may be restarting
 def submit(
     bot: AnyPath, *, to: str, token: str | None = None, entry: str | None = None
 ) -> Submissions:
-    """Upload a bot to the league at the address `to`, and wait for its verdict.
+    """Upload a bot to the league at the address `to`, and wait for its verdict and first rating.
 
     The token is CONQUIAN_TOKEN's unless one is given. If the bot is refused, Refused is raised.
     """
-    import httpx
-
-    address, _, in_link = to.strip().partition("#")
-    token = (token or in_link or os.environ.get("CONQUIAN_TOKEN", "")).rpartition("#")[2].strip()
-    if not address.lower().startswith(("http://", "https://")):
+    if not is_address(to):
         raise UsageError(
             f"{argument('to')} takes the league's address, as in https://example.org/league/"
         )
-    if not (token.isascii() and token.isalnum()):
-        raise UsageError("Set CONQUIAN_TOKEN to the part of your personal link after the #.")
-    if address.endswith(".html"):  # copied from a browser
-        address = address.rpartition("/")[0]
-    signed = {"Authorization": f"Bearer {token}"}
-    try:
-        with httpx.Client(base_url=address, headers=signed, timeout=60) as client:
-            return _submit(client, os.fspath(bot), entry)
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise ArenaError(f"Cannot reach {address}: {error}") from None
-
-
-def _submit(client: "httpx.Client", spec: str, entry: str | None) -> Submissions:
+    host, spec = Connection(to, token), os.fspath(bot)
     variant = read_variant(spec)
-    me = _answer(client.get("api/me"), "alias", "max_bytes")
-    with _packed(Path(variant.path).expanduser(), me["max_bytes"]) as (name, file):
+    before = host.get("api/me", "alias", "max_bytes", "version")
+    with _packed(Path(variant.path).expanduser(), before["max_bytes"]) as (name, file):
         fields = {"entry": entry or "", "variant": str(variant._replace(path=""))[1:]}
-        sent = client.post("api/submissions", data=fields, files={"file": (name, file)})
-    id = _answer(sent, "id")["id"]
+        id = host.post("api/submissions", "id", data=fields, files={"file": (name, file)})["id"]
     log.info("It has arrived. Waiting for its trial; you may stop with Ctrl-C and see your page.")
-    verdict = _verdict(client, id)
-    notes = [verdict["reason"]] if verdict["status"] == "refused" else verdict["notes"]
-    result = Submissions(
-        (Entry(spec, verdict["status"], me["alias"], verdict["version"], tuple(notes)),)
-    )
-    result.raise_if_refused()
-    return result
+    verdict = _verdict(host, id)
+    if verdict["status"] == "refused":
+        refusal = Entry(spec, "refused", before["alias"], notes=(verdict["reason"],))
+        raise Refused(Submissions((refusal,)))
+    log.info("It is in the league. Waiting for its first rating.")
+    notes = (*verdict["notes"], *_first_results(host, before["version"]))
+    return Submissions((Entry(spec, "accepted", before["alias"], verdict["version"], notes),))
 
 
-def _verdict(client: "httpx.Client", id: str) -> dict[str, Any]:
-    import httpx
-
-    pause, silences = 0.2, 0
-    while True:
+def _verdict(host: Connection, id: str) -> dict[str, Any]:
+    pause, silences = _FIRST_PAUSE, 0
+    while silences <= _MOST_SILENCES:
         time.sleep(pause := min(1.3 * pause, _LONGEST_PAUSE))
         try:
-            response = client.get(f"api/submissions/{id}")
-        except httpx.TransportError:
-            response = None
-        silences = 0 if response and not response.is_server_error else silences + 1
-        if silences > _MOST_SILENCES:
-            raise ArenaError("The host has your upload, but has stopped answering. See your page.")
-        if response and not silences:
-            verdict = _answer(response, "status", "reason", "notes", "version")
-            if verdict["status"] in ("accepted", "refused"):
-                return verdict
+            verdict = host.get(f"api/submissions/{id}", "status", "reason", "notes", "version")
+        except NoAnswer:
+            silences += 1
+            continue
+        if verdict["status"] in ("accepted", "refused"):
+            return verdict
+        silences = 0
+    raise ArenaError("The host has your upload, but has stopped answering. See your page.")
 
 
-def _answer(response: "httpx.Response", *keys: str) -> dict[str, Any]:
-    try:
-        fields = dict(response.json())
-    except (ValueError, TypeError):
-        fields = {}
-    if response.is_success and all(key in fields for key in keys):
-        return fields
-    moved = (
-        f" It points to {response.headers['location']}." if response.has_redirect_location else ""
-    )
-    raise ArenaError(
-        fields.get("error")
-        or f"{response.url} answered {response.status_code} {response.reason_phrase}, and not as "
-        f"a league does.{moved} Its page on how to enter gives the address."
-    )
+def _first_results(host: Connection, earlier_version: int | None) -> list[str]:
+    """Say how the bot that now plays is doing, and where to follow it."""
+    notes = []
+    with suppress(NoAnswer):  # the bot is in all the same
+        me = _once_rated(host)
+        notes.append(me["summary"])
+        if (row := me["standing"]) and row["forfeits"]:
+            notes.append(
+                f"It has forfeited {row['forfeits']:,} of its {count(row['games'], 'game')}."
+            )
+            notes.append(
+                for_caller(
+                    command=f"List them: conquian games --forfeit --league {host.address}",
+                    python=f"List them: League.open({host.address!r}).games(forfeit=True)",
+                )
+            )
+        if earlier_version not in (None, me["version"]):
+            notes.append(f"If version {earlier_version} was better, your page can bring it back.")
+    return [*notes, f"Your page: {host.address}me.html"]
+
+
+def _once_rated(host: Connection) -> dict[str, Any]:
+    """The entrant's state, as soon as their bot has a rating or none is to be expected soon."""
+    pause, end = _FIRST_PAUSE, time.monotonic() + _RATING_TIME
+    while True:
+        me = host.get("api/me", "version", "standing", "summary")
+        is_rated = me["standing"] and me["standing"]["mu"] is not None
+        if is_rated or not me.get("in_play") or time.monotonic() > end:
+            return me
+        time.sleep(pause := min(1.3 * pause, _LONGEST_PAUSE))
 
 
 @contextmanager

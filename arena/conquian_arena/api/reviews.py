@@ -1,8 +1,10 @@
 """`review`: what each move of a game was worth, or a bot's habits."""
 
+from string import hexdigits
 from typing import TYPE_CHECKING
 
 from conquian_arena.api.arguments import public
+from conquian_arena.api.connection import is_address
 from conquian_arena.api.options import (
     AnyPath,
     ProgressOption,
@@ -35,6 +37,15 @@ def review(
     from conquian_arena.coach.exports import means_a_bot
     from conquian_arena.coach.reviewing import review_bot, review_by_id, review_exported_bot
 
+    if is_address(league) and file is None:
+        from conquian_arena.api.remote_league import RemoteLeague
+
+        remote = RemoteLeague(league)
+        is_id = subject is not None and set(subject) <= set(hexdigits)
+        with (
+            remote.exported_game(str(subject)) if is_id else remote.exported(subject or bot) as copy
+        ):
+            return review(subject, bot=bot, games=games, file=copy, progress=progress)
     folder, export = path_or_none(league), path_or_none(file)
     wanted = (subject or bot or "").strip()
     if not (wanted or export) or (subject is not None and bot is not None):

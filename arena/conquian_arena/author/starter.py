@@ -12,11 +12,13 @@ from typing import NamedTuple
 
 import conquian
 from conquian_arena.errors import ArenaError, UsageError
+from conquian_arena.installing import carried_files
 from conquian_arena.intake import BadName, check_name
+from conquian_arena.league.settings import Settings
+from conquian_arena.records.bots import Limits
 
 _TEMPLATES = Path(__file__).parent / "starters"
-_SDK = Path(conquian.__file__).parent
-_CHECKOUT = _SDK.parent.parent  # an editable install reads the example and the proto from here
+_PROTO = "proto/conquian/v1/arena.proto"
 _RESERVED = {"conftest", "test", "setup"}  # pytest and pip run these themselves
 _FIELD_RENAMED_FOR_CPP = "uint32 stock_size =", "uint32 cards_in_stock ="
 
@@ -40,8 +42,11 @@ def write_starter(name: str, language: str) -> Starter:
     return Starter(list(files), first.parent if build else first, build)
 
 
-def python_starter(name: str) -> dict[Path, str]:
-    """A bot and its test, in that order. The file's name is one that the test can import."""
+def python_starter(name: str, league: Settings | None = None) -> dict[Path, str]:
+    """A bot and its test, in that order. The file's name is one that the test can import.
+
+    For a `league`, they have its limits, and one more test plays by its rules.
+    """
     path = _checked_path(re.sub(r"\.py$", "", name, flags=re.I))
     letters = unicodedata.normalize("NFKC", path.name)
     module = re.sub("_+", "_", "".join(c if f"_{c}".isidentifier() else "_" for c in letters))
@@ -53,22 +58,27 @@ def python_starter(name: str) -> dict[Path, str]:
     title = "".join(word[0].upper() + word[1:] for word in module.split("_"))
     if keyword.iskeyword(title) or title in conquian.__all__ or title.startswith("Test"):
         title = f"My{title}"
+    limits = league.limits if league else Limits()
 
-    def filled(template: str) -> str:
+    def filled(template: str, **values: object) -> str:
         text = (_TEMPLATES / template).read_text(encoding="utf-8")
-        return Template(text).substitute(module=module, title=title)
+        return Template(text).substitute(values, module=module, title=title)
 
-    return {
-        path.with_name(f"{module}.py"): filled("bot.py.in"),
-        path.with_name(f"test_{module}.py"): filled("test_bot.py.in"),
-    }
+    bot = filled(
+        "bot.py.in", start_time=_seconds(limits.start_time), move_time=_seconds(limits.move_time)
+    )
+    tests = filled("test_bot.py.in")
+    if league:
+        rules = json.dumps(league.rules.to_dict())
+        tests += filled("test_league.py.in", rules=rules, move_seconds=limits.move_time)
+    return {path.with_name(f"{module}.py"): bot, path.with_name(f"test_{module}.py"): tests}
 
 
 def javascript_starter(name: str) -> dict[Path, str]:
     """A folder with the JavaScript example, and this release's arena.proto."""
     folder = _checked_path(name)
-    example = _installed(_TEMPLATES / "javascript", "example_bots/javascript")
-    sources = [example / "bot.js", example / "bot.toml", example / "package.json", _proto()]
+    wanted = ("example_bots/javascript/", _PROTO)
+    sources = [path for name, path in carried_files().items() if name.startswith(wanted)]
     files = {folder / source.name: source.read_text(encoding="utf-8") for source in sources}
     package = json.loads(files[folder / "package.json"])
     del package["scripts"]  # they copy arena.proto from a checkout
@@ -78,7 +88,7 @@ def javascript_starter(name: str) -> dict[Path, str]:
 def compiled_starter(name: str, language: str) -> dict[Path, str]:
     """A folder with a bot in "go" or "cpp", its Makefile, and this release's arena.proto."""
     folder = _checked_path(name)
-    sources = [*sorted((_TEMPLATES / language).iterdir()), _proto()]
+    sources = [*sorted((_TEMPLATES / language).iterdir()), carried_files()[_PROTO]]
     files = {folder / source.name: source.read_text(encoding="utf-8") for source in sources}
     if language == "cpp":
         proto = folder / "arena.proto"
@@ -106,6 +116,10 @@ def write(files: dict[Path, str]) -> None:
         raise
 
 
+def _seconds(time: float) -> str:
+    return "1 second" if time == 1 else f"{time:g} seconds"
+
+
 def _checked_path(name: str) -> Path:
     path = Path(name)
     try:
@@ -124,11 +138,3 @@ def _is_taken(module: str) -> bool:
         or module in sys.stdlib_module_names
         or PathFinder.find_spec(module, installed) is not None
     )
-
-
-def _proto() -> Path:
-    return _installed(_SDK / "v1" / "arena.proto", "proto/conquian/v1/arena.proto")
-
-
-def _installed(in_wheel: Path, in_checkout: str) -> Path:
-    return in_wheel if in_wheel.exists() else _CHECKOUT / in_checkout

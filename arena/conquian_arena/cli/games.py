@@ -23,10 +23,10 @@ from conquian_arena.errors import ArenaError, UsageError
 @click.option("--kind", metavar="KIND", help="Only forfeits of one kind, such as timeout.")
 @click.option("--lost-both", is_flag=True, help="Only the deals that --bot lost from every seat.")
 @o.number("--limit", "Games to list; 0 for all.", default=20)
-@o.league_or_run
+@o.league_or_address
 @o.file
 @o.format_or_csv
-def games(league: Path | None, file: Path | None, format: str, **filters: Any) -> None:
+def games(league: Path | str | None, file: Path | None, format: str, **filters: Any) -> None:
     """List games by bot, opponent, result or forfeit."""
     from conquian_arena.api.options import query_from
     from conquian_arena.intake.variants import name_from_path
@@ -48,19 +48,20 @@ def games(league: Path | None, file: Path | None, format: str, **filters: Any) -
 @click.command()
 @click.argument("id", required=False)
 @click.option("--seat", metavar="N|NAME", help="Show only what this seat knew. Seats count from 0.")
-@o.league_or_run
+@o.league_or_address
 @o.file
 @o.format
 def replay(
-    id: str | None, seat: str | None, league: Path | None, file: Path | None, format: str
+    id: str | None, seat: str | None, league: Path | str | None, file: Path | None, format: str
 ) -> None:
     """Show a game, move by move.
 
     ID is the start of a game's id, or an export of one game. On a terminal it steps with the keys.
     In a pipe it prints the whole game.
     """
+    from conquian_arena.api.handed_out import find_record
     from conquian_arena.coach.reviewing import kept_review
-    from conquian_arena.league.lookup import locate, named_seat
+    from conquian_arena.league.lookup import named_seat
     from conquian_arena.records.export import export_line
     from conquian_arena.referee.replay import BadRecord
     from conquian_arena.terminal.replay import show_replay
@@ -69,13 +70,14 @@ def replay(
         raise UsageError("Name a game: `conquian replay ID`. `conquian games` lists the ids.")
     if seat is not None and format == "json":
         raise UsageError("--format json is the whole record, which hides nothing. Drop --seat.")
-    game, folder = locate(id or "", league, file)
+    game, folder = find_record(id or "", league, file)
     if format == "json":
         print(export_line(game))
         return
     viewer = None if seat is None else named_seat(seat, game.bots, folder)
+    kept_in = league if isinstance(league, Path) else None
     try:
-        show_replay(game, viewer, kept_review(game, folder or league))
+        show_replay(game, viewer, kept_review(game, folder or kept_in))
     except BadRecord as error:
         raise ArenaError(
             f"The record of game {game.id} is damaged: {error}\nRestore {folder} from a copy."
@@ -86,7 +88,7 @@ def replay(
 @click.argument("subject", required=False, metavar="[ID|NAME]")
 @click.option("--bot", metavar="NAME", help="A bot, even if its name looks like an id.")
 @o.number("--games", "How many of a bot's games. [default: 100; 10 in rummy]")
-@o.league_or_run
+@o.league_or_address
 @o.file
 @o.format
 def review(format: str, **options: Any) -> None:
@@ -106,8 +108,12 @@ def review(format: str, **options: Any) -> None:
     else:
         show_habits(out(), found)
         if costs := found.habits.costs:
-            file = f" --file {shlex.quote(str(options['file']))}"
-            where = game_flag(found.folder) if found.folder else file
+            if found.folder:
+                where = game_flag(found.folder)
+            elif options["file"]:
+                where = f" --file {shlex.quote(str(options['file']))}"
+            else:
+                where = league_flag(options["league"])
             say(f"See it:  conquian review {costs[0].game[:SHORT_ID]}{where}")
 
 
@@ -128,7 +134,7 @@ def review(format: str, **options: Any) -> None:
 )
 @click.option("--seat", metavar="N|NAME", help="Your bot's seat, if that is in doubt.")
 @o.file
-@o.league_or_run
+@o.league_or_address
 @click.option(
     "--move-time", metavar="SECONDS", help="For one decision: 0.5, or 500ms. [default: the game's]"
 )
@@ -141,7 +147,7 @@ def debug(
     listen: bool,
     seat: str | None,
     file: Path | None,
-    league: Path | None,
+    league: Path | str | None,
     move_time: str | None,
     entry: str | None,
     sandbox: str | None,
@@ -161,15 +167,15 @@ def debug(
     if unsandboxed:
         _restart_with_fixed_hashes()
 
+    from conquian_arena.api.handed_out import find_record
     from conquian_arena.api.options import limits_from
     from conquian_arena.author.debug.own_bot import check_path
     from conquian_arena.author.debug.rerun import limits_of
     from conquian_arena.author.debug.session import Session
-    from conquian_arena.league.lookup import locate
 
     if unsandboxed:
         check_path(bot)
-    game, folder = locate(id, league, file)
+    game, folder = find_record(id, league, file)
     limits = limits_from({"move_time": move_time}, limits_of(game, folder))
     session = Session(game, folder, limits, sandbox, unsandboxed, pdb, listen)
     raise Exit(session.run(bot, entry, seat))

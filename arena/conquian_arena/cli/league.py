@@ -185,9 +185,9 @@ def season(new: Path, league: Path) -> None:
 
 
 @click.command()
-@o.league_or_run
+@o.league_or_address
 @o.format_or_csv
-def bots(league: Path | None, format: str) -> None:
+def bots(league: Path | str | None, format: str) -> None:
     """List the league's bots and their versions."""
     show(api.League.open(league).bots(), format)
 

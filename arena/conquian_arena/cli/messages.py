@@ -60,7 +60,7 @@ def printing_notes() -> Iterator[None]:
         log.setLevel(level)
 
 
-def league_flag(folder: Path) -> str:
+def league_flag(folder: Path | str) -> str:
     """What to add to a suggested command so that it finds this league."""
     from conquian_arena.league.lookup import DEFAULT_LEAGUE
 

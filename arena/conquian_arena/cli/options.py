@@ -12,6 +12,18 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
 
 
+class _FolderOrAddress(click.Path):
+    """A Path, or else a hosted league's address as text, which a Path would mangle."""
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        from conquian_arena.api.connection import is_address
+
+        return value if is_address(value) else Path(value)
+
+
+LEAGUE = _FolderOrAddress()
+
+
 def one_of(*words: str) -> click.Choice[str]:
     return click.Choice(words, case_sensitive=False)
 
@@ -48,16 +60,23 @@ format = _format("table", "json")
 format_or_csv = _format("table", "json", "csv")
 league = click.option(
     "--league",
-    type=PATH,
+    type=LEAGUE,
     default="league",
     metavar="DIR",
     help="The league's folder. [default: ./league]",
 )
 league_or_run = click.option(
     "--league",
-    type=PATH,
+    type=LEAGUE,
     metavar="DIR",
     help="The league's folder. [default: ./league, or else the newest match or tournament]",
+)
+league_or_address = click.option(
+    "--league",
+    type=LEAGUE,
+    metavar="DIR|URL",
+    help="The league's folder, or a hosted league's address, with CONQUIAN_TOKEN set. "
+    "[default: ./league, or else the newest match or tournament]",
 )
 file = click.option(
     "--file", type=PATH, metavar="EXPORT", help="Read a file made by `conquian export`."

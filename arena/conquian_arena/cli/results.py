@@ -18,7 +18,7 @@ _title = click.option("--title", help="The league's name on its pages. [default:
 
 
 @click.command()
-@o.league_or_run
+@o.league_or_address
 @click.option("--cross", is_flag=True, help="Show the head-to-head grid.")
 @click.option("--bot", metavar="NAME", help="Show one bot's card.")
 @click.option("--sequential", is_flag=True, help="Rate game by game, for comparison.")
@@ -26,7 +26,7 @@ _title = click.option("--title", help="The league's name on its pages. [default:
 @click.option("--as-of", metavar="TIME", help="The table that stood then: 2027-03-04 17:00.")
 @o.real_names
 @o.format_or_csv
-def table(league: Path | None, format: str, **options: Any) -> None:
+def table(league: Path | str | None, format: str, **options: Any) -> None:
     """Print the ranked table."""
     from conquian_arena.terminal.results import show_cross
 
@@ -38,11 +38,11 @@ def table(league: Path | None, format: str, **options: Any) -> None:
 
 
 @click.command()
-@o.league_or_run
+@o.league_or_address
 @click.option("--bot", metavar="NAME", help="Only this bot's games, and only its logs and seeds.")
 @click.option("--details", is_flag=True, help="Add times, limits, logs, the sandbox and the seeds.")
 @o.real_names
-def export(league: Path | None, bot: str | None, **options: Any) -> None:
+def export(league: Path | str | None, bot: str | None, **options: Any) -> None:
     """Print the games as JSON, one a line."""
     for game in api.League.open(league, bot=bot).export(bot=bot, **options):
         print(json.dumps(game))
@@ -76,6 +76,25 @@ def site(out: Path, league: Path | None, **options: Any) -> None:
         kinds.append("some forfeits and every reviewed game")
         say(f"The replays are {', '.join(kinds)}. See --sample.")
     say(f"Open {(out.resolve() / 'index.html').as_uri()}")
+
+
+@click.command()
+@click.argument("out", type=o.PATH)
+@click.option(
+    "--league",
+    type=o.LEAGUE,
+    default="league",
+    metavar="DIR|URL",
+    help="The league's folder, or a hosted league's address. [default: ./league]",
+)
+def kit(out: Path, league: Path | str) -> None:
+    """Write what entrants need to start, to a new folder.
+
+    It has this release as a package for any system, a starter and its tests, the public settings,
+    and the guide, rules and reference as pages. It holds nothing private.
+    """
+    api.League.open(league).kit(out)
+    say(f"Wrote a kit to {out}. It starts at {(out.resolve() / 'index.html').as_uri()}")
 
 
 @click.command()

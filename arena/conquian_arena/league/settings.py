@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 import textwrap
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from pathlib import Path
@@ -86,12 +86,36 @@ def render(settings: Settings) -> str:
 
     lines = ['# The settings of this league. To use a line that starts with "#", remove the "#".']
     for key, setting in _TABLE.items():
-        value = setting.example or values[key]
-        line = f"{key} = {json.dumps(setting.written(value))}"
-        if setting.example or value == usual.get(key):
+        is_unset = setting.example and values[key] == getattr(Settings, key)
+        line = _line(key, setting.written(setting.example if is_unset else values[key]))
+        if is_unset or values[key] == usual.get(key):
             line = f"# {line}"
         lines += ["", *(f"# {text}" for text in textwrap.wrap(setting.help, 96)), line]
     return "\n".join(lines) + "\n"
+
+
+def public_values(settings: Settings) -> dict[str, Any]:
+    """What anyone may know of the settings, as league.toml writes it. Unset keys are left out."""
+    rules = settings.rules.to_dict()
+    values = vars(settings) | vars(settings.limits) | rules | {"rules": rules["name"]}
+    return {key: _TABLE[key].written(values[key]) for key in _PUBLIC if values.get(key) is not None}
+
+
+def from_public_values(label: str, values: Mapping[str, Any]) -> Settings:
+    """The reverse of `public_values`. It ignores other keys, which a later release may add."""
+    lines = [_line(key, values[key]) for key in _PUBLIC if key in values]
+    return parse(label, "\n".join(lines).encode())
+
+
+def render_public(settings: Settings) -> str:
+    """A league.toml for entrants."""
+    heading = "# The league's settings. In this folder, `conquian check` and `match` follow them."
+    lines = [_line(key, value) for key, value in public_values(settings).items()]
+    return "\n".join([heading, *lines, ""])
+
+
+def _line(key: str, value: object) -> str:
+    return f"{key} = {json.dumps(value, ensure_ascii=False)}"
 
 
 def write_deals(path: Path, deals: int) -> None:
@@ -244,7 +268,8 @@ _TABLE = {
         parsed(_packages),
         'What a bot\'s requirements.txt may ask for: a list of names, or "any". Without this line, '
         "nothing is installed.",
-        ["scikit-learn", "onnxruntime"],
+        ("scikit-learn", "onnxruntime"),
+        lambda names: "any" if names == ANY else list(names),
     ),
     "max_package_bytes": _size(
         1000, "1 GB", "The most that one bot's packages may hold.", Settings.max_package_bytes
@@ -257,6 +282,7 @@ _TABLE = {
         parsed(parse_moment),
         "When entries close. With no zone, the time is this machine's.",
         "2027-03-04 17:00 Europe/Madrid",
+        str,
     ),
     "late": _Setting(
         _one_of(("refuse", "mark")), 'Whether to "refuse" a later entry, or "mark" it.', "mark"
@@ -279,4 +305,8 @@ _TABLE = {
         Settings.browser_games,
     ),
 }
+_PUBLIC = (
+    *("title", "rules", *OPTIONS, "deals", "move_time", "start_time", "memory", "max_bytes"),
+    *("max_files", "packages", "max_package_bytes", "install_time", "deadline", "late", "address"),
+)
 _SCHEMAS = {key: setting.schema for key, setting in _TABLE.items()}

@@ -1,5 +1,6 @@
 """The ways that a bot's process can fail, their wording, and when they suspend it."""
 
+from conquian._arena import COMPILED
 from conquian_arena.records.blocks import StrikeCount
 from conquian_arena.records.bots import Limits
 from conquian_arena.records.games import ForfeitKind
@@ -48,9 +49,15 @@ class Stopped(Exception):
 
 
 def too_slow(limits: Limits) -> str:
+    advice = "Do less, or stop when the time left runs low."
+    if not COMPILED:
+        advice = (
+            "The engine is not compiled on this machine, so a search is about 100 times slower "
+            "than it could be: `conquian doctor` says what to do."
+        )
     return (
         f"It took more than its {limits.move_time:g} s for one decision. Time asleep or blocked "
-        "counts too. Do less, or stop when the time left runs low."
+        f"counts too. {advice}"
     )
 
 

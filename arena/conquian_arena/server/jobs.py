@@ -109,6 +109,14 @@ def _export(folder: Path, version: int) -> None:
             print(export_line(game))
 
 
+def _games(folder: Path, query: list[Any]) -> None:
+    from conquian_arena.reports.listing import Query
+    from conquian_arena.server.own_lists import game_list
+
+    with HostedFolder(folder, "public") as league, league.store.database.transaction(write=False):
+        json.dump(game_list(league, Query(*query)), sys.stdout)
+
+
 def _review(folder: Path) -> None:
     from conquian_arena.coach import review_game
 
@@ -137,6 +145,7 @@ _JOBS: dict[str, Any] = {
     "judge": _judge,
     "habits": _habits,
     "export": _export,
+    "games": _games,
     "review": _review,
 }
 

@@ -13,8 +13,10 @@ MARKER = ".conquian-site"
 ONE_OFF = "a one-off run"  # the source of every match's and tournament's site
 _SOURCE = "Source: "
 _DRAFT = ".conquian-draft"
+_KIT = ("kit/static", "kit/docs", "kit")
 _PAGES = {"bots": r"\d+\.html", "pairings": r"\d+-\d+\.html", "games": r"[0-9a-f]{16}\.html"}
 _PAGES["."] = r"(final|projector|history|head-to-head)(-\d+)?\.html"  # a league may lack these
+_PAGES["kit"] = r"conquian_arena-.+\.tar\.gz"
 
 
 @contextmanager
@@ -42,7 +44,7 @@ def draft_for(out: Path, source: str, replace_any: bool) -> Iterator[Path]:
             _check_source(out, marker.read(), source)
         shutil.rmtree(draft, ignore_errors=True)  # of a build that was killed
         try:
-            for folder in (*_PAGES, "static"):
+            for folder in (*_PAGES, *_KIT, "static"):
                 (draft / folder).mkdir(parents=True, exist_ok=True)
             yield draft
         except BaseException:
@@ -72,12 +74,12 @@ def _move_in(draft: Path, out: Path) -> None:
     stale = [
         page
         for folder, pattern in _PAGES.items()
-        for page in (out / folder).glob("*.html")
+        for page in (out / folder).glob("*")
         if re.fullmatch(pattern, page.name) and not (draft / folder / page.name).exists()
     ]
     # Pages arrive before those that link to them, in case the folder is being served.
-    for folder in ("static", "games", "pairings", "bots", "."):
-        (out / folder).mkdir(exist_ok=True)
+    for folder in ("static", *_KIT, "games", "pairings", "bots", "."):
+        (out / folder).mkdir(parents=True, exist_ok=True)
         for file in list(filter(Path.is_file, (draft / folder).iterdir())):
             file.replace(out / folder / file.name)
     for page in stale:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
+from conquian_arena.kit.files import kit_files
 from conquian_arena.site.live import LiveSite
-from conquian_arena.web.application import REVALIDATE, Endpoint
+from conquian_arena.web.application import REVALIDATE, Endpoint, Missing, media_type_of
 
 
 def site_endpoints(site: LiveSite) -> list[Endpoint]:
@@ -21,6 +22,14 @@ def site_endpoints(site: LiveSite) -> list[Endpoint]:
 
     def status(request: Request) -> Response:
         return JSONResponse(site.status(), headers=REVALIDATE)
+
+    latest_kit = lru_cache(maxsize=1)(partial(kit_files, title=site.title, on_site=True))
+
+    def kit_file(request: Request) -> Response:
+        name, files = request.path_params["name"] or "index.html", latest_kit(site.pages.settings)
+        if name not in files:
+            raise Missing("The kit has no such file")
+        return Response(files[name], headers=REVALIDATE, media_type=media_type_of(name))
 
     return [
         page("/", site.standings),
@@ -36,6 +45,7 @@ def site_endpoints(site: LiveSite) -> list[Endpoint]:
         page("/bots/{number}.html", site.bot, lists_games=True),
         page("/pairings/{first}-{second}.html", site.pairing, lists_games=True),
         page("/games/{id}.html", site.replay),
+        Endpoint("GET", "/kit/{name:path}", "anyone", kit_file),
         Endpoint("GET", "/status.json", "anyone", status),
     ]
 

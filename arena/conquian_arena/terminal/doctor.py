@@ -13,8 +13,9 @@ from conquian_arena.terminal.console import out, plain
 _STYLES = {"enforced": "green", "open": "bold red", "untested": "yellow"}
 _PLAIN_ENGINE = (
     "The engine is plain Python, which plays the same games, but play-outs over 100 times more "
-    "slowly. To compile it, get a C compiler and Python's headers (Debian and Ubuntu: sudo apt "
-    "install gcc python3-dev), and install conquian-arena again."
+    "slowly. Compiling it takes Python's headers (Debian and Ubuntu: sudo apt install "
+    "python3-dev), and a C compiler or the internet, from which to fetch one. With those, repeat "
+    "the `pip install` that you began with, and add --force-reinstall --no-cache-dir."
 )
 
 

@@ -35,6 +35,8 @@ _PATIENCE = 30  # seconds, for each part of a request's body
 _HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::\d*)?")
 _MEDIA_TYPES = {
     "css": "text/css",
+    "gz": "application/gzip",
+    "html": "text/html",
     "js": "text/javascript",
     "svg": "image/svg+xml",
     "woff2": "font/woff2",
@@ -190,9 +192,12 @@ def root_of(request: Request) -> str:
     return "../" * (int(request.scope["raw_path"].count(b"/")) - 1)
 
 
+def media_type_of(name: str) -> str:
+    return _MEDIA_TYPES.get(name.rpartition(".")[2], "text/plain")
+
+
 async def _asset(request: Request) -> Response:
     name = request.path_params["name"]
     if name not in assets():
         raise Missing(_HEADINGS[404])
-    media_type = _MEDIA_TYPES.get(name.rpartition(".")[2], "text/plain")
-    return Response(assets()[name], headers=REVALIDATE, media_type=media_type)
+    return Response(assets()[name], headers=REVALIDATE, media_type=media_type_of(name))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from typing import Any
 
 from limits import RateLimitItemPerMinute
 from starlette.concurrency import run_in_threadpool
@@ -10,11 +11,17 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from conquian_arena.course.feedback import own_trace
+from conquian_arena.errors import did_you_mean
+from conquian_arena.intake.names import name_key
 from conquian_arena.league import hand_ins
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.league.own_games import WITHHELD, is_withheld
 from conquian_arena.records.bots import BotVersion
+from conquian_arena.records.export import export_fields
+from conquian_arena.records.games import FORFEIT_KINDS, GameRecord
 from conquian_arena.reports.base import json_fields
+from conquian_arena.reports.listing import Query
 from conquian_arena.server import jobs
 from conquian_arena.server.context import (
     changing,
@@ -25,10 +32,12 @@ from conquian_arena.server.context import (
     reading,
     redirect,
 )
+from conquian_arena.server.own_lists import game_list, version_list
 from conquian_arena.server.own_page import OwnState, own_details, own_state, private_game
 from conquian_arena.web.replay_script import replay_values
 
 _CHANGES = RateLimitItemPerMinute(10)
+_QUICK_LIST = 200  # games; a longer list is a report
 _REPORTS = RateLimitItemPerMinute(4)
 
 
@@ -42,6 +51,8 @@ def home(request: Request) -> Response:
 def state(request: Request) -> Response:
     with reading(request) as league:
         own = _state(request, league)
+        playing = sum(bot.playing for bot in league.store.bots.all())
+        has_opponents = playing >= league.settings.rules.players
     return JSONResponse(
         {
             "name": entrant_of(request).name,
@@ -49,6 +60,7 @@ def state(request: Request) -> Response:
             "version": own.bot and own.bot.version,
             "standing": own.standing and json_fields(own.standing),
             "summary": own.summary,
+            "in_play": bool(own.bot and own.bot.playing and has_opponents and not own.paused),
             "waiting": sum(upload.status == "waiting" for upload in own.uploads),
             "max_bytes": host_of(request).site.pages.settings.max_bytes,
             "stamp": own.stamp,
@@ -94,13 +106,32 @@ def go_back(request: Request) -> Response:
     return redirect(request, "me.html")
 
 
+def versions(request: Request) -> Response:
+    bot = _bot(request)
+    with HostedFolder(host_of(request).folder, "organiser") as league:
+        return JSONResponse(version_list(league, bot))
+
+
+async def games(request: Request) -> Response:
+    query = await run_in_threadpool(_query, request)
+    if query.limit is None or query.limit > _QUICK_LIST:
+        report = await _report(request, "games", query=query)
+        return StreamingResponse(report, media_type="application/json")
+
+    def answer() -> Response:
+        with reading(request) as league:
+            return JSONResponse(game_list(league, query))
+
+    return await run_in_threadpool(answer)
+
+
+def game(request: Request) -> Response:
+    return JSONResponse(export_fields(_game(request, _bot(request))[0]))
+
+
 def replay(request: Request) -> Response:
     bot = _bot(request)
-    with reading(request) as league:
-        if (game := private_game(league, bot, request.path_params["id"])) is None:
-            raise HTTPException(404, "Your bot has no such game.")
-        if is_withheld(league, same_deal := league.store.games.same_deal(game)):
-            raise HTTPException(404, f"{WITHHELD}.")
+    game, same_deal = _game(request, bot)
     log = game.details and game.details.logs[game.bots.index(bot.name)]
     return page(request, "own-replay", 200, log=log, **replay_values(game, same_deal, None))
 
@@ -127,6 +158,37 @@ def _bot(request: Request) -> BotVersion:
         if bot := league.register().current(entrant_of(request)):
             return bot
     raise HTTPException(404, "You have no bot yet. Upload one first.")
+
+
+def _game(request: Request, bot: BotVersion) -> tuple[GameRecord, list[GameRecord]]:
+    """Return the bot's game that the address names, and all the games of its deal."""
+    with reading(request) as league:
+        if (game := private_game(league, bot, request.path_params["id"])) is None:
+            raise HTTPException(404, "Your bot has no such game, or several. Give its whole id.")
+        if is_withheld(league, same_deal := league.store.games.same_deal(game)):
+            raise HTTPException(404, f"{WITHHELD}.")
+    return game, same_deal
+
+
+def _query(request: Request) -> Query:
+    given = request.query_params
+    opponent, limit = given.get("opponent"), given.get("limit", "0")
+    result: Any = given.get("result")
+    if result not in (None, "win", "draw", "loss"):
+        raise HTTPException(400, "A result is win, draw or loss.")
+    if given.get("forfeit") not in (None, "any", *FORFEIT_KINDS):
+        raise HTTPException(400, f"A forfeit is any, or one of {', '.join(FORFEIT_KINDS)}.")
+    if not (limit.isdecimal() and len(limit) < 15):
+        raise HTTPException(400, "A limit is a whole number.")
+    if opponent is not None:
+        with reading(request) as league:
+            names = {bot.name for bot in league.store.bots.all()}
+        if name_key(opponent) not in map(name_key, names):
+            near = did_you_mean(opponent[:100], names)
+            raise HTTPException(400, f"This league has no bot called {opponent[:40]!r}.{near}")
+    lost_both = given.get("lost_both") == "true"
+    name = _bot(request).name
+    return Query(name, opponent, result, given.get("forfeit"), lost_both, int(limit) or None)
 
 
 async def _report(request: Request, job: str, **arguments: object) -> Iterator[bytes]:

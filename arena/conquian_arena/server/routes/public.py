@@ -8,7 +8,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from conquian_arena.author.starter import python_starter
+from conquian_arena.installing import release
+from conquian_arena.kit.package import package_name
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.settings import public_values
 from conquian_arena.server import invitations
 from conquian_arena.server.context import (
     changing,
@@ -28,12 +31,20 @@ _JOINS = RateLimitItemPerHour(300)  # from one address, which a whole class may 
 
 def enter(request: Request) -> Response:
     with reading(request) as league:
-        return page(request, "enter", address=address_of(request, league), starter=_starter())
+        address, starter = address_of(request, league), _starter(league)
+    return page(request, "enter", address=address, package=_package(address), starter=starter)
 
 
 def starter(request: Request) -> Response:
     saved = {"Content-Disposition": 'attachment; filename="mybot.py"'}
-    return Response(_starter(), media_type="text/x-python", headers=saved)
+    with reading(request) as league:
+        return Response(_starter(league), media_type="text/x-python", headers=saved)
+
+
+def describe(request: Request) -> Response:
+    with reading(request) as league:
+        install = {"release": release(), "package": _package(address_of(request, league))}
+        return JSONResponse(install | public_values(league.settings))
 
 
 def sign_in_page(request: Request) -> Response:
@@ -104,5 +115,9 @@ def _set_cookie(request: Request, response: Response, token: str, seconds: int) 
     response.set_cookie(name, token, seconds, path=None, secure=is_https, httponly=True)
 
 
-def _starter() -> str:
-    return next(iter(python_starter("mybot").values()))
+def _starter(league: LeagueFolder) -> str:
+    return next(iter(python_starter("mybot", league.settings).values()))
+
+
+def _package(address: str) -> str:
+    return f"{address}kit/{package_name()}"
