@@ -60,7 +60,7 @@ def _relink(tokens: list[Token], pages: Container[str]) -> None:
 
 
 def _address(link: str, pages: Container[str]) -> str | None:
-    if link.startswith(("#", "https://")):
+    if link.startswith("#"):
         return link
     file, mark, anchor = link.partition("#")
     if file == "../README.md":  # for how to install
