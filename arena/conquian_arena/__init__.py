@@ -5,6 +5,7 @@ The names below are the whole public interface. Submodules may change between re
 
 TYPE_CHECKING = False  # and not typing's: this runs before the command can catch Ctrl-C
 if TYPE_CHECKING:
+    from conquian_arena.api.check import check as check
     from conquian_arena.api.league import League as League
     from conquian_arena.api.one_off import match as match
     from conquian_arena.api.one_off import sweep as sweep
@@ -42,6 +43,7 @@ else:
     # Each name loads on first use, since workers and `--help` import this package too.
     _MODULES = {
         "League": "api.league",
+        "check": "api.check",
         "match": "api.one_off",
         "tournament": "api.one_off",
         "submit": "api.remote",

@@ -1,9 +1,11 @@
-"""`check`, for its command. The package does not export it."""
+"""`check`: looks for a bot's faults before a league does."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Unpack
 
+from conquian_arena.api.arguments import public
 from conquian_arena.api.handed_out import handed_out_settings
 from conquian_arena.api.options import AnyPath, GameOptions, limits_from, possible_rules
 from conquian_arena.author.check.findings import Findings
@@ -17,8 +19,9 @@ from conquian_arena.records.bots import Limits
 from conquian_arena.workers.players import Players
 
 
+@public
 def check(
-    bot: str,
+    bot: AnyPath,
     *,
     league: AnyPath | None = None,
     entry: str | None = None,
@@ -26,13 +29,16 @@ def check(
     progress: Callable[[str], None] = lambda doing: None,
     **options: Unpack[GameOptions],
 ) -> Findings:
-    """With no `rules` and no league, the bot is tried under each rule set that suits `options`."""
+    """Try a bot on ordinary and awkward positions: `check("mybot.py").faults`.
+
+    With no `rules` and no league, it is tried under each rule set that suits the options.
+    """
     given = handed_out_settings(league) or _league_settings(league)
     if given and options.get("rules") is None:
         options["rules"] = given.rules
     rules = possible_rules(options)
     limits = limits_from(options, given.limits if given else Limits())
-    with temporary_snapshot(bot, entry) as (submission, folder):
+    with temporary_snapshot(os.fspath(bot), entry, given) as (submission, folder):
         box = Players(sandbox).sandbox
         from conquian_arena.author.check.checker import Candidate, check_bot
 

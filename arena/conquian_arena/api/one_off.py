@@ -7,6 +7,7 @@ from typing import Any, Unpack
 
 from conquian._arena import rule_set
 from conquian_arena.api.arguments import public
+from conquian_arena.api.handed_out import handed_out_settings
 from conquian_arena.api.options import (
     AnyPath,
     GameOptions,
@@ -27,9 +28,9 @@ from conquian_arena.errors import UsageError, argument, for_caller, log
 from conquian_arena.intake.objects import AnyBot
 from conquian_arena.intake.variants import split_bots
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.one_off import new_league, resumable_league, with_stored_bots
+from conquian_arena.league.one_off import StoredBot, new_league, resumable_league, with_stored_bots
 from conquian_arena.league.recent import runs_folder
-from conquian_arena.league.settings import MAX_DEALS
+from conquian_arena.league.settings import MAX_DEALS, Settings
 from conquian_arena.ranking.sprt import Sprt
 from conquian_arena.reports.match import MatchResult, match_result
 from conquian_arena.reports.standings import Standings, standings
@@ -75,7 +76,7 @@ def match(
     Given a `time`, it plays for that long, and `deals` is only a cap. With the same `out`, a match
     goes on from where it stopped.
     """
-    bots, usual = with_stored_bots([bot, opponent, *others], path_or_none(league))
+    bots, usual = _in_league([bot, opponent, *others], league)
     settings = settings_from(options, _SPRT_CAP if sprt and deals is None else deals, usual)
     rules, seconds = settings.rules, checked_time(time)
     if len(bots) > rules.players:
@@ -105,6 +106,15 @@ def match(
             run = play_missing(home, runner, None, checked_deals(deals), seconds)
         result = match_result(home.store.tallies.totals(), sides, test)
         return replace(result, folder=home.folder, run=run)
+
+
+def _in_league(
+    bots: list[AnyBot], league: AnyPath | None
+) -> tuple[list[AnyBot | StoredBot], Settings | None]:
+    """The bots, with any that the league's folder holds, and the league's settings."""
+    if settings := handed_out_settings(league):
+        return list(bots), settings
+    return with_stored_bots(bots, path_or_none(league))
 
 
 def _copies_of_first(
@@ -137,7 +147,7 @@ def tournament(
 
     Bots are given as for `match`. With none, the quick examples play.
     """
-    named, usual = with_stored_bots(list(bots), path_or_none(league))
+    named, usual = _in_league(list(bots), league)
     settings = settings_from(options, deals, usual)
     rules = settings.rules
     named = named or [*_QUICK_EXAMPLES, *[_FILLER] * (rules.players - len(_QUICK_EXAMPLES))]

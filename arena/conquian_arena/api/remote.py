@@ -75,19 +75,21 @@ def _first_results(host: Connection, earlier_version: int | None) -> list[str]:
     with suppress(NoAnswer):  # the bot is in all the same
         me = _once_rated(host)
         notes.append(me["summary"])
-        if (row := me["standing"]) and row["forfeits"]:
-            notes.append(
-                f"It has forfeited {row['forfeits']:,} of its {count(row['games'], 'game')}."
-            )
-            notes.append(
-                for_caller(
-                    command=f"List them: conquian games --forfeit --league {host.address}",
-                    python=f"List them: League.open({host.address!r}).games(forfeit=True)",
-                )
-            )
+        if row := me["standing"]:
+            notes += _forfeit_notes(host, row["forfeits"], row["games"])
         if earlier_version not in (None, me["version"]):
             notes.append(f"If version {earlier_version} was better, your page can bring it back.")
     return [*notes, f"Your page: {host.address}me.html"]
+
+
+def _forfeit_notes(host: Connection, forfeits: int, games: int) -> list[str]:
+    if not forfeits:
+        return ["It has forfeited none of its league games."] if games else []
+    how = for_caller(
+        command=f"conquian games --forfeit --league {host.address}",
+        python=f"League.open({host.address!r}).games(forfeit=True)",
+    )
+    return [f"It has forfeited {forfeits:,} of its {count(games, 'league game')}. See: {how}"]
 
 
 def _once_rated(host: Connection) -> dict[str, Any]:

@@ -13,10 +13,10 @@ from conquian_arena.errors import UsageError
 
 _league = click.option(
     "--league",
-    type=o.PATH,
-    metavar="DIR",
-    help="A league whose bots may be named, as ann or ann@2. Its rules and limits then apply. "
-    "[default: ./league]",
+    type=o.LEAGUE,
+    metavar="DIR|URL",
+    help="Use this league's rules, limits and packages. The bots in a league's folder may be "
+    "named, as ann or ann@2. [default: ./league, or ./league.toml]",
 )
 
 
@@ -48,9 +48,9 @@ def new(name: str, language: str) -> None:
 @o.game(default_rules="both")
 @click.option(
     "--league",
-    type=o.PATH,
-    metavar="DIR",
-    help="Take the limits of this league, or of a league.toml. [default: ./league]",
+    type=o.LEAGUE,
+    metavar="DIR|URL",
+    help="Use this league's rules, limits and packages. [default: ./league, or ./league.toml]",
 )
 @o.entry
 @o.sandbox
@@ -61,12 +61,11 @@ def check(bot: str, entry: str | None, sandbox: str | None, format: str, **optio
     BOT is a .py file, a folder, a zip, or an example's name. It meets ordinary and awkward
     positions, and is measured against the limits. The exit status is 1 if it has a fault.
     """
-    from conquian_arena.api.check import check
     from conquian_arena.author.check.printing import check_progress, show_findings
     from conquian_arena.terminal.console import print_json
 
     with check_progress() as tell:
-        findings = check(bot, entry=entry, sandbox=sandbox, progress=tell, **options)
+        findings = api.check(bot, entry=entry, sandbox=sandbox, progress=tell, **options)
     if format == "json":
         print_json(findings.to_dict())
     else:

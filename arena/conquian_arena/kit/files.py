@@ -23,8 +23,6 @@ def kit_files(settings: Settings, title: str, *, on_site: bool = False) -> dict[
         "title": title,
         "settings": settings,
         "stamp": None,
-        "has_history": False,
-        "has_final": False,
         "on_site": on_site,
         "manual": manual(),
     }

@@ -220,11 +220,14 @@ def _changed_bot(
 
 
 @contextmanager
-def temporary_snapshot(spec: str, entry: str | None = None) -> Iterator[tuple[Submission, Path]]:
-    """The bot as a league with the default settings would take it in, and its folder."""
+def temporary_snapshot(
+    spec: str, entry: str | None = None, settings: Settings | None = None
+) -> Iterator[tuple[Submission, Path]]:
+    """The bot as a league with these settings, or the usual, would take it in, and its folder."""
     with TemporaryDirectory(prefix="conquian-") as temporary:
         snapshots = Path(temporary).resolve()
-        limits = {"max_bytes": Settings.max_bytes, "max_files": Settings.max_files}
+        league = settings or Settings
+        limits = {"max_bytes": league.max_bytes, "max_files": league.max_files}
         try:
             submission = take(spec, snapshots, name=None, entry=entry, **limits)
         except Refusal as refusal:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -23,7 +24,11 @@ from conquian_arena.referee.in_process import InProcessSeat
 from conquian_arena.referee.seat import Seat
 from conquian_arena.sandbox import Sandbox
 
-TRIAL_GAMES = 4
+_LEAST_GAMES = 4
+# An entrant's bot plays on while there is time. This many show 99 in 100 of the faults that come
+# once in twelve games.
+_MOST_GAMES = 60
+_SPARE_TIME = 2.0  # seconds
 _MOST_ROUNDS = 2  # so that a slow bot's trial does not drag on
 
 
@@ -49,7 +54,8 @@ def try_out(
     sandbox.admit(program)
     rules = replace(settings.rules, max_rounds=min(settings.rules.max_rounds, _MOST_ROUNDS))
     limits = settings.limits
-    numbers = range(TRIAL_GAMES if games else 0)
+    most = _MOST_GAMES if for_entrant else _LEAST_GAMES
+    numbers = range(most if games else 0)
     # The same deals for every bot, and none of the league's own.
     deals = dealing.deals(b"trial", [("trial", 0)] * rules.players, 0, numbers)
     with ExitStack() as started, generators_restored():
@@ -62,13 +68,25 @@ def try_out(
 
         try:
             referee = BlockReferee(rules, deals, dealing.Ids(rules, ()), open_seat)
-            played = [game for finished in referee.play() for game in finished]
+            played = _play(referee)
         except CannotStart as error:
             why = str(error)
             if for_entrant and isinstance(error, MissingPackage):
                 why = f"{error.cause}. {_advice_to_entrant(error.package, settings)}"
             raise Refusal(f"it cannot start. {shown(why)}") from None
     return _judge(played, rules, shown)
+
+
+def _play(referee: BlockReferee) -> list[PackedGame]:
+    """Play the first few deals, and go on while there is time and the bot can finish a game."""
+    played: list[PackedGame] = []
+    end = time.monotonic() + _SPARE_TIME
+    for finished in referee.play():
+        played += finished
+        has_enough = sum(game.deal < _LEAST_GAMES for game in played) == _LEAST_GAMES
+        if has_enough and (time.monotonic() > end or all(game.forfeit for game in played)):
+            break
+    return played
 
 
 def _without_paths(text: str, folder: Path, sandbox: Sandbox) -> str:
