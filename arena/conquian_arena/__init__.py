@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from conquian_arena.api.one_off import tournament as tournament
     from conquian_arena.api.remote import submit as submit
     from conquian_arena.api.reviews import review as review
+    from conquian_arena.author.check.findings import Findings as Findings
     from conquian_arena.author.sweep.report import SweepResult as SweepResult
     from conquian_arena.coach.reviewing import BotReview as BotReview
     from conquian_arena.coach.reviewing import GameReview as GameReview
@@ -49,6 +50,7 @@ else:
         "submit": "api.remote",
         "review": "api.reviews",
         "sweep": "api.one_off",
+        "Findings": "author.check.findings",
         "SweepResult": "author.sweep.report",
         "BotReview": "coach.reviewing",
         "GameReview": "coach.reviewing",
