@@ -44,7 +44,9 @@ function reply({ number, questions }) {
 
 const contract = protoLoader.loadSync(`${__dirname}/arena.proto`, { defaults: true, longs: Number });
 const { Referee } = grpc.loadPackageDefinition(contract).conquian.v1;
-const stream = new Referee(process.env.CONQUIAN_ARENA, grpc.credentials.createInsecure()).Play();
+const key = new grpc.Metadata(); // on Windows, it shows that this is the bot
+key.set("conquian-key", process.env.CONQUIAN_KEY ?? "");
+const stream = new Referee(process.env.CONQUIAN_ARENA, grpc.credentials.createInsecure()).Play(key);
 
 stream.on("data", ({ welcome, request }) => {
   if (welcome) stream.write({ ready: { skipRoundOver: true, skipGameOver: true } });

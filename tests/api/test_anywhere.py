@@ -114,17 +114,13 @@ def test_a_jupyter_kernel_plays_and_displays(tmp_path):
 def test_a_match_in_process_and_play_need_no_posix_module(tmp_path):
     source = """
         from conquian import Bot, play
-        from conquian_arena import ArenaError, League, match
+        from conquian_arena import League, match
         class Mine(Bot):
             def choose(self, view):
                 return view.moves[-1]
         play(Mine, Mine)
         result = match(Mine, "champion", deals=2, progress=True)
         print(League.open(result.folder).verify().to_dict())
-        try:
-            match("greedy", "random")
-        except ArenaError as error:
-            print(error)
         import conquian_arena.play.local_server
         assert "grpc" not in sys.modules
         from conquian_arena.cli.app import run_command
@@ -132,6 +128,5 @@ def test_a_match_in_process_and_play_need_no_posix_module(tmp_path):
     """
     shown = script(tmp_path, NO_POSIX, source, input="hint\n" + "1\n" * 200).stdout
     assert "{'games': 4, 'snapshots': 2, 'problems': []}" in shown
-    assert "On Windows, use WSL 2." in shown
     assert "The coach would" in shown
     assert "greedy wins" in shown or "is drawn" in shown

@@ -10,7 +10,6 @@ import pytest
 
 from blocks import block_of, play, sandbox
 from command import write_bot
-from conquian_arena.bot_process import monitor
 from conquian_arena.records.bots import Limits
 from conquian_arena.records.packing import unpack_times
 from conquian_arena.referee.allowance import Allowance
@@ -130,14 +129,15 @@ def test_a_bot_cannot_think_off_its_turn(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("body", "kind"), [("", None), ("burn(9)", "timeout"), ("time.sleep(9)", "timeout")]
+    ("body", "kind"),
+    [
+        ("", None),
+        ("burn(9)", "timeout"),
+        ("time.sleep(9)", "timeout"),
+        ("for _ in range(900): time.sleep(0.01)", "timeout"),
+    ],
 )
-def test_the_clock_works_without_linux_calls(body, kind, tmp_path, monkeypatch):
-    def missing(*arguments):
-        raise FileNotFoundError
-
-    monkeypatch.setattr(monitor, "_fields", missing)
-    monkeypatch.delattr(time, "clock_gettime")
+def test_the_clock_works_with_no_sandbox(body, kind, tmp_path):
     bot = write_bot(tmp_path / "timed.py", body, top=BURN)
     games = play(tmp_path, [bot, "random"], 1, limits=Limits(move_time=0.3), back_end="none")
     assert kinds(games) == {kind}

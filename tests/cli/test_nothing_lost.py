@@ -93,8 +93,8 @@ def test_ctrl_c_keeps_the_finished_games_spread_fairly(home, original):
 
 def test_ctrl_c_does_not_wait_for_a_thinking_bot(tmp_path):
     """The bot would think for longer than this test is willing to wait."""
-    body = "if self.rng.random() < 0.2 and os.path.exists('../../../slow'): time.sleep(200)"
-    write_bot(tmp_path / "deep.py", body, top="import os, time")
+    body = "if self.rng.random() < 0.2 and os.path.exists(SLOW): time.sleep(200)"
+    write_bot(tmp_path / "deep.py", body, top=f"import os, time; SLOW = '{tmp_path}/slow'")
     conquian("init", "--move-time", 300, cwd=tmp_path)
     conquian("submit", "deep.py", "random", cwd=tmp_path)
     (tmp_path / "slow").touch()

@@ -36,9 +36,9 @@ def examine(name, abi):
         sandbox = choose(name)
     except ArenaError as error:
         return {"skip": str(error)}
-    if abi > sandbox.abi:
+    if abi and abi > sandbox.abi:
         return {"skip": f"this kernel has Landlock ABI {sandbox.abi}"}
-    sandbox = replace(sandbox, abi=abi or sandbox.abi)
+    sandbox = replace(sandbox, abi=abi) if abi else sandbox
     try:
         found = {"python": guards.try_guards(sandbox)}
         if name != "landlock" or sandbox.abi >= 9:
@@ -70,7 +70,7 @@ def public_install():
     with tempfile.TemporaryDirectory(prefix="conquian-test-", dir="/tmp") as name:
         root = Path(name)
         site, checkout = root / "site-packages", root / "checkout"
-        for package, parent in (("conquian_arena", site), ("conquian", checkout)):
+        for package, parent in (("conquian_arena", site), ("psutil", site), ("conquian", checkout)):
             # With its bytecode, which that user could not write and would compile at each start.
             shutil.copytree(package_folders(package)[0], parent / package)
         shutil.copy(find_spec("pyseccomp").origin, site)
@@ -152,7 +152,7 @@ def test_bubblewrap_stops_a_flood_of_threads_by_itself(run_as):
 import json, sys, tempfile
 from pathlib import Path
 from conquian_arena.errors import ArenaError
-from conquian_arena.sandbox import choose
+from conquian_arena.sandbox import Address, choose
 from conquian_arena.records.bots import Program
 
 found = {}
@@ -163,7 +163,8 @@ with tempfile.TemporaryDirectory() as folder:
         except ArenaError as error:
             found["skip"] = str(error)
             break
-        child = sandbox.start(Program(""), Path(folder), Path(folder), 1 << 30, sys.argv[1])
+        address = Address(f"unix:{folder}")
+        child = sandbox.start(Program(""), Path(folder), address, 1 << 30, sys.argv[1])
         found[name] = int(open(child.output).readline())
         child.kill()
 print(json.dumps(found))

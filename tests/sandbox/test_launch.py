@@ -1,6 +1,5 @@
 """Starting and ending a bot's process, and what it finds around it."""
 
-import fcntl
 import json
 import os
 import pickle
@@ -22,9 +21,9 @@ import grpc
 import psutil
 import pytest
 
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import ArenaError, Refusal
 from conquian_arena.records.bots import Limits, Program
-from conquian_arena.sandbox import choose
+from conquian_arena.sandbox import Address, choose
 from conquian_arena.sandbox.usage import Meter
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the back ends need Linux")
@@ -44,6 +43,7 @@ def back_end(name):
 class MockBot:
     def __init__(self, root):
         self.folder, self.socket, self.children = root / "bot", root / "socket", []
+        self.address = Address(f"unix:{self.socket}")
         self.folder.mkdir()
         self.socket.touch()
 
@@ -51,7 +51,7 @@ class MockBot:
         if command and sandbox.name == "landlock" and sandbox.abi < 9:
             pytest.skip("this kernel's Landlock cannot contain a command")
         program = Program("", command=command)
-        child = sandbox.start(program, self.folder, self.socket, Limits().memory, script)
+        child = sandbox.start(program, self.folder, self.address, Limits().memory, script)
         self.children.append(child)
         return child
 
@@ -117,9 +117,10 @@ exit(3)
     assert (status, heart) == (3, "♥")
     assert "TEACHERS_TOKEN" not in seen["environment"]
     assert seen["environment"]["CONQUIAN_ARENA"].startswith("unix:/")
-    assert (seen["stdin"], seen["files"], seen["hash"]) == ("", [0, 1, 2], 0)
+    assert (seen["stdin"], seen["hash"]) == ("", 0)
     assert seen["here"] == ["json.py"]
-    assert seen["core"] <= 1
+    if name != "none":
+        assert (seen["files"], seen["core"] <= 1) == ([0, 1, 2], True)
     assert not {"pyseccomp", "conquian_arena", "typing"} & set(seen["loaded"])
 
 
@@ -275,8 +276,11 @@ def test_a_command_may_be_a_file_of_the_bot(mock, name):
     (mock.folder / "run").write_text("#!/bin/sh\nexec echo ran\n")
     (mock.folder / "run").chmod(0o755)
     assert mock.run(back_end(name), command=("./run",)) == (0, "ran\n")
-    missing = mock.run(back_end(name), command=("./lost",))
-    assert missing == (127, "Cannot run ./lost: No such file or directory.\n")
+    try:
+        missing = mock.run(back_end(name), command=("./lost",))[1].strip()
+    except Refusal as refusal:
+        missing = str(refusal)
+    assert missing == "Cannot run ./lost: No such file or directory."
 
 
 @contained
@@ -297,15 +301,15 @@ line.sendall(line.recv(1))
 """)
     code = f"""
 import pickle, sys
-from conquian_arena.sandbox import Child
+from conquian_arena.sandbox.child import ContainedChild
 if not {tied}:
-    Child._kill_when_runner_ends = lambda self: None
+    ContainedChild._kill_when_runner_ends = lambda self: None
 sandbox, arguments = pickle.load(sys.stdin.buffer)
 child = sandbox.launch(*arguments)
 sys.stdin.read()
 """
     program = Program("", command=("python3", "-S", "bot.py"))
-    order = pickle.dumps((sandbox, (program, mock.folder, mock.socket, Limits().memory)))
+    order = pickle.dumps((sandbox, (program, mock.folder, mock.address, Limits().memory)))
     with (
         mock.listen() as listener,
         subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as runner,
@@ -338,22 +342,23 @@ os.mkdir(f"{home}/deep/closed", 0)
         assert mock.run(back_end(name), script) == (0, "True False\n")
     for child in mock.children:
         child.kill()
-        assert not os.path.exists(f"{child.scratch.path}/deep")
-        assert name == "bubblewrap" or not os.path.exists(child.scratch.path)
+        assert not os.path.exists(f"{child.home}/deep")
+        assert name == "bubblewrap" or not os.path.exists(child.home)
     assert os.listdir(mock.folder) == ["kept"]
 
 
-def test_scratch_on_the_host_goes_when_the_runner_is_killed(mock):
+@pytest.mark.parametrize("name", ["landlock", "none"])
+def test_scratch_on_the_host_goes_when_the_runner_is_killed(mock, name):
     code = """
 import os, pickle, sys
 sandbox, arguments = pickle.load(sys.stdin.buffer)
 child = sandbox.start(*arguments)
 os.read(child.output, 1)
-print(child.scratch.path, flush=True)
+print(child.home, flush=True)
 sys.stdin.read()
 """
     script = "import os, time; os.mkdir(os.environ['HOME'] + '/made'); print(); time.sleep(60)"
-    order = back_end("landlock"), (Program(""), mock.folder, mock.socket, Limits().memory, script)
+    order = back_end(name), (Program(""), mock.folder, mock.address, Limits().memory, script)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code], **pipes) as runner:
         runner.stdin.write(pickle.dumps(order))
@@ -394,7 +399,7 @@ ctypes.CDLL(None).pthread_exit(None)
     assert Meter(child.pid, child.scratch).size().used > 32 << 20
 
 
-@everywhere
+@contained
 def test_the_hosts_soft_limits_are_not_inherited(mock, name):
     sandbox = back_end(name)
     script = """
@@ -448,29 +453,6 @@ def test_the_sandboxs_own_failure_is_an_error_and_leaks_nothing(mock, name):
         (sandbox, mock.folder / "lost", "No such file"),
     ):
         with pytest.raises(ArenaError, match=f"{reason}.*No bot is to blame"):
-            faulty.launch(Program("", "bot.py"), folder, mock.socket, Limits().memory)
+            faulty.launch(Program("", "bot.py"), folder, mock.address, Limits().memory)
     assert set(me.children()) <= children
     assert me.num_fds() <= files
-
-
-def test_none_needs_no_linux_call(mock, monkeypatch, tmp_path):
-    """Masked in the runner, and in the bot's process, where libc then offers nothing."""
-    from conquian_arena.sandbox import launcher
-
-    masked = tmp_path / "boot.py"
-    masked.write_text(
-        "import ctypes, os, runpy\nctypes.CDLL = lambda *_, **__: None\ndel os.waitid\n"
-        f"runpy.run_path({launcher.BOOT!r}, run_name='__main__')"
-    )
-    monkeypatch.setattr(launcher, "BOOT", str(masked))
-    monkeypatch.setattr(sys, "platform", "darwin")
-    monkeypatch.setitem(sys.modules, "pyseccomp", None)
-    for module, call in ((os, "waitid"), (os, "O_PATH"), (fcntl, "F_SETSIG")):
-        monkeypatch.delattr(module, call)
-    monkeypatch.delattr(socket, "SO_PASSCRED")
-    sandbox = choose("none")
-    status, text = mock.run(sandbox, "seal(); print('playing'); bytearray(1 << 30)")
-    assert (status, text.split()[0], text.split()[-1]) == (1, "playing", "MemoryError")
-    sleeper = mock.start(sandbox, "import time; time.sleep(60)")
-    sleeper.kill()
-    assert sleeper.status() == -signal.SIGKILL

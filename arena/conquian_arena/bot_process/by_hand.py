@@ -11,19 +11,24 @@ from conquian_arena.records.bots import Limits
 from conquian_arena.records.parameters import Parameters
 from conquian_arena.referee.faults import CannotStart, Fault
 from conquian_arena.referee.seat import Answer, Question, Seat
+from conquian_arena.sandbox import Address
 
 
 class StartedByHand(Seat):
-    """`announce` is given the value for CONQUIAN_ARENA. Then this waits for the program."""
+    """`announce` is given the address to connect to. Then this waits for the program."""
 
     def __init__(
-        self, rules: Rules, limits: Limits, parameters: Parameters, announce: Callable[[str], None]
+        self,
+        rules: Rules,
+        limits: Limits,
+        parameters: Parameters,
+        announce: Callable[[Address], None],
     ) -> None:
         self._conversation = Conversation(limits)
         with ExitStack() as undo:
             self._stream = Stream()
             undo.callback(self.close)
-            announce(f"unix:{self._stream.socket}")
+            announce(self._stream.address)
             try:
                 self._stream.send(welcome(self._receive(), rules, limits, parameters))
                 message = read_message(self._receive(), "ready", "cannot_start")

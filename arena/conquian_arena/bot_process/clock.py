@@ -21,6 +21,7 @@ class Clock:
 
     def start(self) -> None:
         """Begin a turn. It is charged any CPU time that was used since the last one ended."""
+        self._monitor.begin_turn()
         self.interrupted = False
         self._cpu_at_start = self._cpu
         self._last_sample = monotonic()

@@ -5,7 +5,11 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
+from functools import cached_property
 
+import psutil
+
+from conquian_arena.sandbox import Child
 from conquian_arena.sandbox.scratch import Scratch
 from conquian_arena.sandbox.usage import Meter
 from conquian_arena.sandbox.usage import Size as Size
@@ -26,6 +30,9 @@ class ProcessMonitor(ABC):
     def referee_is_busy(self) -> bool:
         """Whether another thread of the referee, which may be delivering a message, wants a CPU."""
 
+    def begin_turn(self) -> None:  # noqa: B027
+        """The process is about to be woken."""
+
     def waited(self) -> tuple[float, float]:
         """Seconds spent waiting for a CPU since the last call: by it, and by the referee's others.
 
@@ -38,14 +45,15 @@ class ProcessMonitor(ABC):
         """Unless `fresh`, the readings of its files and shared memory may be a little old."""
 
 
-def monitor(pid: int, scratch: Scratch | None = None) -> ProcessMonitor:
-    with suppress(OSError, AttributeError):
-        return _LinuxMonitor(pid, scratch)
-    return _PortableMonitor(pid)
+def monitor(child: Child) -> ProcessMonitor:
+    if child.scratch is not None:  # it is in a sandbox
+        with suppress(OSError):
+            return _LinuxMonitor(child.pid, child.scratch)
+    return _PortableMonitor(child.pid)
 
 
 class _LinuxMonitor(ProcessMonitor):
-    def __init__(self, pid: int, scratch: Scratch | None) -> None:
+    def __init__(self, pid: int, scratch: Scratch) -> None:
         self._pid = pid
         self._waits = _Waits(pid), _Waits(os.getpid(), excluding=str(threading.get_native_id()))
         self._meter = Meter(pid, scratch)
@@ -108,27 +116,41 @@ def _runnable(pid: int, excluding: str = "") -> bool:
 
 
 class _PortableMonitor(ProcessMonitor):
-    """For systems with no /proc: a bot counts as asleep once its CPU time stops rising."""
+    """Knows only what psutil does on every system, which is not whether a thread is waiting.
 
-    _ASLEEP_AFTER = 0.1  # seconds; long enough for a waiting thread to get a turn on a busy machine
+    So a bot counts as asleep while it gets next to no CPU time.
+    """
+
+    _WINDOW = 0.1  # seconds; long enough for a waiting thread to get a turn on a busy machine
+    # Seconds in a window. A loop of short sleeps does less. So does any bot under Rosetta, where
+    # psutil can report a 42nd of the CPU time, and the wall clock then rightly stands in.
+    _LEAST_WORK = 0.004
 
     def __init__(self, pid: int) -> None:
-        import psutil
-
-        self._gone = psutil.Error
-        self._process = psutil.Process(pid)
+        self._pid = pid
         self._cpu = 0.0
-        self._cpu_rose_at = time.monotonic()
+        self._threads, self._threads_due = 0, 0.0
+        self.begin_turn()
+
+    @cached_property
+    def _process(self) -> psutil.Process:
+        return psutil.Process(self._pid)
+
+    def begin_turn(self) -> None:
+        self._awake, self._window_began, self._cpu_then = True, time.monotonic(), self._cpu
 
     def cpu(self) -> float:
-        with suppress(self._gone):
-            cpu = sum(self._process.cpu_times()[:2])
-            if cpu > self._cpu:
-                self._cpu, self._cpu_rose_at = cpu, time.monotonic()
+        with suppress(psutil.Error):
+            self._cpu = max(self._cpu, sum(self._process.cpu_times()[:2]))
         return self._cpu
 
     def wants_cpu(self) -> bool:
-        return time.monotonic() - self._cpu_rose_at < self._ASLEEP_AFTER
+        if self._cpu - self._cpu_then >= self._LEAST_WORK:
+            self.begin_turn()
+        elif time.monotonic() - self._window_began > self._WINDOW:
+            self.begin_turn()
+            self._awake = False
+        return self._awake
 
     def referee_is_busy(self) -> bool:
         return False
@@ -136,6 +158,10 @@ class _PortableMonitor(ProcessMonitor):
     def size(self, *, fresh: bool = False) -> Size:
         try:
             resident = self._process.memory_info().rss
-            return Size(self._process.num_threads(), resident, resident)
-        except self._gone:
+            # To count one process's threads, Windows lists those of every process.
+            if fresh or not psutil.WINDOWS or time.monotonic() > self._threads_due:
+                self._threads = self._process.num_threads()
+                self._threads_due = time.monotonic() + self._WINDOW
+        except psutil.Error:
             return Size()
+        return Size(self._threads, resident, resident)

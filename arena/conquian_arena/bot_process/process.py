@@ -5,7 +5,7 @@ import re
 import signal
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from queue import Empty
 from threading import Event
@@ -21,6 +21,7 @@ from conquian_arena.bot_process.output import Output
 from conquian_arena.bot_process.protocol import Conversation, read_message, wanted_topics, welcome
 from conquian_arena.bot_process.start_errors import failed_load, failed_start
 from conquian_arena.bot_process.stream import Stream
+from conquian_arena.errors import Refusal
 from conquian_arena.records.bots import Limits, Program
 from conquian_arena.referee import faults
 from conquian_arena.referee.allowance import Allowance
@@ -29,7 +30,10 @@ from conquian_arena.referee.seat import Answer, Question, Seat
 from conquian_arena.sandbox import Sandbox
 from conquian_arena.sandbox.limits import SCRATCH_BYTES, SCRATCH_FILES
 
-_STACK = re.compile(r"^(?:Fatal Python error|(?:Current t|T)hread 0x\w+ .*\(most recent)", re.M)
+_STACK = re.compile(
+    r"^(?:Fatal Python error|Windows fatal exception|(?:Current t|T)hread 0x\w+ .*\(most recent)",
+    re.M,
+)
 _EXIT_POLLS = 50  # how often, at most, to check whether a dying process has exited
 _STACK_POLLS = 10  # and whether a stuck one has printed its stack
 
@@ -58,16 +62,18 @@ class BotProcess(Seat):
         self.size = Size()  # at the latest sample
         self.closed = False
         self._limits = limits
-        self._folder = sandbox.as_seen(folder)
         self._stop = stop or Event()
         self._python = not program.command
         with ExitStack() as undo:
             self._stream = Stream()
             undo.callback(self._stream.close)
-            self._child = sandbox.launch(program, folder, self._stream.socket, limits.memory)
+            try:
+                self._child = sandbox.launch(program, folder, self._stream.address, limits.memory)
+            except Refusal as refusal:
+                raise CannotStart(str(refusal)) from None
             self._output = Output(self._child.output)
             undo.callback(self._child.kill)
-            self._monitor = monitor(self._child.pid, self._child.scratch)
+            self._monitor = monitor(self._child)
             self._clock = Clock(self._monitor)
             ready, self.start_seconds = self._handshake(rules, program)
             undo.pop_all()
@@ -128,7 +134,7 @@ class BotProcess(Seat):
 
         `time_limit` gives the seconds that it may take, from the memory that it holds.
         """
-        self._signal(signal.SIGCONT)
+        self._child.resume()
         data = None
         while data is None:
             if self._stop.is_set():
@@ -139,7 +145,7 @@ class BotProcess(Seat):
                 if self._child.status() is not None:
                     raise self._exit_fault() from None
             else:
-                self._signal(signal.SIGSTOP)
+                self._child.pause()
                 if data is None:
                     raise self._exit_fault()
             seconds = self._clock.read(waiting=data is None)
@@ -162,7 +168,7 @@ class BotProcess(Seat):
         fault.doubtful = self._clock.interrupted
         fault.output = self._output.take()
         if stuck and self._python:
-            self._signal(wire.WHERE_SIGNAL)
+            self._child.ask_for_stack()
             for _ in range(_STACK_POLLS):
                 time.sleep(TICK)
                 fault.output += self._output.take()
@@ -201,12 +207,8 @@ class BotProcess(Seat):
         fault.output += self._output.take()
         if stack := _STACK.search(fault.output):
             fault.output, dump = fault.output[: stack.start()], fault.output[stack.start() :]
-            fault.trace, fault.place = _own_frames(dump, self._folder)
+            fault.trace, fault.place = _own_frames(dump, self._child.folder)
         return fault
-
-    def _signal(self, number: int) -> None:
-        with suppress(ProcessLookupError):
-            os.kill(self._child.pid, number)
 
 
 def _own_frames(dump: str, folder: str) -> tuple[str, str]:
@@ -216,7 +218,10 @@ def _own_frames(dump: str, folder: str) -> tuple[str, str]:
     """
     main = next((part for part in dump.split("\n\n") if " in serve" in part), "")
     frames = re.findall(r'File "(.*)", line (\d+) in (.*)', main)[::-1]
-    sdk, start = os.path.dirname(conquian.__file__) + os.sep, folder + os.sep
+    sdk, start = (
+        os.path.join(path, "").encode("ascii", "backslashreplace").decode()  # as the dump has it
+        for path in (os.path.dirname(conquian.__file__), folder)
+    )
     lines, place = [], ""
     for file, line, name in frames:
         if file.startswith(start):

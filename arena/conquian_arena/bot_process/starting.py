@@ -1,6 +1,5 @@
 """Starts a bot, and if it does not start, finds out whether the bot or this machine is at fault."""
 
-import resource
 import tempfile
 from pathlib import Path
 from threading import Event
@@ -12,6 +11,7 @@ from conquian_arena.records.bots import Limits, Program
 from conquian_arena.records.units import format_size
 from conquian_arena.referee.faults import CannotStart
 from conquian_arena.sandbox import Sandbox
+from conquian_arena.sandbox.limits import soft_limit
 
 _KNOWN_GOOD = """\
 from conquian import Bot
@@ -63,5 +63,5 @@ def _start_a_known_good_bot(
 
 
 def _thread_limit() -> str:
-    most = resource.getrlimit(resource.RLIMIT_NPROC)[0]
-    return "" if most == resource.RLIM_INFINITY else f", with {most:,} threads (ulimit -u)"
+    most = soft_limit("RLIMIT_NPROC")
+    return "" if most is None else f", with {most:,} threads (ulimit -u)"

@@ -1,7 +1,6 @@
-"""Starts a bot as one contained process. docs/security.md says what that prevents."""
+"""Starts a bot as one process, contained where it can be. docs/security.md says how."""
 
-from conquian_arena.sandbox.child import Child
-from conquian_arena.sandbox.choice import choose
-from conquian_arena.sandbox.launcher import Sandbox
+from conquian_arena.sandbox.base import Address, Child, Sandbox
+from conquian_arena.sandbox.choice import choose, system_has_sandbox
 
-__all__ = ["Child", "Sandbox", "choose"]
+__all__ = ["Address", "Child", "Sandbox", "choose", "system_has_sandbox"]

@@ -4,34 +4,41 @@ It runs as a script, thousands of times a league, so it imports nothing of the a
 else. Its standard streams start as a socket to the runner (see child.py). The runner sends the
 plan, a dict that says what to confine and what to run (see `Sandbox.start`). No code of the bot
 runs before READY is sent, so anything printed before then is a failure of the sandbox.
+
+With no sandbox, on any system, the plan comes through a pipe, and only `run_python` follows.
 """
 
+import _signal  # type: ignore[import-not-found]  # `signal` is slow to import
+import _thread
 import ctypes
+import faulthandler
 import gc
 import marshal
 import os
-import resource
 import site
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
+
+if sys.platform == "linux":
+    import resource
+
+    libc = ctypes.CDLL(None, use_errno=True)
 
 READY = b"\0"
 ENDED = b"\1"  # the init process sends this, and then the bot's exit status
 OWN_PID = 0x7E57AB1E  # a placeholder in the compiled filters, which `load_filter` replaces
 STACK = 8 << 20  # bytes, for each thread
 
-SIGKILL = 9
 PR_SET_PDEATHSIG, PR_SET_NO_NEW_PRIVS = 1, 38
 CAPABILITY_VERSION_3 = 0x20080522
 LANDLOCK_ADD_RULE, LANDLOCK_RESTRICT_SELF = 445, 446
 LANDLOCK_PATH_BENEATH, LANDLOCK_READ_FILE = 1, 4
 SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC = 1, 1
-
-libc = ctypes.CDLL(None, use_errno=True)
 
 
 class Filter(ctypes.Structure):
@@ -92,18 +99,9 @@ def fork_from_init(output: int) -> None:
 def restart_with_usual_stack() -> None:
     """The C library sizes every thread's stack by the limit that it found at the exec."""
     soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
-    if sys.platform == "linux" and soft != STACK:
+    if soft != STACK:
         resource.setrlimit(resource.RLIMIT_STACK, (STACK, hard))
         os.execv(sys.orig_argv[0], sys.orig_argv)
-
-
-def set_limits(limits: dict[str, tuple[int, int]], *, strict: bool) -> None:
-    for name, values in limits.items():
-        try:
-            resource.setrlimit(getattr(resource, name), values)
-        except (OSError, ValueError):
-            if strict:
-                raise
 
 
 def load_filter(seccomp: int, code: bytes) -> None:
@@ -122,22 +120,19 @@ def allow_own_maps(ruleset: int) -> None:
 
 
 def confine(plan: "dict[str, Any]") -> None:
-    contained = bool(plan["filter"])
-    if contained:
-        call("give up new privileges", "prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-        header, nothing = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()
-        call("drop capabilities", "capset", header, nothing)
+    call("give up new privileges", "prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    header, nothing = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()
+    call("drop capabilities", "capset", header, nothing)
     if plan["ruleset"] is not None:
         if not plan["command"]:
             allow_own_maps(plan["ruleset"])
         call("enter Landlock", "syscall", LANDLOCK_RESTRICT_SELF, plan["ruleset"], 0)
         os.close(plan["ruleset"])
-    if plan["linux"]:
-        call("set the parent-death signal", "prctl", PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
-    set_limits(plan["limits"], strict=contained)
-    if contained:
-        for code in (plan["filter"], *plan["exceptions"]):
-            load_filter(plan["seccomp"], code)
+    call("set the parent-death signal", "prctl", PR_SET_PDEATHSIG, _signal.SIGKILL, 0, 0, 0)
+    for name, values in plan["limits"].items():
+        resource.setrlimit(getattr(resource, name), values)
+    for code in (plan["filter"], *plan["exceptions"]):
+        load_filter(plan["seccomp"], code)
 
 
 def report_ready(plan: "dict[str, Any]") -> None:
@@ -156,10 +151,8 @@ def report_ready(plan: "dict[str, Any]") -> None:
 
 
 def run_command(plan: "dict[str, Any]") -> None:
-    import signal
-
-    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(ignored_by_python, signal.SIG_DFL)
+    for ignored_by_python in (_signal.SIGPIPE, _signal.SIGXFSZ):
+        _signal.signal(ignored_by_python, _signal.SIG_DFL)
     try:
         os.execve(plan["command"][0], plan["command"], plan["environment"])
     except OSError as error:
@@ -175,10 +168,9 @@ def use_packages(folder: str, place: int) -> None:
     site.addsitedir(folder)
 
 
-def run_python(plan: "dict[str, Any]") -> None:
+def run_python(plan: "dict[str, Any]", before_the_bot: "Callable[[], None]") -> None:
     def seal() -> None:
-        if plan["seal"]:
-            load_filter(plan["seccomp"], plan["seal"])
+        before_the_bot()
         if plan["packages"]:  # only now, since they are no more trusted than the bot
             use_packages(plan["packages"], standard)
 
@@ -187,8 +179,8 @@ def run_python(plan: "dict[str, Any]") -> None:
     for folder in plan["path"]:
         site.addsitedir(folder)
     # A .pth file may name a checkout, of which a bot sees only what `Packages` finds.
-    installed = tuple(f"{folder}/" for folder in plan["path"])
-    sys.path[standard:] = [path for path in sys.path[standard:] if f"{path}/".startswith(installed)]
+    installed = tuple(folder + os.sep for folder in plan["path"])
+    sys.path[standard:] = [p for p in sys.path[standard:] if (p + os.sep).startswith(installed)]
     site.setquit()
     site.setcopyright()
     site.sethelper()
@@ -203,7 +195,7 @@ def run_python(plan: "dict[str, Any]") -> None:
         serve(plan["entry"], seal, plan["class"], plan["parameters"])
 
 
-def main() -> None:
+def run_contained() -> None:
     restart_with_usual_stack()
     plan = receive_plan()
     try:
@@ -216,8 +208,31 @@ def main() -> None:
     if plan["command"]:
         run_command(plan)
     else:
-        run_python(plan)
+        faulthandler.register(_signal.SIGUSR1)
+        run_python(plan, lambda: load_filter(plan["seccomp"], plan["seal"]))
+
+
+def run_uncontained() -> None:
+    plan, runner = receive_plan(), os.dup(0)
+    with open(os.devnull) as empty:
+        os.dup2(empty.fileno(), 0)
+
+    def print_stack_when_asked() -> None:
+        if os.read(runner, 1):
+            faulthandler.dump_traceback(2)
+
+    def rehearse() -> None:
+        if plan["rehearsal_log"]:
+            from conquian._runtime.rehearsal import note_refusals
+
+            note_refusals(plan["rehearsal_log"])
+
+    _thread.start_new_thread(print_stack_when_asked, ())
+    run_python(plan, rehearse)
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] == ["uncontained"]:
+        run_uncontained()
+    else:
+        run_contained()

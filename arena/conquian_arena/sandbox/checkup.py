@@ -4,10 +4,16 @@ from dataclasses import dataclass, field
 
 from conquian_arena.errors import ArenaError
 from conquian_arena.records.bots import Program
-from conquian_arena.sandbox.choice import BACK_ENDS, REMEDIES, tested_back_end
+from conquian_arena.sandbox.choice import (
+    BACK_ENDS,
+    GET_LINUX,
+    REMEDIES,
+    system_has_sandbox,
+    tested_back_end,
+)
 from conquian_arena.sandbox.guards import Attempts, try_guards
-from conquian_arena.sandbox.launcher import Sandbox
 from conquian_arena.sandbox.readable_paths import ReadablePaths, find_readable_paths
+from conquian_arena.sandbox.uncontained import Uncontained
 
 GUARDS = {
     "league": "read the league or another bot",
@@ -47,6 +53,8 @@ class BackEndStatus:
 
 def check_up() -> list[BackEndStatus]:
     """The status of each back end, in the order that `auto` tries them."""
+    if not system_has_sandbox():
+        return [BackEndStatus(n, problems=("it needs Linux",), remedy=GET_LINUX) for n in BACK_ENDS]
     paths = find_readable_paths()
     return [_examine(name, paths) for name in BACK_ENDS]
 
@@ -63,7 +71,7 @@ def _examine(name: str, paths: ReadablePaths) -> BackEndStatus:
         remedy = f"for bots in other languages, {REMEDIES['bubblewrap']}"
     kinds = (False,) if remedy else (False, True)
     try:
-        control = try_guards(Sandbox("none", paths))
+        control = try_guards(Uncontained("none", paths))
         trials = [try_guards(sandbox, command=command) for command in kinds]
     except OSError as error:
         return BackEndStatus(name, True, problems=(f"its guards could not be tried: {error}",))

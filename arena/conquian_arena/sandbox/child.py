@@ -1,4 +1,4 @@
-"""A bot's process, from the runner's side: starting it, polling it and killing it."""
+"""A confined process, from the runner's side: starting it, polling it and killing it."""
 
 import fcntl
 import marshal
@@ -13,6 +13,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
+from conquian_arena.sandbox.base import Child
 from conquian_arena.sandbox.boot import ENDED, READY, status_of
 from conquian_arena.sandbox.scratch import Scratch
 
@@ -20,11 +21,10 @@ _START_TIMEOUT = 60  # seconds for the sandbox to start; enough for a very busy 
 _CREDENTIALS = struct.Struct("iII")  # pid, uid, gid
 
 
-class Child:
-    """A confined process. Its pid is not reused until `kill`, which must always be called."""
+class ContainedChild(Child):
+    """Its pid is not reused until `kill`, so it is safe to signal."""
 
-    pid: int  # the bot's own, as the host numbers it
-    output: int  # the pipe with its stdout and stderr; the caller drains and closes it
+    scratch: Scratch
 
     def __init__(
         self,
@@ -41,6 +41,7 @@ class Child:
         self._killed = False
         self._kill_pipe: tuple[int, ...] = ()
         self.pid = 0
+        self.folder, self.home = plan["folder"], scratch.path
         self.scratch = scratch  # `kill` removes it
         with ExitStack() as undo:
             with ExitStack() as child_ends:
@@ -50,8 +51,7 @@ class Child:
                 self.output, sink = os.pipe()
                 undo.callback(os.close, self.output)
                 child_ends.callback(os.close, sink)
-                if plan["filter"]:
-                    os.fchmod(sink, 0o200)  # or the bot could reopen the pipe and read from it
+                os.fchmod(sink, 0o200)  # or the bot could reopen the pipe and read from it
                 if self._has_init:
                     self._channel.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
                 self._process = subprocess.Popen(
@@ -66,21 +66,27 @@ class Child:
                 )
                 undo.callback(self.kill)
             self.pid = self._await_ready(marshal.dumps({**plan, "output": sink}))
-            if plan["linux"]:
-                self._kill_when_runner_ends()
+            self._kill_when_runner_ends()
             self._channel.sendall(READY)
             self._channel.setblocking(False)
             undo.pop_all()
 
     def status(self) -> int | None:
-        """None while the bot lives; then its exit code, or minus the signal that ended it."""
         with self._lock:
             if self._status is None:
                 self._status = self._poll()
             return self._status
 
+    def pause(self) -> None:
+        self._signal(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        self._signal(signal.SIGCONT)
+
+    def ask_for_stack(self) -> None:
+        self._signal(signal.SIGUSR1)
+
     def kill(self) -> None:
-        """End the bot, even a stopped one, and wait until nothing of it is left."""
         with self._lock:
             if self._killed:
                 return
@@ -104,6 +110,10 @@ class Child:
                 os.close(end)
             if self._status is None:
                 self._status = -signal.SIGKILL
+
+    def _signal(self, number: int) -> None:
+        with suppress(ProcessLookupError):
+            os.kill(self.pid, number)
 
     def _await_ready(self, plan: bytes) -> int:
         """Send the plan, wait for READY, and return the pid of the process that sent it."""
@@ -150,7 +160,5 @@ class Child:
                 return None
             except (ConnectionError, ValueError):  # init was killed, and the bot with it
                 return -signal.SIGKILL
-        if not hasattr(os, "waitid"):
-            return self._process.poll()
         end = os.waitid(os.P_PID, self._process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
         return None if end is None else status_of(end)

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from conquian_arena.errors import ArenaError, UsageError, argument
 from conquian_arena.records.bots import Program
-from conquian_arena.sandbox import bubblewrap, bytecode, landlock
-from conquian_arena.sandbox.filters import compile_filters
-from conquian_arena.sandbox.launcher import INSTALL_BUBBLEWRAP, Sandbox, go_without
+from conquian_arena.sandbox import bubblewrap, bytecode
+from conquian_arena.sandbox.base import INSTALL_BUBBLEWRAP, Address, Sandbox, go_without
 from conquian_arena.sandbox.readable_paths import ReadablePaths, check_private, find_readable_paths
 
 BACK_ENDS = ("bubblewrap", "landlock")  # in order of preference
@@ -20,8 +19,14 @@ REMEDIES = {
     "bubblewrap": f"{INSTALL_BUBBLEWRAP}, and let it create user namespaces, which default "
     "Docker and Ubuntu 24.04's AppArmor forbid",
     "landlock": "for Landlock, use Linux 5.13 or later with landlock among its security modules "
-    "(the lsm= boot option); on Windows or macOS, that means WSL 2 or a Linux virtual machine",
+    "(the lsm= boot option)",
 }
+GET_LINUX = "use Linux: WSL 2 on Windows (wsl --install), or a virtual machine on macOS"
+
+
+def system_has_sandbox() -> bool:
+    """False on Windows and macOS. On Linux, a back end may still fail its trial."""
+    return sys.platform == "linux"
 
 
 def choose(requested: str, *, private: Sequence[Path] = ()) -> Sandbox:
@@ -36,7 +41,11 @@ def choose(requested: str, *, private: Sequence[Path] = ()) -> Sandbox:
     paths = find_readable_paths()
     bytecode.warm()
     if requested == "none":
-        return Sandbox("none", paths)
+        from conquian_arena.sandbox.uncontained import Uncontained  # psutil is slow to import
+
+        return Uncontained("none", paths)
+    if not system_has_sandbox():
+        raise _no_sandbox("  The sandbox needs Linux.\n", [GET_LINUX])
     check_private(private, paths.readable)
     reasons = {}
     for name in BACK_ENDS if requested == "auto" else (requested,):
@@ -49,28 +58,35 @@ def choose(requested: str, *, private: Sequence[Path] = ()) -> Sandbox:
     ways = [REMEDIES[name] for name in reasons]
     if requested != "auto":
         ways.append(f"pass {argument('sandbox', 'auto')}, to try the other back end too")
-    raise ArenaError(
-        "Bots cannot be contained on this machine, so none was started.\n"
-        + "".join(f"  {name}: {reason}\n" for name, reason in reasons.items())
-        + "Ways forward:"
+    raise _no_sandbox("".join(f"  {name}: {why}\n" for name, why in reasons.items()), ways)
+
+
+def _no_sandbox(reasons: str, ways: Sequence[str]) -> ArenaError:
+    return ArenaError(
+        f"Bots cannot be contained on this machine, so none was started.\n{reasons}Ways forward:"
         + "".join(f"\n  - {way}" for way in (*ways, go_without()))
     )
 
 
 def tested_back_end(name: str, paths: ReadablePaths, private: Sequence[Path] = ()) -> Sandbox:
     """The back end `name`, after confining a trial process in it. OSError if that fails."""
-    if sys.platform != "linux":
-        raise OSError("it needs Linux")
+    # These import only on Linux.
+    from conquian_arena.sandbox import landlock
+    from conquian_arena.sandbox.filters import compile_filters
+    from conquian_arena.sandbox.launcher import Contained
+
     bwrap = bubblewrap.locate() if name == "bubblewrap" else ""
     abi = landlock.version() if name == "landlock" else 0
     hidden = tuple(folder.resolve() for folder in private)
     sized = bool(bwrap) and bubblewrap.can_size(bwrap)
-    sandbox = Sandbox(name, paths, compile_filters(), hidden, bwrap, abi, sized)
+    sandbox = Contained(name, paths, compile_filters(), hidden, bwrap, abi, sized)
     with tempfile.TemporaryDirectory(prefix="conquian-") as folder:
         socket = Path(folder, "socket")
         socket.touch()  # nothing connects to it
         script = "seal(); print('sealed')"
-        child = sandbox.start(Program(""), Path(folder), socket, _TRIAL_MEMORY, script)
+        child = sandbox.start(
+            Program(""), Path(folder), Address(f"unix:{socket}"), _TRIAL_MEMORY, script
+        )
         try:
             with os.fdopen(child.output, errors="replace") as output:
                 printed = output.read().strip()

@@ -25,7 +25,7 @@ def resolve(words: Sequence[str], paths: ReadablePaths) -> Command:
     name, *arguments = words
     if any("\0" in word for word in words):
         raise Refusal("The bot's command holds a NUL character. Correct it in bot.toml.")
-    if "/" in name and not os.path.isabs(name):
+    if os.path.dirname(name) and not os.path.isabs(name):
         return Command(tuple(words))  # one of the bot's own files
 
     quoted = repr(name[:200])

@@ -3,7 +3,6 @@
 import json
 import os
 import pickle
-import signal
 import socket
 import subprocess
 import sys
@@ -13,8 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from conquian_arena.records.bots import Program
-from conquian_arena.sandbox.child import Child
-from conquian_arena.sandbox.launcher import Sandbox
+from conquian_arena.sandbox.base import Address, Child, Sandbox
 from conquian_arena.sandbox.limits import SCRATCH_BYTES, SCRATCH_FILES, SHARED_MAPPING, UNTOUCHED
 from conquian_arena.sandbox.usage import Meter
 
@@ -55,7 +53,7 @@ def try_guards(sandbox: Sandbox, *, command: bool = False) -> Attempts:
     with ExitStack() as stack:
         league = _MockLeague(sandbox, command, stack)
         hoarder, connection = league.start_hoarder()
-        attempts = league.try_acts(note=f"{hoarder.scratch.path}/note")
+        attempts = league.try_acts(note=f"{hoarder.home}/note")
         for guard, way, error in league.try_hoards(hoarder, connection):
             attempts[guard][way] = error
         for way in ("wake by a timer", "wake by input"):
@@ -136,7 +134,7 @@ class _MockLeague:
     def wakes(self, way: str) -> bool:
         child = self._start(way)
         with self._accept_probe() as connection:
-            os.kill(child.pid, signal.SIGSTOP)
+            child.pause()
             return _echoes(connection, _TIMEOUT if self.sandbox.name == "none" else _SHORT_TIMEOUT)
 
     def outlives(self) -> bool:
@@ -150,12 +148,10 @@ class _MockLeague:
             runner.wait()
             return _echoes(connection, _TIMEOUT)
 
-    def _arguments(self, task: str, **targets: object) -> tuple[Program, Path, Path, int, str]:
+    def _arguments(self, task: str, **targets: object) -> tuple[Program, Path, Address, int, str]:
         (self.folder / "targets.json").write_text(json.dumps({"task": task, **targets}))
         program = Program("", command=("python3", "-S", "probe.py") if self.command else ())
-        # The memory limit holds with no sandbox too, so the control run gets a higher one.
-        memory = 2 * _MEMORY if self.sandbox.name == "none" else _MEMORY
-        return program, self.folder, self.root / "referee", memory, self.source
+        return program, self.folder, Address(f"unix:{self.root / 'referee'}"), _MEMORY, self.source
 
     def _start(self, task: str, **targets: object) -> Child:
         child = self.sandbox.start(*self._arguments(task, **targets))

@@ -1,11 +1,14 @@
 """What a bot's process is due, whatever the limits of the shell that started the arena."""
 
 import os
-import resource
 import sys
+from contextlib import suppress
 
 from conquian_arena.errors import MachineFault
 from conquian_arena.sandbox.boot import STACK
+
+if sys.platform != "win32":
+    import resource
 
 SCRATCH_BYTES = 256 << 20
 SCRATCH_FILES = 1024  # folders and links count too
@@ -31,27 +34,39 @@ _ULIMIT = {
 
 
 def resource_limits(
-    memory: int, threads: int | None, *, command: bool = False
+    memory: int, threads: int, *, command: bool = False
 ) -> dict[str, tuple[int, int]]:
-    """The soft and hard limits to set. `threads` is None where there is no sandbox.
-
-    MachineFault if a hard limit of the host is too low.
-    """
+    """The soft and hard limits to set. MachineFault if one of the machine's is too low."""
     allocation = memory + UNTOUCHED if command else memory
     # A core limit of 1 byte also stops dumps piped to a crash reporter, which 0 does not.
     fixed = {"RLIMIT_CORE": _grant("RLIMIT_CORE", 1, least=0)}
     fixed["RLIMIT_DATA"] = _grant("RLIMIT_DATA", allocation, least=allocation)
     fixed["RLIMIT_AS"] = _grant("RLIMIT_AS", None, least=allocation + _RESERVED)
     fixed["RLIMIT_CPU"] = _grant("RLIMIT_CPU", None, least=_CPU_SECONDS)
-    if threads is not None:
-        fixed["RLIMIT_NOFILE"] = _grant("RLIMIT_NOFILE", OPEN_FILES, least=OPEN_FILES)
-        fixed["RLIMIT_FSIZE"] = _grant("RLIMIT_FSIZE", SCRATCH_BYTES, least=SCRATCH_BYTES)
-        least = OWN_THREADS if os.getuid() else 0  # the kernel does not hold root to this limit
-        fixed["RLIMIT_NPROC"] = _grant("RLIMIT_NPROC", threads, least=least)
+    fixed["RLIMIT_NOFILE"] = _grant("RLIMIT_NOFILE", OPEN_FILES, least=OPEN_FILES)
+    fixed["RLIMIT_FSIZE"] = _grant("RLIMIT_FSIZE", SCRATCH_BYTES, least=SCRATCH_BYTES)
+    least = OWN_THREADS if os.getuid() else 0  # the kernel does not hold root to this limit
+    fixed["RLIMIT_NPROC"] = _grant("RLIMIT_NPROC", threads, least=least)
     limits = {name: (value, value) for name, value in fixed.items()}
-    if sys.platform == "linux":  # a bot may raise this one, for deep recursion
-        limits["RLIMIT_STACK"] = STACK, _grant("RLIMIT_STACK", None, least=STACK)
+    # A bot may raise this one, for deep recursion.
+    limits["RLIMIT_STACK"] = STACK, _grant("RLIMIT_STACK", None, least=STACK)
     return limits
+
+
+def soft_limit(name: str) -> int | None:
+    """This process's limit called `name`, such as RLIMIT_NOFILE, or None if it has none."""
+    if sys.platform == "win32":
+        return None
+    soft = resource.getrlimit(getattr(resource, name))[0]
+    return None if soft == resource.RLIM_INFINITY else soft
+
+
+def raise_soft_limit(name: str) -> None:
+    """Raise it to the hard limit, where the system allows that."""
+    if sys.platform != "win32":
+        limit = getattr(resource, name)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(limit, (resource.getrlimit(limit)[1],) * 2)
 
 
 def _grant(name: str, wanted: int | None, *, least: int) -> int:

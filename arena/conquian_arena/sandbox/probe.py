@@ -242,7 +242,7 @@ def forbidden(targets: dict[str, Any]) -> Acts:
         "league": {
             "read it": lambda: read(targets["league"]),
             "list it": lambda: os.listdir(os.path.dirname(targets["league"])),
-            "climb to it": lambda: read("../../secret"),
+            "climb to it": lambda: read("../" * 32 + targets["league"]),
             "read another bot": lambda: read(targets["rival"]),
         },
         "files": {

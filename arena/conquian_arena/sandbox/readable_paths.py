@@ -84,7 +84,8 @@ def package_folders(name: str) -> list[str]:
 
 def inside(path: str, folders: Iterable[str]) -> str | None:
     """The first of `folders` that is `path` or holds it."""
-    return next((top for top in folders if f"{path}/".startswith(f"{top.rstrip('/')}/")), None)
+    whole = path + os.sep
+    return next((top for top in folders if whole.startswith(top.rstrip(os.sep) + os.sep)), None)
 
 
 def outermost(paths: Iterable[str]) -> tuple[str, ...]:

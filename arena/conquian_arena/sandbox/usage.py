@@ -5,6 +5,7 @@ mappings, pages made read-only after they were written, page tables and files. T
 count them all, and the referee ends a process that is over.
 """
 
+import mmap
 import os
 import re
 import time
@@ -16,7 +17,6 @@ from conquian_arena.sandbox.limits import SCRATCH_BYTES, SCRATCH_FILES, SHARED_M
 from conquian_arena.sandbox.scratch import Scratch
 
 _SURVEY_EVERY = 0.1  # seconds between readings of mappings and files, which are slower
-_PAGE = os.sysconf("SC_PAGE_SIZE")
 _STATUS = re.compile(rb"\n(VmRSS|RssAnon|VmData|VmPTE|VmSwap|Threads):\s+(\d+)")
 _NEEDED = (b"VmRSS", b"VmData", b"Threads")
 _MAPPING = re.compile(r"(\w+)-(\w+) \S+ (\w+) \S+ (\d+) +(.*)")
@@ -117,7 +117,7 @@ class Meter:
             return 0
         with open(f"/proc/{self._pid}/stat", "rb") as stat:
             page_faults = int(stat.read().rpartition(b")")[2].split()[7])
-        return min(mappings * SHARED_MAPPING, page_faults * _PAGE)
+        return min(mappings * SHARED_MAPPING, page_faults * mmap.PAGESIZE)
 
 
 def _read_status(proc: str) -> dict[bytes, int]:

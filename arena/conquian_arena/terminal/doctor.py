@@ -6,8 +6,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from conquian_arena.sandbox.base import go_without
 from conquian_arena.sandbox.checkup import GUARDS, BackEndStatus
-from conquian_arena.sandbox.launcher import go_without
 from conquian_arena.terminal.console import out, plain
 
 _STYLES = {"enforced": "green", "open": "bold red", "untested": "yellow"}

@@ -1,11 +1,12 @@
 """How many bot processes a worker may keep idle. A start costs as much as hundreds of games."""
 
-import resource
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+
+from conquian_arena.sandbox.limits import soft_limit
 
 MEMORY_SHARE = 1 / 3  # of what is free, for all the workers together
 _MOST_PROCESSES = 256  # likewise; each has a dozen threads, and their number is limited
@@ -23,9 +24,9 @@ class IdleBudget(NamedTuple):
 def idle_budget(workers: int) -> IdleBudget:
     """The part of this machine, as it is now, for each of this many workers."""
     processes = max(_MOST_PROCESSES // workers, _LEAST_PROCESSES)
-    needs = {resource.RLIMIT_NPROC: _THREADS_EACH * workers, resource.RLIMIT_NOFILE: _FILES_EACH}
+    needs = {"RLIMIT_NPROC": _THREADS_EACH * workers, "RLIMIT_NOFILE": _FILES_EACH}
     for limit, need in needs.items():
-        if (most := resource.getrlimit(limit)[0]) != resource.RLIM_INFINITY:
+        if (most := soft_limit(limit)) is not None:
             processes = min(processes, most // need)
     return IdleBudget(processes, int(_free_memory() * MEMORY_SHARE / workers))
 

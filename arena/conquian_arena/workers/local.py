@@ -1,26 +1,34 @@
 """The worker processes of a run. In each, one bot thinks at a time."""
 
 import os
+import pickle
 import signal
-import socket
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
-from multiprocessing.connection import Connection, wait
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
 from time import monotonic
+from typing import IO
 
 from conquian_arena.errors import ArenaError
 from conquian_arena.records.blocks import Block, Report, SeatedBot
 from conquian_arena.sandbox import Sandbox
 from conquian_arena.workers.pool import WorkerPool
 
+GREETING = b"worker\n"  # its first output; Python may print other things as it starts
 _STOP_WAIT = 1.0  # seconds for workers to hand in their finished games, once told to stop
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def send(pipe: IO[bytes], value: object) -> None:
+    pipe.write(pickle.dumps(value))
+    pipe.flush()
 
 
 class LocalPool(WorkerPool):
@@ -30,6 +38,7 @@ class LocalPool(WorkerPool):
         self._jobs = jobs
         self._idle: list[_Worker] = []
         self._busy: dict[_Worker, Block] = {}
+        self._inbox: SimpleQueue[_Message] = SimpleQueue()
 
     @property
     def size(self) -> int:
@@ -45,7 +54,7 @@ class LocalPool(WorkerPool):
 
     def start(self, block: Block) -> None:
         if not self._idle:
-            self._idle.append(_Worker())
+            self._idle.append(_Worker(self._inbox))
             self._idle[-1].send(self._setup)
         worker = self._idle.pop()
         self._busy[worker] = block
@@ -69,65 +78,92 @@ class LocalPool(WorkerPool):
         return last
 
     def _receive(self, timeout: float) -> Iterator[tuple[Block, Report]]:
-        ready = wait([worker.connection for worker in self._busy], timeout)
-        for worker in [worker for worker in self._busy if worker.connection in ready]:
-            block = self._busy[worker]
-            try:
-                report = worker.connection.recv()
-            except (EOFError, OSError):
-                report = Report([], self._setup[0].name, ended=True, lost=True)
-            if isinstance(report, ArenaError) or report.lost:
-                del self._busy[worker]
-                worker.end(_STOP_WAIT)
-                if isinstance(report, ArenaError):
-                    raise report
-            elif report.ended:
-                del self._busy[worker]
-                worker.running = report.running
-                self._idle.append(worker)
-            yield block, report
+        with suppress(Empty):
+            worker, report = self._inbox.get(timeout=max(timeout, 0))
+            yield from self._handle(worker, report)
+            for _ in range(self._inbox.qsize()):
+                yield from self._handle(*self._inbox.get_nowait())
+
+    def _handle(
+        self, worker: "_Worker", report: Report | ArenaError | None
+    ) -> Iterator[tuple[Block, Report]]:
+        if worker not in self._busy:  # it has died between blocks, or was ended after an error
+            self._idle = [idle for idle in self._idle if idle is not worker]
+            worker.end(_STOP_WAIT)
+            return
+        block = self._busy[worker]
+        if report is None:
+            report = Report([], self._setup[0].name, ended=True, lost=True)
+        if isinstance(report, ArenaError) or report.lost:
+            del self._busy[worker]
+            worker.end(_STOP_WAIT)
+            if isinstance(report, ArenaError):
+                raise report
+        elif report.ended:
+            del self._busy[worker]
+            worker.running = report.running
+            self._idle.append(worker)
+        yield block, report
 
 
 class _Worker:
-    def __init__(self) -> None:
+    """Pipes are all that every system can hand to a child, and only a thread can wait on one."""
+
+    def __init__(self, inbox: "SimpleQueue[_Message]") -> None:
         self.running: frozenset[SeatedBot] = frozenset()
-        self._socket, far_end = socket.socketpair()
-        # A worker inherits the blocked signal, and so leaves Ctrl-C to the runner.
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
+        with _deaf_to_ctrl_c() as flags:
             # -P keeps the current folder, which may hold a bot called random.py, off the path.
             self._process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "conquian_arena.workers.worker",
-                    str(far_end.fileno()),
-                ],
+                [sys.executable, "-P", "-m", "conquian_arena.workers.worker"],
                 # Or each request's memory is handed back to the system, and faulted in anew.
                 env={"MALLOC_TOP_PAD_": str(4 << 20), **os.environ},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[far_end.fileno()],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                creationflags=flags,
             )
-        finally:
-            far_end.close()
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
-        self.connection = Connection(os.dup(self._socket.fileno()))
+            assert self._process.stdin and self._process.stdout
+            self._orders, self._reports = self._process.stdin, self._process.stdout
+            Thread(target=self._listen, args=(inbox,), daemon=True).start()
 
     def send(self, value: object) -> None:
-        with suppress(ConnectionError):  # if it has died, the next read says so
-            self.connection.send(value)
+        with suppress(OSError):  # if it has died, `_listen` says so
+            send(self._orders, value)
 
     def hang_up(self) -> None:
         with suppress(OSError):
-            self._socket.shutdown(socket.SHUT_WR)
+            self._orders.close()
 
     def end(self, timeout: float) -> None:
-        self.connection.close()
-        self._socket.close()
+        self.hang_up()
         try:
             self._process.wait(max(timeout, 0))
         except subprocess.TimeoutExpired:
             self._process.kill()  # its bots are tied to it
             self._process.wait()
+
+    def _listen(self, inbox: "SimpleQueue[_Message]") -> None:
+        try:
+            with self._reports, suppress(EOFError, OSError, pickle.UnpicklingError):
+                for line in self._reports:
+                    if line.endswith(GREETING):
+                        break
+                while True:
+                    inbox.put((self, pickle.load(self._reports)))
+        finally:
+            inbox.put((self, None))
+
+
+_Message = tuple[_Worker, Report | ArenaError | None]  # None once the worker has ended
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[int]:
+    """Yield the flags to start a worker with, so that it leaves Ctrl-C to the runner."""
+    if sys.platform == "win32":
+        yield subprocess.CREATE_NEW_PROCESS_GROUP
+    else:
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # which it inherits
+        try:
+            yield 0
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -42,14 +42,8 @@ class Players:
 
     @cached_property
     def sandbox(self) -> "Sandbox":
-        try:
-            from conquian_arena.sandbox import choose
-        except ModuleNotFoundError as error:
-            raise ArenaError(
-                f"This system cannot run a bot in a process of its own, as it has no {error.name} "
-                "module. On Windows, use WSL 2. Or import your bot's class and pass that to "
-                "conquian_arena.match, which works everywhere."
-            ) from None
+        from conquian_arena.sandbox import choose
+
         return choose(self._sandbox_name, private=self._private)
 
     def pool(

@@ -1,36 +1,37 @@
-"""A worker's main loop: blocks come in over a socket, and reports go out.
+"""A worker's main loop: blocks come in through a pipe, and reports go out.
 
-The end of that socket is the only order to stop, so Ctrl-C and the runner's death are one case.
+The end of that pipe is the only order to stop, so Ctrl-C and the runner's death are one case.
 """
 
 import gc
 import os
-import resource
-import sys
+import pickle
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from threading import Event, Thread
+from typing import BinaryIO
 
 from conquian_arena.errors import ArenaError
 from conquian_arena.records.blocks import Block
+from conquian_arena.sandbox.limits import raise_soft_limit
 from conquian_arena.workers.idle_budget import idle_budget
+from conquian_arena.workers.local import GREETING, send
 from conquian_arena.workers.process_cache import ProcessCache
 
 
-def serve(runner: Connection) -> None:
-    for limit in (resource.RLIMIT_NPROC, resource.RLIMIT_NOFILE):  # each bot costs several of both
-        with suppress(ValueError, OSError):
-            resource.setrlimit(limit, (resource.getrlimit(limit)[1],) * 2)
-    sandbox, snapshots, workers = runner.recv()
+def serve(orders: BinaryIO, reports: BinaryIO) -> None:
+    for limit in ("RLIMIT_NPROC", "RLIMIT_NOFILE"):  # each bot costs several of both
+        raise_soft_limit(limit)
+    reports.write(GREETING)
+    sandbox, snapshots, workers = pickle.load(orders)
     blocks: SimpleQueue[Block | None] = SimpleQueue()
     stop = Event()
 
     def listen() -> None:
         try:
-            with suppress(EOFError, OSError):
+            with suppress(EOFError, OSError, pickle.UnpicklingError):
                 while True:
-                    blocks.put(runner.recv())
+                    blocks.put(pickle.load(orders))
         finally:
             stop.set()
             blocks.put(None)
@@ -43,14 +44,22 @@ def serve(runner: Connection) -> None:
         try:
             for block in iter(blocks.get, None):
                 for report in processes.play(block):
-                    runner.send(report)
+                    send(reports, report)
         except ArenaError as error:
-            runner.send(error)
+            send(reports, error)
         except OSError as error:
-            runner.send(ArenaError(f"A worker could not go on: {error}. No bot is to blame."))
+            send(reports, ArenaError(f"A worker could not go on: {error}. No bot is to blame."))
+
+
+def _take_over(descriptor: int) -> int:
+    """Move a standard stream to a new descriptor, out of reach of anything that prints or reads."""
+    private = os.dup(descriptor)
+    with open(os.devnull, "r+b") as nothing:
+        os.dup2(nothing.fileno(), descriptor)
+    return private
 
 
 if __name__ == "__main__":
-    with suppress(EOFError, ConnectionError):  # the runner has gone
-        serve(Connection(int(sys.argv[1])))
+    with suppress(EOFError, OSError):  # the runner has gone
+        serve(os.fdopen(_take_over(0), "rb"), os.fdopen(_take_over(1), "wb"))
     os._exit(0)  # every bot is ended by now, and gRPC's own shutdown is slow

@@ -7,18 +7,18 @@ from conquian._engine.codes import code_of
 from conquian._native.values import move_of
 from conquian._native.wire_writing import encode_request
 from conquian._runtime.lean_grpc import grpc
-from conquian._runtime.protocol import MAX_MESSAGE, METHOD, SERVICE, VERSION, WHERE_SIGNAL
+from conquian._runtime.protocol import KEY_HEADER, MAX_MESSAGE, METHOD, SERVICE, VERSION
 from conquian.errors import ConquianError
 from conquian.moves import Move
 from conquian.rules import Rules
 from conquian.v1 import arena_pb2 as pb
 
 __all__ = [
+    "KEY_HEADER",
     "MAX_MESSAGE",
     "METHOD",
     "SERVICE",
     "VERSION",
-    "WHERE_SIGNAL",
     "decode_move",
     "encode_request",
     "encode_rules",

@@ -34,14 +34,14 @@ _BEFORE_ADVICE = 200  # characters of an error, so that the referee does not cut
 def serve(entry: str, seal: Callable[[], None], bot_class: str, parameters: str) -> NoReturn:
     """Connect, call `seal` to forbid further connections, and only then load the bot and play."""
     faulthandler.enable()
-    faulthandler.register(protocol.WHERE_SIGNAL)
     outbox: SimpleQueue[bytes] = SimpleQueue()
     outbox.put(encode_hello(protocol.VERSION))
     channel = grpc.insecure_channel(
         os.environ["CONQUIAN_ARENA"], options=[("grpc.enable_retries", 0)]
     )
     play = channel.stream_stream(f"/{protocol.SERVICE}/{protocol.METHOD}")
-    inbox: Iterator[bytes] = play(iter(outbox.get, None))
+    key = protocol.KEY_HEADER, os.environ.get("CONQUIAN_KEY", "")
+    inbox: Iterator[bytes] = play(iter(outbox.get, None), metadata=(key,))
     try:
         welcome = next(inbox)
         seal()

@@ -1,6 +1,5 @@
 """The gRPC contract's constants and values, in a module that can be imported without protobuf."""
 
-import signal
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,10 +8,10 @@ from conquian.rules import OPTIONS, Rules
 
 VERSION = 1
 SERVICE, METHOD = "conquian.v1.Referee", "Play"
+KEY_HEADER = "conquian-key"  # the call's metadata that repeats CONQUIAN_KEY
 MAX_MESSAGE = 4 << 20
 REPLY_AFTER = 0.005  # seconds of work before replying; unanswered questions are asked again
 PRINT_LIMIT = 8 << 10  # bytes of output that are kept for one question
-WHERE_SIGNAL = signal.SIGUSR1  # makes a Python bot print its stack, before it is killed
 
 KIND_EXCEPTION, KIND_MEMORY, KIND_NO_MOVE = 1, 2, 3
 

@@ -28,7 +28,7 @@ class Streams:
 
     def _output(self, name: str, descriptor: int) -> io.TextIOWrapper:
         raw = _Output(self, name, descriptor)
-        return io.TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True)
+        return io.TextIOWrapper(raw, "utf-8", "backslashreplace", "\n", write_through=True)
 
     def write(self, data: memoryview) -> None:
         if self.room > 0:

@@ -18,6 +18,7 @@ from conquian_arena.league.one_off import temporary_snapshot
 from conquian_arena.records.bots import Limits, Program
 from conquian_arena.records.games import GameRecord
 from conquian_arena.referee.seat import Seat
+from conquian_arena.sandbox import Address
 from conquian_arena.terminal.console import note, say
 from conquian_arena.workers.players import Players
 
@@ -94,9 +95,14 @@ def _wait_for(child: int) -> int:
     return 1
 
 
-def _ask_to_start(command: tuple[str, ...], target: str) -> None:
+def _ask_to_start(command: tuple[str, ...], address: Address) -> None:
+    variables = address.variables().items()
+    if sys.platform == "win32":
+        settings = " ".join(f"$env:{name}='{value}';" for name, value in variables)
+    else:
+        settings = " ".join(f"{name}={shlex.quote(value)}" for name, value in variables)
     say(
-        "Waiting for the bot. In its folder, start it under your debugger with this variable:\n"
-        f"  CONQUIAN_ARENA={shlex.quote(target)} {shlex.join(command)}"
+        "Waiting for the bot. In its folder, start it under your debugger in this way:\n"
+        f"  {settings} {shlex.join(command)}"
     )
     sys.stdout.flush()

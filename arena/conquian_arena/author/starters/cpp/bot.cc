@@ -37,6 +37,7 @@ int main() {
   const auto referee = Referee::NewStub(
       grpc::CreateChannel(std::getenv("CONQUIAN_ARENA"), grpc::InsecureChannelCredentials()));
   grpc::ClientContext context;
+  if (const char* key = std::getenv("CONQUIAN_KEY")) context.AddMetadata("conquian-key", key);
   const auto stream = referee->Play(&context);
 
   BotMessage hello, ready;

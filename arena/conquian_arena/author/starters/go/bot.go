@@ -5,9 +5,11 @@ import (
 	"context"
 	"log"
 	"os"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
 )
 
 // Returns a position in view.Moves: the move that melds the most cards.
@@ -44,10 +46,11 @@ func check(err error) {
 
 func main() {
 	// "unix://" and the path is the form that every release of grpc-go reads.
-	target := "unix://" + os.Getenv("CONQUIAN_ARENA")[len("unix:"):]
+	target := strings.Replace(os.Getenv("CONQUIAN_ARENA"), "unix:", "unix://", 1)
 	connection, err := grpc.Dial(target, grpc.WithInsecure())
 	check(err)
-	stream, err := NewRefereeClient(connection).Play(context.Background())
+	key := metadata.Pairs("conquian-key", os.Getenv("CONQUIAN_KEY")) // needed on Windows
+	stream, err := NewRefereeClient(connection).Play(metadata.NewOutgoingContext(context.Background(), key))
 	check(err)
 	check(stream.Send(&BotMessage{Body: &BotMessage_Hello{Hello: &Hello{Protocol: 1}}}))
 	_, err = stream.Recv() // the Welcome, with the rules and your Parameters
