@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from conquian_arena.errors import ArenaError, UsageError
@@ -11,7 +12,8 @@ from conquian_arena.errors import ArenaError, UsageError
 if TYPE_CHECKING:
     import httpx
 
-_PATIENCE = 15 * 60  # seconds for an answer, which is how long a host works on an export
+_PATIENCE = 60  # seconds
+_LONG_PATIENCE = 15 * 60  # as long as a host works on an export, or on a long list
 
 
 class NoAnswer(ArenaError):
@@ -42,20 +44,23 @@ class Connection:
         with self._request("GET", path) as response:
             return _fields(response, keys)
 
-    def get(self, path: str, *keys: str, query: dict[str, Any] | None = None) -> dict[str, Any]:
-        with self._request("GET", path, headers=self._signature(), params=query) as response:
+    def get(self, path: str, *keys: str) -> dict[str, Any]:
+        with self._request("GET", path, headers=self._signature()) as response:
             return _fields(response, keys)
 
     def post(self, path: str, *keys: str, **body: Any) -> dict[str, Any]:
         with self._request("POST", path, headers=self._signature(), **body) as response:
             return _fields(response, keys)
 
-    def download(self, path: str, target: Path) -> None:
-        with (
-            self._request("GET", path, headers=self._signature()) as response,
-            target.open("wb") as file,
-        ):
-            file.writelines(response.iter_bytes())
+    @contextmanager
+    def downloaded(self, path: str, **query: object) -> Iterator[Path]:
+        """Fetch what may be large, or slow to make, into a temporary file."""
+        options = {"headers": self._signature(), "params": query, "timeout": _LONG_PATIENCE}
+        with TemporaryDirectory(prefix="conquian-") as folder:
+            copy = Path(folder, "games.jsonl")
+            with self._request("GET", path, **options) as response, copy.open("wb") as file:
+                file.writelines(response.iter_bytes())
+            yield copy
 
     def _signature(self) -> dict[str, str]:
         if not (self._token.isascii() and self._token.isalnum()):
@@ -71,7 +76,7 @@ class Connection:
                 httpx.Client(
                     base_url=self.address,
                     headers={"Accept": "application/json"},
-                    timeout=httpx.Timeout(60, read=_PATIENCE if method == "GET" else 60),
+                    timeout=_PATIENCE,
                 ) as client,
                 client.stream(method, path, **options) as response,
             ):
@@ -104,7 +109,7 @@ def _error(response: "httpx.Response") -> ArenaError:
     kind = NoAnswer if response.is_server_error else ArenaError
     said = _json(response).get("error")
     if said and response.status_code == 404:
-        said = f"{response.url}: {said}"  # the address may be the mistake
+        said = f"{said.rstrip('.')} ({response.url})."  # the address may be the mistake
     return kind(
         said
         or f"{response.url} answered {response.status_code} {response.reason_phrase}, and not as "

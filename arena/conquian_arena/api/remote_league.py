@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NoReturn
 from urllib.parse import quote
 
@@ -81,7 +80,8 @@ class RemoteLeague(League):
         """Those of your own bot's games that match."""
         query = query_from(self._alias(bot), opponent, result, forfeit, kind, lost_both, limit)
         asked = {key: value for key, value in query._asdict().items() if value and key != "bot"}
-        fields = self._host.get("api/games", "total", "games", query=asked)
+        with self._host.downloaded("api/games", **asked) as file:
+            fields = json.loads(file.read_bytes())
         return GameList(fields["total"], list(map(_game_row, fields["games"])), query)
 
     def replay(self, id: str) -> Replay:
@@ -100,22 +100,14 @@ class RemoteLeague(League):
         with self.exported_game(id) as file:
             return locate("", None, file).game
 
-    @contextmanager
-    def exported(self, bot: str | None) -> Iterator[Path]:
+    def exported(self, bot: str | None) -> AbstractContextManager[Path]:
+        """A temporary export of the current version's games."""
         self._alias(bot)
-        with self._downloaded("me/games.jsonl") as file:
-            yield file
+        return self._host.downloaded("me/games.jsonl")
 
-    @contextmanager
-    def exported_game(self, id: str) -> Iterator[Path]:
-        with self._downloaded(f"api/games/{quote(id.strip(), safe='')}") as file:
-            yield file
-
-    @contextmanager
-    def _downloaded(self, path: str) -> Iterator[Path]:
-        with TemporaryDirectory(prefix="conquian-") as folder:
-            self._host.download(path, file := Path(folder, "games.jsonl"))
-            yield file
+    def exported_game(self, id: str) -> AbstractContextManager[Path]:
+        """A temporary export of the game whose id starts with `id`."""
+        return self._host.downloaded(f"api/games/{quote(id.strip(), safe='')}")
 
     def _alias(self, named: str | None) -> str:
         """The name under which the entrant's bot plays. No other may be `named`."""
@@ -149,7 +141,8 @@ class RemoteLeague(League):
     def _refuse(self) -> NoReturn:
         raise UsageError(
             f"That needs a league's folder, and {self._host.address} is an address. An entrant can "
-            "have its table, bots, games, replays, export and kit."
+            "have its table, bots, games, replays, export and kit, "
+            f"and submit with {argument('to')}."
         )
 
 
