@@ -72,14 +72,20 @@ def test_every_link_of_its_pages_leads_to_a_file_and_a_heading(kit):
 
 
 @pytest.mark.slow
-def test_the_starter_has_the_leagues_limits_and_passes_its_tests(kit):
-    assert "A decision has 7.5 seconds" in (kit / "mybot.py").read_text()
-    assert "move_time=7.5" in (kit / "test_mybot.py").read_text()
-    done = subprocess.run([sys.executable, "-m", "pytest"], cwd=kit, capture_output=True, text=True)
-    assert "5 passed" in done.stdout
-    assert [each["name"] for each in check(kit / "mybot.py", league=kit).to_dict()["rules"]] == [
-        "rummy"
-    ]
+def test_the_starter_passes_its_tests_until_it_is_too_slow_for_the_league(tmp_path):
+    League.create(tmp_path / "league", move_time=0.3).kit(kit := tmp_path / "kit")
+    starter = (kit / "mybot.py").read_text()
+    assert "A decision has 0.3 seconds" in starter
+    assert len(check(kit / "mybot.py", league=kit).to_dict()["checks"]) == 1
+
+    def tested():
+        return subprocess.run([sys.executable, "-m", "pytest"], cwd=kit, capture_output=True).stdout
+
+    assert b"5 passed" in tested()
+    nap = "time.sleep(0 if hasattr(self, 'slept') else 0.4); self.slept = True  # Whatever"
+    slow = starter.replace("# Whatever", nap).replace("from conquian", "import time\nfrom conquian")
+    (kit / "mybot.py").write_text(slow)
+    assert b"1 failed, 4 passed" in tested()
 
 
 def test_a_match_in_its_folder_follows_the_league(kit, monkeypatch):
