@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from conquian_arena.league.folder import SETTINGS, LeagueFolder
 from conquian_arena.league.settings import MAX_DEALS, write_deals
 from conquian_arena.records.runs import RunSummary
-from conquian_arena.records.totals import BotIds
 from conquian_arena.scheduling.round_robin import RoundRobin
 from conquian_arena.scheduling.run import Runner
+from conquian_arena.scheduling.seating import Group
 from conquian_arena.scheduling.timed import TimedRoundRobin
 
 
 def play_missing(
     league: LeagueFolder,
     runner: Runner,
-    groups: Sequence[BotIds] | None,
+    groups: Sequence[Group] | None,
     deals: int | None,
     seconds: float = math.inf,
 ) -> RunSummary:
@@ -27,11 +27,11 @@ def play_missing(
     if groups is None:
         wanted = [bot for bot in store.bots.all() if bot.playing]
     else:
-        seated = {bot for group in groups for bot in group}
-        wanted = [bot for bot in store.bots.all() if bot.id in seated]
+        seated = {bot for group in groups for bot in group.bots}
+        wanted = [bot for bot in store.bots.all() if bot.id in seated and not bot.suspension]
     able = {bot.id for bot in league.leave_out_outdated(wanted)}
     if groups is not None:
-        groups = [group for group in groups if able.issuperset(group)]
+        groups = [group for group in groups if able.issuperset(group.bots)]
     timed = None
     if seconds < math.inf:
         timed = TimedRoundRobin(store, rules, deals or MAX_DEALS, groups, seconds, able)

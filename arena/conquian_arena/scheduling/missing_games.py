@@ -11,6 +11,7 @@ from conquian_arena.intake import name_key
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.totals import BotIds
 from conquian_arena.scheduling import seating
+from conquian_arena.scheduling.seating import Group
 from conquian_arena.store import Lineup, Store
 
 _LONGEST_STAGE = 10_000  # deals
@@ -38,7 +39,7 @@ class MissingGames:
         rules: Rules,
         deals: int,
         among: Container[int] | None = None,
-        groups: Sequence[BotIds] | None = None,
+        groups: Sequence[Group] | None = None,
         busy: Collection[int] = (),
     ) -> None:
         self._busy = busy
@@ -46,13 +47,13 @@ class MissingGames:
         self._rules = rules
         self._deals = deals
         bots = _in_seating_order(store)
-        self._groups = None if groups is None else set(map(frozenset, groups))
+        self._groups = None if groups is None else set(map(seating.unordered, groups))
         if groups is None:
             self.playing = {b.id: b for b in bots if b.playing and (among is None or b.id in among)}
             self._require_enough(bots)
             self._plan({bot.id for bot in bots if bot.suspension})
         else:
-            wanted = {bot for group in groups for bot in group}
+            wanted = {bot for group in groups for bot in group.bots}
             self.playing = {bot.id: bot for bot in bots if bot.id in wanted}
             self._plan_groups(groups)
         self.lineups = [x for x in store.lineups.all() if self._in_play(x) and _missing(x)]
@@ -115,21 +116,26 @@ class MissingGames:
 
     def _in_play(self, lineup: Lineup) -> bool:
         if self._groups is not None:
-            return frozenset(lineup.bots) in self._groups
-        return all(bot in self.playing for bot in lineup.bots)
+            return seating.unordered(lineup) in self._groups
+        return not lineup.deal_set and all(bot in self.playing for bot in lineup.bots)
 
-    def _plan_groups(self, groups: Sequence[BotIds]) -> None:
-        """Deals that a group has played in a round robin count, and these will count there."""
+    def _plan_groups(self, groups: Sequence[Group]) -> None:
+        """A group with cards of its own shares its games with the round robin."""
         store, lineups = self._store, self._store.lineups
         place = {bot: index for index, bot in enumerate(self.playing)}
         with store.database.transaction(write=True):
             lineups.drop_unplayed()
-            existing: defaultdict[frozenset[int], dict[BotIds, int]] = defaultdict(dict)
+            existing = defaultdict[Group, dict[BotIds, int]](dict)
             for lineup in lineups.all():
-                existing[frozenset(lineup.bots)][lineup.bots] = lineup.planned
+                existing[seating.unordered(lineup)][lineup.bots] = lineup.planned
             for group in groups:
-                bots = sorted(group, key=place.__getitem__)
-                lineups.plan(seating.plan(bots, len(bots), self._deals, existing[frozenset(group)]))
+                planned = existing[seating.unordered(group)]
+                if group.deal_set:
+                    deals = max(self._deals, planned.get(group.bots, 0))
+                    lineups.plan({group.bots: deals}, group.deal_set)
+                else:
+                    bots = sorted(group.bots, key=place.__getitem__)
+                    lineups.plan(seating.plan(bots, len(bots), self._deals, planned))
             store.facts.set_rules(self._rules)
             store.facts.planned_for.set([])
 
@@ -197,7 +203,7 @@ def _deals_that_count(
     return {
         x.bots: x.planned if playing.issuperset(x.bots) else store.lineups.whole_deals(x)
         for x in lineups
-        if suspended.isdisjoint(x.bots) and len(playing.intersection(x.bots)) > 1
+        if suspended.isdisjoint(x.bots) and len(playing.intersection(x.bots)) > 1 and not x.deal_set
     }
 
 

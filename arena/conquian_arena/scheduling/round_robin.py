@@ -7,11 +7,11 @@ from conquian import Rules
 from conquian_arena.records.blocks import Block, SeatedBot
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.runs import Progress
-from conquian_arena.records.totals import BotIds
 from conquian_arena.scheduling.block_queue import BlockQueue
 from conquian_arena.scheduling.forecast import Forecast
 from conquian_arena.scheduling.missing_games import MissingGames
 from conquian_arena.scheduling.schedule import PlannedBlock, Schedule
+from conquian_arena.scheduling.seating import Group
 from conquian_arena.store import Lineup, Store, Stored
 
 
@@ -21,7 +21,7 @@ class RoundRobin(Schedule):
         store: Store,
         rules: Rules,
         deals: int,
-        groups: Sequence[BotIds] | None = None,
+        groups: Sequence[Group] | None = None,
         among: Container[int] | None = None,
     ) -> None:
         """Given `groups`, only the versions in each meet. Otherwise all play, or those `among`."""

@@ -1,13 +1,15 @@
 """Which bots sit together, in what order, and for how many deals. The same input, the same plan."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations, permutations
 from random import Random
+from typing import NamedTuple
 
 from conquian_arena.errors import UsageError, argument
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.totals import BotIds, seated
+from conquian_arena.store import Lineup
 
 # This many bots meet each opponent in turn. They and the opponent fit even a small idle budget.
 _CHUNK = 8
@@ -18,31 +20,26 @@ _MEETINGS = 6
 _Order = tuple[int, ...]  # a lineup as places in `bots`, the lowest first
 
 
-def against_baselines(
-    bots: Iterable[BotVersion], baselines: Sequence[BotVersion], seats: int
-) -> list[BotIds]:
-    """The groups in which each bot meets each baseline, and baselines fill the other seats."""
-    if len(baselines) < seats - 1:
-        raise UsageError(
-            f"With {seats} players, baselines fill the other {seats - 1} seats. "
-            f"Name at least {seats - 1}, as in {argument('against', 'random,greedy,counter')}."
-        )
-    return [
-        (bot.id, *(baseline.id for baseline in others))
-        for bot in bots
-        if bot.playing and bot not in baselines
-        for others in combinations(baselines, seats - 1)
-    ]
+class Group(NamedTuple):
+    """Versions that are to sit together. With a `deal_set` they do so in this order."""
+
+    bots: BotIds
+    deal_set: int = 0  # the id of the set that their cards come from; 0 for cards of their own
 
 
-def linking(versions: Sequence[BotVersion], unlinked: Collection[int], seats: int) -> list[BotIds]:
+def unordered(group: Group | Lineup) -> Group:
+    """A key that is the same for a group and for each lineup that seats it."""
+    return Group(tuple(sorted(group.bots)), group.deal_set)
+
+
+def linking(versions: Sequence[BotVersion], unlinked: Collection[int], seats: int) -> list[Group]:
     """A group for each `unlinked` old version, with bots that play now: examples, if it can."""
     playing = sorted((bot for bot in versions if bot.playing), key=lambda bot: not bot.is_example)
     groups = []
     for old in versions:
         others = [bot.id for bot in playing if bot.name != old.name][: seats - 1]
         if old.id in unlinked and len(others) == seats - 1:
-            groups.append((old.id, *others))
+            groups.append(Group((old.id, *others)))
     return groups
 
 
@@ -169,3 +166,20 @@ def _mixed_groups(meetings: _Meetings, deals: int) -> Iterator[tuple[_Order, int
             if wanted > 0:
                 lack[a] -= min(wanted, more)
                 lack[b] -= min(wanted, more)
+
+
+def against_baselines(
+    bots: Iterable[BotVersion], baselines: Sequence[BotVersion], seats: int
+) -> list[Group]:
+    """The groups in which each bot meets each baseline, and baselines fill the other seats."""
+    if len(baselines) < seats - 1:
+        raise UsageError(
+            f"With {seats} players, baselines fill the other {seats - 1} seats. "
+            f"Name at least {seats - 1}, as in {argument('against', 'random,greedy,counter')}."
+        )
+    return [
+        Group((bot.id, *(baseline.id for baseline in others)))
+        for bot in bots
+        if bot.playing and bot not in baselines
+        for others in combinations(baselines, seats - 1)
+    ]

@@ -7,9 +7,9 @@ from conquian import Rules
 from conquian_arena.records.blocks import Block, SeatedBot
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.runs import Progress
-from conquian_arena.records.totals import BotIds
 from conquian_arena.scheduling.round_robin import RoundRobin
 from conquian_arena.scheduling.schedule import PlannedBlock
+from conquian_arena.scheduling.seating import Group
 from conquian_arena.store import Store, Stored
 
 _STEP_SHARE = 0.6  # of the time left, since a step may go slower than the one before
@@ -23,7 +23,7 @@ class TimedRoundRobin(RoundRobin):
         store: Store,
         rules: Rules,
         most_deals: int,
-        groups: Sequence[BotIds] | None,
+        groups: Sequence[Group] | None,
         seconds: float,
         among: Container[int] | None = None,
     ) -> None:
