@@ -1,7 +1,7 @@
 """Which bots sit together, in what order, and for how many deals. The same input, the same plan."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, permutations
 from random import Random
 from typing import NamedTuple
