@@ -18,7 +18,7 @@ from conquian_arena.bot_process.process import BotProcess
 from conquian_arena.intake import take
 from conquian_arena.records.bots import BotVersion, Limits
 from conquian_arena.referee import dealing
-from conquian_arena.referee.block import BlockReferee
+from conquian_arena.referee.block import BlockReferee, Seating
 from conquian_arena.referee.in_process import InProcessSeat
 from conquian_bots.greedy import Greedy
 
@@ -117,8 +117,10 @@ def arena_games(program, folder, back_end, limits=LIMITS, deals=3):
             process = BotProcess(sandbox(back_end), program, folder, CLASSIC, limits)
             return started.enter_context(closing(process))
 
-        referee = BlockReferee(CLASSIC, deals, dealing.Ids(CLASSIC, ()), open_seat)
-        return [game for finished in referee.play() for game in finished]
+        referee = BlockReferee(
+            CLASSIC, [Seating(deals, dealing.Ids(CLASSIC, ()), (0, 1))], open_seat
+        )
+        return [game for finished in referee.play() for _, game in finished]
 
 
 def check_same_games(project, tmp_path, limits=LIMITS):

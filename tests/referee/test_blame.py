@@ -4,6 +4,9 @@ import os
 import signal
 import threading
 import time
+from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import combinations
 
 import pytest
 
@@ -14,6 +17,8 @@ from conquian import Rules
 from conquian._arena import unpack_rounds
 from conquian_arena.records.bots import Limits
 from conquian_arena.records.packing import unpack_seeds, unpack_times
+from conquian_arena.referee.dealing import deal_names
+from conquian_arena.referee.dealing import deals as dealt
 from conquian_arena.workers.process_cache import ProcessCache
 from misbehaving import ACT_LINE, ACTS, WIRE_ACTS
 
@@ -238,6 +243,64 @@ def test_a_process_serves_many_blocks_but_never_sees_a_deal_twice(tmp_path):
         assert processes(second).isdisjoint(original)
 
 
+def league_blocks(folder, bots, deals):
+    """A block for each pair of `bots`."""
+    whole = block_of(folder, bots, 1)
+    return [
+        replace(
+            whole,
+            lineup=number,
+            bots=pair,
+            strikes=whole.strikes[:2],
+            deals=dealt(b"test", deal_names(pair), 0, deals),
+        )
+        for number, pair in enumerate(combinations(whole.bots, 2))
+    ]
+
+
+def games_by_block(reports):
+    games = defaultdict(dict)
+    for report in reports:
+        games[report.block] |= {game.deal: game for game in report.games}
+    return games
+
+
+def test_blocks_with_the_same_cards_share_no_process(tmp_path):
+    top = "import os; PROCESS = os.urandom(8).hex()"
+    bot = write_bot(tmp_path / "named.py", "print(PROCESS, end='')", top=top)
+    first, other, last = league_blocks(tmp_path, [bot] * 3, range(3))
+    renumbered = tuple(deal._replace(number=deal.number + 50) for deal in first.deals)
+    with ProcessCache(sandbox(), tmp_path / "bots") as host:
+        games = games_by_block(host.play(first, other, replace(last, deals=renumbered)))
+    seen = Counter(
+        (log.prints[0].text, game.deal_id)
+        for block in games.values()
+        for game in block.values()
+        for log in game.logs.values()
+    )
+    assert set(seen.values()) == {1}
+    assert len({process for process, _ in seen}) == 4  # the second bot needed another
+
+
+@pytest.mark.parametrize(
+    "fault", ["os._exit(3)", pytest.param("1 / 0", marks=pytest.mark.slow)], ids=["crash", "error"]
+)
+def test_blocks_played_together_give_the_games_and_blame_of_each_alone(fault, tmp_path):
+    act = f"if view.stock_size == 15 and view.offer == Card('7h'): {fault}"
+    faulty = write_bot(tmp_path / "faulty.py", act, top="import os; from conquian import Card")
+    blocks = league_blocks(tmp_path, ["random", faulty, "greedy"], range(60))
+    with ProcessCache(sandbox(), tmp_path / "bots") as host:
+        together = games_by_block(host.play(*blocks))
+        alone = [games_by_block(host.play(block))[0] for block in blocks]
+    for index, games in enumerate(alone):
+        assert len(games) == 60
+        assert {n: game[:6] for n, game in together[index].items()} == {
+            n: game[:6] for n, game in games.items()
+        }
+    forfeiters = [{game.verdict.forfeiter for game in games.values()} - {None} for games in alone]
+    assert forfeiters == [{1}, set(), {0}]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("act", "logged", "strikes"),
@@ -279,7 +342,7 @@ def test_a_bot_killed_from_outside_gets_one_more_try(kills, kind, tmp_path):
         while len(killed) < kills:
             time.sleep(0.005)
             for key, (process, _) in host._kept.copy().items():
-                if key.seated.seat == 0 and process.open_games and process not in killed:
+                if key.name.bot == 0 and process.open_games and process not in killed:
                     os.kill(process._child.pid, signal.SIGKILL)
                     killed.append(process)
 

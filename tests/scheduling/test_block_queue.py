@@ -4,8 +4,7 @@ from itertools import combinations, count
 
 import pytest
 
-from conquian_arena.records.blocks import SeatedBot
-from conquian_arena.records.totals import seated
+from conquian_arena.records.blocks import process_names
 from conquian_arena.scheduling.block_queue import BlockQueue, PlannedBlock
 from conquian_arena.scheduling.seating import plan
 from conquian_arena.store import Lineup
@@ -19,9 +18,7 @@ def blocks_of(lineups, weight):
 
 
 def places(block):
-    return [
-        SeatedBot(bot, seat) for seat, bot in enumerate(seated(block.lineup.bots, block.rotation))
-    ]
+    return process_names(block.lineup.bots, block.rotation)
 
 
 @pytest.mark.parametrize(("jobs", "most"), [(1, 500), (2, 250), (4, 400)])
@@ -71,3 +68,14 @@ def test_a_block_that_is_put_back_comes_next():
     queue.take(())
     queue.put_back(cold)
     assert queue.take(places(warm)) == cold
+
+
+def test_blocks_go_together_if_they_fit_and_need_no_new_process():
+    wanted = blocks_of(combinations(range(5), 2), weight=0.02)
+    later = wanted[0]._replace(stage=1)
+    queue, warm = BlockQueue(iter([*wanted, later])), process_names(range(4), 0)
+    first = queue.take(warm)
+    together = queue.take_ready(warm, 0.75, lambda block: 0.25)
+    assert [block.lineup.bots for block in (first, *together)] == [(0, 1), (0, 2), (0, 3), (1, 2)]
+    rest = queue.take_ready(warm, 1, lambda block: 0.25)
+    assert [(block.lineup.bots, block.rotation) for block in rest] == [((1, 3), 0), ((2, 3), 0)]

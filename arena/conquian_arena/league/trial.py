@@ -18,7 +18,7 @@ from conquian_arena.league.settings import Settings
 from conquian_arena.records.bots import Program
 from conquian_arena.records.packing import PackedGame, unpack_times
 from conquian_arena.referee import dealing
-from conquian_arena.referee.block import BlockReferee
+from conquian_arena.referee.block import BlockReferee, Seating
 from conquian_arena.referee.faults import CannotStart, MissingPackage
 from conquian_arena.referee.in_process import InProcessSeat
 from conquian_arena.referee.seat import Seat
@@ -67,7 +67,8 @@ def try_out(
             return started.enter_context(closing(process))
 
         try:
-            referee = BlockReferee(rules, deals, dealing.Ids(rules, ()), open_seat)
+            block = Seating(deals, dealing.Ids(rules, ()), range(rules.players))
+            referee = BlockReferee(rules, [block], open_seat)
             played = _play(referee)
         except CannotStart as error:
             why = str(error)
@@ -82,7 +83,7 @@ def _play(referee: BlockReferee) -> list[PackedGame]:
     played: list[PackedGame] = []
     end = time.monotonic() + _SPARE_TIME
     for finished in referee.play():
-        played += finished
+        played += [game for _, game in finished]
         has_enough = sum(game.deal < _LEAST_GAMES for game in played) == _LEAST_GAMES
         if has_enough and (time.monotonic() > end or all(game.forfeit for game in played)):
             break

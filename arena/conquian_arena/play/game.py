@@ -17,7 +17,7 @@ from conquian_arena.errors import UsageError
 from conquian_arena.play.opponents import Opponent
 from conquian_arena.records.games import GameRecord
 from conquian_arena.referee import dealing
-from conquian_arena.referee.block import BlockReferee
+from conquian_arena.referee.block import BlockReferee, Seating
 from conquian_arena.referee.seat import Answer, Question, Seat
 from conquian_arena.reports.frames import PERSON, Frame
 
@@ -89,9 +89,10 @@ class HumanGame:
                     return PersonSeat(person)
                 return started.enter_context(closing(opponent.seat(rules, stop)))
 
-            referee = BlockReferee(rules, [self._deal], dealing.Ids(rules, bots), open_seat)
+            block = Seating([self._deal], dealing.Ids(rules, bots), range(rules.players))
+            referee = BlockReferee(rules, [block], open_seat)
             ready()
-            packed = next(game for games in referee.play() for game in games)
+            packed = next(game for games in referee.play() for _, game in games)
         details = packed.details(opponent.sandbox, opponent.limits)
         times = tuple(() if seat == self.seat else t for seat, t in enumerate(details.times))
         return packed.unpack(rules, bots, details._replace(times=times))

@@ -1,5 +1,6 @@
 """The one unit of work, and what comes of it. Local workers and a cluster pass the same values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,10 +25,16 @@ class StrikeCount(NamedTuple):
 
 
 class SeatedBot(NamedTuple):
-    """Names a process. It keeps to one seat number, so it never meets a deal from another side."""
+    """A process keeps to one rotation, so it can play any lineup and not meet a deal again."""
 
     bot: int  # a version's id
-    seat: int
+    rotation: int
+    copy: int = 0  # counted from 0, if the version fills several seats
+
+
+def process_names(bots: Sequence[int], rotation: int) -> list[SeatedBot]:
+    """The processes that these versions need, to play together in this rotation."""
+    return [SeatedBot(bot, rotation, bots[:seat].count(bot)) for seat, bot in enumerate(bots)]
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,11 @@ class Block:
     deals: tuple[Deal, ...]  # in rising order
     departed: frozenset[int] = frozenset()  # versions whose idle processes will not be used again
     deal_set: int = 0  # if not 0, other lineups are dealt the same cards
+
+    @property
+    def processes(self) -> list[SeatedBot]:
+        """By seat."""
+        return process_names([bot.id for bot in self.bots], self.rotation)
 
 
 class FailedStart(NamedTuple):
@@ -63,3 +75,4 @@ class Report:
     starting: float = 0.0  # seconds that the block spent on starting bots, given at its end
     running: frozenset[SeatedBot] = frozenset()  # the processes that its worker then still has
     lost: bool = False  # its worker died, which is nobody's forfeit
+    block: int = 0  # its index among those that were given to the worker together

@@ -1,14 +1,15 @@
-"""Plays a block: many games at once to save on messages, and one at a time to place blame.
+"""Plays blocks: many games at once to save on messages, and one at a time to place blame.
 
 When a process dies, hangs or runs out of memory, any game that it holds could be the cause, so a
-game is forfeited only if it was alone there. Otherwise the block goes on singly, from where each
-game stood, in a fresh process. An exception names its game, but the others may have used up what
-that game needed. So it gets the same second try, until it is known to happen in a game alone.
+game is forfeited only if it was alone there. Otherwise its games go on singly, from where each
+stood, in a fresh process. An exception names its game, but the others may have used up what that
+game needed. So it gets the same second try, until it is known to happen in a game alone.
 """
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from conquian import Rules
 from conquian_arena.records.blocks import Deal, StrikeCount
@@ -22,78 +23,142 @@ from conquian_arena.referee.seat import Answer, Seat
 MAX_IN_FLIGHT = 256
 _GAMES_BETWEEN_EXCUSES = 20  # a bot that was excused a fault is blamed for another within these
 _MOST_OWN_ERRORS = 5  # each costs a start to confirm; after these, exceptions forfeit at once
-_SWEEP = 0.04  # seconds that the slowest bot may need to answer once in every game in flight
+_SWEEP = 0.04  # seconds that a bot may need to answer once in each of its games in flight
 
 
-def games_in_flight(paces: Iterable[float]) -> int:
-    """How many games are played at once between seats of these paces."""
-    slowest = max([pace or _SWEEP for pace in paces])
-    return min(MAX_IN_FLIGHT, max(1, int(_SWEEP / slowest)))
+def games_in_flight(pace: float) -> int:
+    """How many games a seat of this pace plays at once."""
+    return min(MAX_IN_FLIGHT, max(1, int(_SWEEP / pace))) if pace else 1
+
+
+class Seating(NamedTuple):
+    """A block, as the referee knows it. Blocks that have a player in common share its `Seat`."""
+
+    deals: Iterable[Deal]
+    ids: Ids
+    players: Sequence[int]  # their numbers, from 0, by seat
+
+
+class _Player:
+    """A `Seat`, or whichever replaces it, and the games that it is in."""
+
+    def __init__(self, number: int, seat: Seat, strikes: StrikeCount) -> None:
+        self.number = number
+        self.seat = seat
+        self.games, self.strikes = strikes
+        self.queue: deque[_Game] = deque()  # those in which it is the one to ask
+        self.in_flight = 0
+        self.singly = False
+        self.suspect: _Game | None = None  # it goes singly only for this game's exception
+
+    @property
+    def room(self) -> int:
+        return (1 if self.singly else games_in_flight(self.seat.pace)) - self.in_flight
+
+
+class _Block:
+    def __init__(self, number: int, seating: Seating, players: Sequence[_Player]) -> None:
+        self.number = number
+        self.deals = deque(seating.deals)
+        self.ids = seating.ids
+        self.players = [players[player] for player in seating.players]
+        self.topics = [player.seat.topics for player in self.players]
+        self.parked: deque[_Game] = deque()  # begun, and waiting to go on singly
+
+    def add_in_flight(self, games: int) -> None:
+        for player in self.players:
+            player.in_flight += games
+
+
+class _Game(LiveGame):
+    __slots__ = ("block",)
+
+    def __init__(self, rules: Rules, block: _Block) -> None:
+        super().__init__(rules, block.deals.popleft())
+        self.block = block
 
 
 class BlockReferee:
-    """`open_seat(number)` supplies a Seat that has seen none of these deals, or raises."""
+    """`open_seat(player)` supplies a Seat that has seen none of that player's deals, or raises."""
 
     def __init__(
         self,
         rules: Rules,
-        deals: Iterable[Deal],
-        ids: Ids,
+        blocks: Sequence[Seating],
         open_seat: Callable[[int], Seat],
         strikes: Sequence[StrikeCount] = (),
     ) -> None:
+        """`strikes` are by player. Without them, there is one player for each seat."""
         self._rules = rules
-        self._deals = deque(deals)
-        self._ids = ids
         self._open_seat = open_seat
-        self._strikes = list(strikes) or [StrikeCount()] * rules.players
-        self._seats = [open_seat(number) for number in range(rules.players)]
-        self._topics = [seat.topics for seat in self._seats]
-        self._queues: list[deque[LiveGame]] = [deque() for _ in self._seats]  # by the seat to ask
-        self._parked: deque[LiveGame] = deque()  # begun, and waiting to go on singly
-        self._singly = False
-        self._suspect: LiveGame | None = None  # the block goes singly only for its exception
-        self._finished: list[PackedGame] = []
+        counts = strikes or [StrikeCount()] * rules.players
+        self._players = [_Player(n, open_seat(n), count) for n, count in enumerate(counts)]
+        self._blocks = [_Block(n, seating, self._players) for n, seating in enumerate(blocks)]
+        self._finished: list[tuple[int, PackedGame]] = []
+        self._suspension_is_due = any(faults.suspension(count, rules.players) for count in counts)
 
-    def play(self) -> Iterator[list[PackedGame]]:
-        """Yield games as they finish, until all have or a bot is due for suspension."""
-        while self._deals or self._parked or any(self._queues):
-            for number, queue in enumerate(self._queues):
-                self._start_games()
-                fault = self._ask(number) if queue else None
-                excused = fault is not None and self._blame(number, fault)
-                finished, self._finished = self._finished, []
-                yield finished
-                if any(faults.suspension(count, self._rules.players) for count in self._strikes):
-                    return
-                if fault:
-                    old, new = self._seats[number], self._open_seat(number)
-                    new.excused, new.own_errors = excused, old.own_errors
-                    self._seats[number] = new
+    def play(self) -> Iterator[list[tuple[int, PackedGame]]]:
+        """Yield games as they finish, until all have or a bot is due for suspension.
+
+        Each comes with the index of its block.
+        """
+        self._start_games()
+        busy = True
+        while busy and not self._suspension_is_due:
+            busy = False
+            for player in self._players:
+                if not player.queue:
+                    continue
+                busy = True
+                if fault := self._ask(player):
+                    excused = self._blame(player, fault)
+                    yield self._take_finished()
+                    if not self._suspension_is_due:
+                        self._replace(player, excused)
+                if self._suspension_is_due:
+                    break
+                if fault or self._finished or player.seat.pace:  # there may be more room
+                    self._start_games()
+            yield self._take_finished()
+
+    def _take_finished(self) -> list[tuple[int, PackedGame]]:
+        finished, self._finished = self._finished, []
+        return finished
+
+    def _replace(self, player: _Player, excused: bool) -> None:
+        old, player.seat = player.seat, self._open_seat(player.number)
+        player.seat.excused, player.seat.own_errors = excused, old.own_errors
 
     def _start_games(self) -> None:
-        width = 1 if self._singly else games_in_flight([seat.pace for seat in self._seats])
-        room = max(0, width - sum(map(len, self._queues)))
-        while room and self._parked:
-            game = self._parked.popleft()
-            self._queues[game.seat].append(game)
-            room -= 1
-        deals = [self._deals.popleft() for _ in range(min(room, len(self._deals)))]
-        self._advance([LiveGame(self._rules, deal) for deal in deals])
+        for block in self._blocks:
+            while block.parked or block.deals:
+                room = min([player.room for player in block.players])
+                if room <= 0:
+                    break
+                if block.parked:
+                    game = block.parked.popleft()
+                    block.add_in_flight(1)
+                    block.players[game.seat].queue.append(game)
+                else:
+                    games = [_Game(self._rules, block) for _ in range(min(room, len(block.deals)))]
+                    block.add_in_flight(len(games))
+                    self._advance(games)
 
-    def _ask(self, number: int) -> Fault | None:
-        """Ask one seat once. After a fault, the game at the head of its queue is unanswered."""
-        seat, queue = self._seats[number], self._queues[number]
+    def _ask(self, player: _Player) -> Fault | None:
+        """Ask one player once. After a fault, the game at the head of its queue is unanswered."""
+        seat, queue = player.seat, player.queue
         games, answered = list(islice(queue, seat.batch_size)), []
         try:
+            questions = []
             for game in games:
-                if game.answered[number] and game.handle not in seat.open_games:
+                if game.answered[game.seat] and game.handle not in seat.open_games:
                     for question in game.earlier_questions(seat.topics):
                         seat.ask([question])
-            answers = seat.ask([game.question for game in games])
-            for game, answer in zip(games, answers, strict=False):
+                questions.append(game.question)
+            for answer in seat.ask(questions):
+                game = queue[0]
                 if answer.failure:
-                    self._examine(seat, game, answer)
+                    self._examine(player, game, answer)
                 game.judge(answer)
                 answered.append(queue.popleft())
         except Fault as fault:
@@ -102,60 +167,69 @@ class BlockReferee:
             self._advance(answered)
         return None
 
-    def _examine(self, seat: Seat, game: LiveGame, answer: Answer) -> None:
+    def _examine(self, player: _Player, game: _Game, answer: Answer) -> None:
         """Raise Fault if the answer is an exception that other games in the process may explain."""
         assert answer.failure is not None
         kind, message, _, place = answer.failure
-        error = place or message
+        seat, error = player.seat, place or message
         if kind != "exception" or error in seat.own_errors:
             return
         if not seat.is_shared:
             seat.own_errors.add(error)
-            self._singly = self._singly and game is not self._suspect
+            player.singly = player.singly and game is not player.suspect
         elif len(seat.own_errors) < _MOST_OWN_ERRORS and not _excused_too_lately(seat):
-            self._suspect = None if self._singly else game
+            player.suspect = None if player.singly else game
             raise Fault(kind, message, lingering=True)
 
-    def _blame(self, number: int, fault: Fault) -> bool:
+    def _blame(self, player: _Player, fault: Fault) -> bool:
         """Forfeit a game or go on singly. Return whether a fault in a lone game was excused."""
-        seat = self._seats[number]
+        seat, asked = player.seat, player.queue.popleft()
         seat.close()
-        alone = len(seat.open_games) == 1 and not fault.doubtful
+        alone = seat.open_games == {asked.handle} and not fault.doubtful
         excusable = fault.external or (fault.lingering and seat.closed_games > 0)
         excused = alone and excusable and not _excused_too_lately(seat)
         if alone and not excused:
-            game = self._queues[number].popleft()
-            game.blame(fault)
-            self._advance([game])
+            asked.blame(fault)
+            self._advance([asked])
             return False
-        self._singly = True
-        # The game that was being asked goes on first, so that it is alone in the fresh process.
-        for queue in sorted(self._queues, key=lambda queue: queue is self._queues[number]):
-            self._parked.extendleft(reversed(queue))
-            queue.clear()
+        player.singly = True
+        self._park_games_of(player)
+        player.queue.append(asked)  # it goes on first, so that it is alone in the fresh process
         return excused
 
-    def _advance(self, games: list[LiveGame]) -> None:
+    def _park_games_of(self, player: _Player) -> None:
+        for other in self._players:
+            for game in [game for game in other.queue if player in game.block.players]:
+                other.queue.remove(game)
+                game.block.parked.append(game)
+                game.block.add_in_flight(-1)
+
+    def _advance(self, games: list[_Game]) -> None:
         """Queue each game for its next question, or record it if it is over."""
         # Each step is taken for all the games before the next, since short loops run much faster.
         over = []
         for game in games:
-            if game.advance(self._topics):
-                self._queues[game.seat].append(game)
+            block = game.block
+            if game.advance(block.topics):
+                block.players[game.seat].queue.append(game)
             else:
                 over.append(game)
-        if not over:
-            return
-        finished = [game.record(self._ids) for game in over]
-        self._finished += finished
-        strikers = [seat for game in finished for seat in game.strikes]
-        for number, seat in enumerate(self._seats):
-            for game in over:
-                seat.release(game.handle)
-            played, strikes = self._strikes[number]
-            self._strikes[number] = StrikeCount(
-                played + len(over), strikes + strikers.count(number)
-            )
+        for game in over:
+            self._finish(game)
+
+    def _finish(self, game: _Game) -> None:
+        block = game.block
+        record = game.record(block.ids)
+        self._finished.append((block.number, record))
+        for player in block.players:
+            player.seat.release(game.handle)
+            player.in_flight -= 1
+            player.games += 1
+        for seat in record.strikes:
+            player = block.players[seat]
+            player.strikes += 1
+            if faults.suspension(StrikeCount(player.games, player.strikes), self._rules.players):
+                self._suspension_is_due = True
 
 
 def _excused_too_lately(seat: Seat) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from time import perf_counter, process_time
 
 from conquian import Bot, IllegalMove
-from conquian._arena import CHOOSE, Player, Topic
+from conquian._arena import CHOOSE, GAME_OVER, ROUND_OVER, Player, hears
 from conquian_arena.referee.seat import Answer, Question, Seat
 
 BotFactory = Callable[[], Bot]
@@ -17,7 +17,8 @@ class InProcessSeat(Seat):
     """
 
     def __init__(self, name: str, make_bot: BotFactory, move_time: float) -> None:
-        super().__init__(frozenset(Topic))
+        told = [topic for topic in (ROUND_OVER, GAME_OVER) if hears(make_bot, topic.name.lower())]
+        super().__init__(frozenset([CHOOSE, *told]))
         self._name = name
         self._make_bot = make_bot
         self._move_time = move_time
@@ -40,7 +41,7 @@ class InProcessSeat(Seat):
             except IllegalMove as error:  # no frame of its traceback is the bot's
                 error.add_note(f"{self._name} was asked to choose in {view!r}")
                 raise
-            return [Answer(view.moves.index(move), microseconds)]
+            return [Answer(move, microseconds)]
         if result is None:
             player.round_over(view, deadline)
         else:

@@ -1,17 +1,16 @@
 """The next few blocks, from which each free worker gets the one that suits its processes."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from conquian_arena.records.blocks import SeatedBot
-from conquian_arena.records.totals import seated
+from conquian_arena.records.blocks import SeatedBot, process_names
 from conquian_arena.scheduling.schedule import PlannedBlock
 
 # These count in full blocks.
 _LOOK_AHEAD = 4
 _MOST_OVERTAKING = 2 * _LOOK_AHEAD  # that may be taken ahead of the first in the queue
-_LEAST_WEIGHT = 1 / 32
+_LEAST_WEIGHT = 1 / 64
 
 
 class _Waiting(NamedTuple):
@@ -49,11 +48,31 @@ class BlockQueue:
         self._taken += waiting[index].weight
         return waiting.pop(index).block
 
+    def take_ready(
+        self, running: Container[SeatedBot], room: float, share: Callable[[PlannedBlock], float]
+    ) -> list[PlannedBlock]:
+        """The blocks of the next stage that need only processes that are `running`.
+
+        Their shares of a full block add up to at most `room`.
+        """
+        taken, left = [], []
+        for each in self._waiting:
+            ready = all(process in running for process in each.needs)
+            in_turn = each.block.stage == self._waiting[0].block.stage
+            # One that was put back plays alone, in case it was what ended its worker.
+            if ready and in_turn and each.joined >= 0 and share(each.block) <= room:
+                room -= share(each.block)
+                self._taken += each.weight
+                taken.append(each.block)
+            else:
+                left.append(each)
+        self._waiting = left
+        return taken
+
     def put_back(self, block: PlannedBlock) -> None:
         """It is the next to be taken."""
         self._waiting.insert(0, self._entry(block)._replace(joined=float("-inf")))
 
     def _entry(self, block: PlannedBlock) -> _Waiting:
-        bots = seated(block.lineup.bots, block.rotation)
-        needs = [SeatedBot(bot, seat) for seat, bot in enumerate(bots)]
+        needs = process_names(block.lineup.bots, block.rotation)
         return _Waiting(block, needs, max(block.weight, _LEAST_WEIGHT), self._taken)

@@ -7,7 +7,7 @@ from conquian._arena import generators_restored
 from conquian_arena.records.blocks import Block, Report
 from conquian_arena.referee.in_process import BotFactory, InProcessSeat
 from conquian_arena.referee.seat import Seat
-from conquian_arena.workers.playing import play_block
+from conquian_arena.workers.playing import Role, play_blocks
 from conquian_arena.workers.pool import WorkerPool
 
 if TYPE_CHECKING:
@@ -30,11 +30,12 @@ class InProcessPool(WorkerPool):
     def has_room(self) -> bool:
         return self._playing is None
 
-    def start(self, block: Block) -> None:
+    def start(self, *blocks: Block) -> None:
+        [block] = blocks
         if self._processes and not any(bot.id in self._objects for bot in block.bots):
             self._playing = block, self._processes.play(block)
         else:
-            self._playing = block, play_block(block, self._open_seat, sandbox="none")
+            self._playing = block, play_blocks({0: block}, self._open_seat, sandbox="none")
 
     def reports(self, timeout: float) -> list[tuple[Block, Report]]:
         assert self._playing is not None
@@ -52,9 +53,9 @@ class InProcessPool(WorkerPool):
             self._processes.close()
         return []
 
-    def _open_seat(self, block: Block, seat: int) -> Seat:
-        bot = block.bots[seat]
+    def _open_seat(self, role: Role) -> Seat:
+        bot = role.block.bots[role.seat]
         if bot.id in self._objects:
-            return InProcessSeat(bot.name, self._objects[bot.id], block.limits.move_time)
+            return InProcessSeat(bot.name, self._objects[bot.id], role.block.limits.move_time)
         assert self._processes is not None
-        return self._processes.open_seat(block, seat)
+        return self._processes.open_seat(role)

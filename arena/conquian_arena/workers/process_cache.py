@@ -1,6 +1,8 @@
 """A worker's bot processes, kept from one block to the next."""
 
-from collections.abc import Hashable, Iterator
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -9,23 +11,23 @@ from typing import NamedTuple, Self
 from conquian_arena.bot_process.process import BotProcess
 from conquian_arena.bot_process.starting import start_bot
 from conquian_arena.records.blocks import Block, Report, SeatedBot
-from conquian_arena.referee.dealing import deal_names
 from conquian_arena.referee.faults import START_ATTEMPTS
 from conquian_arena.sandbox import Sandbox
 from conquian_arena.workers.idle_budget import IdleBudget, idle_budget
-from conquian_arena.workers.playing import play_block
+from conquian_arena.workers.playing import Role, play_blocks
 
 _OVERHEAD = 10 << 20  # bytes for a process besides its own: its sandbox, and its stream here
+_MOST_DEALS = 25_000  # a process that has seen so many is replaced, to keep that list short
 
 
 class _Key(NamedTuple):
     run: str
-    seated: SeatedBot
+    name: SeatedBot
 
 
 class _Kept(NamedTuple):
     process: BotProcess
-    last_deals: dict[Hashable, int]  # the last that it has seen, by what the cards follow from
+    seen: "array[int]"  # the hashes of its deals' keys
 
 
 class ProcessCache:
@@ -54,22 +56,26 @@ class ProcessCache:
         for key in list(self._kept):
             self._drop(key)
 
-    def play(self, block: Block) -> Iterator[Report]:
-        """Play a block between sandboxed bots."""
-        for report in play_block(block, self.open_seat, self._sandbox.name):
-            yield replace(report, running=self.trim(block)) if report.ended else report
+    def play(self, *blocks: Block) -> Iterator[Report]:
+        """Play blocks of one run between sandboxed bots, together as far as they can be."""
+        for group in _compatible_groups(blocks):
+            running = None
+            for report in play_blocks(group, self.open_seat, self._sandbox.name):
+                if report.ended:
+                    running = self.trim(blocks[0]) if running is None else running
+                    report = replace(report, running=running)
+                yield report
 
-    def open_seat(self, block: Block, seat: int) -> BotProcess:
-        """A process that has seen none of the block's deals."""
-        key = _Key(block.run, SeatedBot(block.bots[seat].id, seat))
-        # Not by the lineup's id, since the variants in a sweep are all dealt the same cards.
-        rotation = tuple(deal_names(block.bots)), block.rotation
+    def open_seat(self, role: Role) -> BotProcess:
+        """A process that has seen none of the role's deals."""
+        key = _Key(role.block.run, role.block.processes[role.seat])
+        deals = {hash(deal.key) for deal in role.deals}
         if kept := self._kept.get(key):
-            seen = kept.last_deals.get(rotation, -1) >= block.deals[0].number
-            if seen or not kept.process.alive:
+            unfit = len(kept.seen) >= _MOST_DEALS or not deals.isdisjoint(kept.seen)
+            if unfit or not kept.process.alive:
                 self._drop(key)
-        kept = self._kept.pop(key, None) or _Kept(self._start(block, seat), {})
-        kept.last_deals[rotation] = block.deals[-1].number
+        kept = self._kept.pop(key, None) or _Kept(self._start(role.block, role.seat), array("q"))
+        kept.seen.extend(deals)
         self._kept[key] = kept
         return kept.process
 
@@ -77,12 +83,12 @@ class ProcessCache:
         """After `block`, end the processes that are not worth keeping. Return the others."""
         for key, (process, _) in list(self._kept.items()):
             cut_short = process.closed or process.open_games
-            if cut_short or key.seated.bot in block.departed:
+            if cut_short or key.name.bot in block.departed:
                 self._drop(key)
-        # The block's own processes fitted while it was played, and the next block may want them.
+        # One block's processes fitted while it was played, and the next block may want them.
         while len(self._kept) > len(block.bots) and self._over_budget():
             self._drop(next(iter(self._kept)))
-        return frozenset(key.seated for key in self._kept)
+        return frozenset(key.name for key in self._kept)
 
     def _over_budget(self) -> bool:
         memory = sum([kept.process.size.used + _OVERHEAD for kept in self._kept.values()])
@@ -96,3 +102,19 @@ class ProcessCache:
 
     def _drop(self, key: _Key) -> None:
         self._kept.pop(key).process.close()
+
+
+def _compatible_groups(blocks: Sequence[Block]) -> Iterator[dict[int, Block]]:
+    """Split the blocks, by index, wherever one would deal a process the same cards again."""
+    group: dict[int, Block] = {}
+    dealt: defaultdict[SeatedBot, set[bytes]] = defaultdict(set)
+    for index, block in enumerate(blocks):
+        keys = {deal.key for deal in block.deals}
+        if any(not keys.isdisjoint(dealt[name]) for name in block.processes):
+            yield group
+            group = {}
+            dealt.clear()
+        group[index] = block
+        for name in block.processes:
+            dealt[name] |= keys
+    yield group

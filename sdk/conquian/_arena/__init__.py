@@ -13,7 +13,7 @@ from conquian._runtime.loader import NoBot, bot_in, load_bot
 from conquian._runtime.protocol import PRINT_LIMIT, REPLY_AFTER
 from conquian._runtime.traces import describe_error, shorten_paths
 from conquian._seeding import generators_restored
-from conquian.bot import Player
+from conquian.bot import Player, hears
 from conquian.cards import parse_pack
 from conquian.rules import OPTIONS, rule_set
 
@@ -36,6 +36,7 @@ __all__ = [
     "bot_in",
     "describe_error",
     "generators_restored",
+    "hears",
     "load_bot",
     "parse_pack",
     "rule_set",

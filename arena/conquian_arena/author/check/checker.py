@@ -153,7 +153,7 @@ class _Checker:
         """Begin as many games as a tournament would keep in one process, and leave them open."""
         process, stop = self._process(), self._spent + _SECONDS
         for number in range(_FIRST_WIDE_DEAL, _FIRST_WIDE_DEAL + MAX_IN_FLIGHT):
-            if len(process.open_games) >= games_in_flight([process.pace]) or self._spent > stop:
+            if len(process.open_games) >= games_in_flight(process.pace) or self._spent > stop:
                 return
             if not (game := self._begin(number)).forfeit:
                 continue

@@ -92,7 +92,8 @@ class ClusterPool(WorkerPool):
         capped = self.size < self._workers.threads or not self._workers.threads
         return self._unfinished < self.size * (1 if capped else _BLOCKS_PER_THREAD)
 
-    def start(self, block: Block) -> None:
+    def start(self, *blocks: Block) -> None:
+        [block] = blocks
         self._unfinished += 1
         self._loop.call_soon_threadsafe(lambda: self._playing.add(self._spawn(self._play(block))))
 
