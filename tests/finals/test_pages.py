@@ -94,10 +94,11 @@ def test_the_projectors_keys_take_one_step_and_a_reload_none(knockout, page):
 def test_the_projector_keeps_each_result_on_the_screen_and_the_rest_secret(knockout, page, size):
     page.set_viewport_size({"width": size[0], "height": size[1]})
     page.goto((knockout[1] / "site/projector.html").as_uri())
-    hidden = page.locator(".tie").last
-    before = hidden.bounding_box()
+    page.evaluate("document.fonts.ready")
+    hidden, board = page.locator(".tie").last, page.locator("#board")
+    before = board.screenshot()
     hidden.locator("bdi").first.evaluate("name => name.textContent = 'A long name '.repeat(9)")
-    assert hidden.bounding_box() == before
+    assert board.screenshot() == before
     for round in page.locator(".round").all():
         page.keyboard.press("Space")
         for part in (round, page.locator(".projector-keys")):

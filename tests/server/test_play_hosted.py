@@ -63,12 +63,12 @@ def test_a_whole_game_behind_nginx_under_a_path(browser, certificate, tmp_path):
 
 
 def test_an_entrants_replay_follows_the_prints_and_fits_a_phone(page, tmp_path):
-    league = League.create(tmp_path / "league", deals=1, move_time=30, seed=1)
+    league = League.create(tmp_path / "league", deals=3, move_time=30, seed=1)
     [token] = tokens(league, "Ann")
     talking = """
         print("thinking\\n" * 9)
         self.turns = getattr(self, "turns", 0) + 1
-        if self.turns == 3: raise ValueError("no plan")
+        if self.turns == 3 and view.seat == 1: raise ValueError("no plan")
     """
     league.submit(write_bot(tmp_path / "ann.py", talking), name="Ann")
     league.submit("greedy")
@@ -76,7 +76,8 @@ def test_an_entrants_replay_follows_the_prints_and_fits_a_phone(page, tmp_path):
     page.set_extra_http_headers({"Authorization": f"Bearer {token}"})
     page.emulate_media(reduced_motion="reduce")
     with hosting(league) as address:
-        page.goto(f"{address}me/games/{league.games().games[0].id}.html")
+        forfeited = next(game for game in league.games().games if game.forfeit)
+        page.goto(f"{address}me/games/{forfeited.id}.html")
         expect(page.locator("#prints")).to_contain_text("thinking")
         for width, height in [(390, 720), (375, 553), (844, 340)]:
             page.set_viewport_size({"width": width, "height": height})

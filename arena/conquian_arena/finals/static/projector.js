@@ -1,7 +1,8 @@
 // Reveals a final a round or a game at a time. Until this runs, the styles hide every result.
 "use strict";
 {
-  const SMALLEST_TYPE = 12; // pixels
+  const SMALL_TYPE = 14; // pixels
+  const SMALLEST_TYPE = 12;
 
   const board = document.getElementById("board");
   const rounds = [...document.querySelectorAll(".round")];
@@ -19,6 +20,7 @@
     rounds.forEach((round, index) => {
       round.classList.toggle("drawn", index <= revealed);
       round.classList.toggle("revealed", index < revealed);
+      round.classList.toggle("near", index === revealed || index === revealed - 1);
       for (const tie of tiesOf(round)) {
         const played = index === revealed ? tie.dataset.games.slice(0, games) : "";
         tie.querySelectorAll(".tally").forEach((tally, side) => {
@@ -30,15 +32,23 @@
     fit();
   }
 
-  // The type shrinks until the board fits. If it still cannot, it scrolls to the latest result.
-  function fit() {
-    const overflows = () =>
-      board.scrollHeight > board.clientHeight || board.scrollWidth > board.clientWidth;
+  /** Makes the type smaller until the board fits, and says whether it does. */
+  function shrinkTo(smallest) {
+    const fits = () =>
+      board.scrollHeight <= board.clientHeight && board.scrollWidth <= board.clientWidth;
     board.style.fontSize = "";
     let size = parseFloat(getComputedStyle(board).fontSize);
-    while (overflows() && --size >= SMALLEST_TYPE) board.style.fontSize = `${size}px`;
-    const latest = rounds[games ? revealed : revealed - 1];
-    board.scrollTo(0, latest?.offsetTop ?? 0);
+    while (!fits() && --size >= smallest) board.style.fontSize = `${size}px`;
+    return fits();
+  }
+
+  // A bracket that is too large shows only the latest round and the next.
+  function fit() {
+    board.classList.remove("crowded");
+    if (shrinkTo(SMALL_TYPE)) return;
+    board.classList.add("crowded");
+    shrinkTo(SMALLEST_TYPE);
+    board.scrollTo(0, games ? (rounds[revealed]?.offsetTop ?? 0) : 0);
   }
 
   function show(round, game) {

@@ -197,7 +197,8 @@
         }
         if (!shown.offer) return "Pick green-edged cards to meld, or any one to discard.";
         const needsCards = picker.canMeld && !picker.meldIsWhole;
-        return state.prompt + (needsCards ? " To take it, pick green-edged cards." : "");
+        const how = " To take it, pick green-edged cards. Dimmed ones do not fit.";
+        return state.prompt + (needsCards ? how : "");
       }
 
       function draw(note = shown.said, kind = "", advised = null) {

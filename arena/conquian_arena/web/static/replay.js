@@ -348,4 +348,5 @@
   });
   readAddress();
   new ResizeObserver(drawMoves).observe(byId("log")); // to keep the current move in view
+  if (byId("prints")) new ResizeObserver(drawPrints).observe(byId("prints"));
 }
