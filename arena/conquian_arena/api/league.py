@@ -30,14 +30,17 @@ from conquian_arena.api.options import (
     site_title,
     watching,
 )
+from conquian_arena.course.assignment_list import AssignmentList, assignment_list
 from conquian_arena.course.class_list import read_class_list
-from conquian_arena.course.collecting import Collected, CollectOptions, collect
-from conquian_arena.course.collection import Collection
+from conquian_arena.course.collecting import collect
+from conquian_arena.course.collection import Collected, Collection
+from conquian_arena.course.delivery import CollectOptions
 from conquian_arena.course.download import LAYOUTS
 from conquian_arena.course.entrant_list import EntrantList, Import, entrant_list, import_report
 from conquian_arena.course.grades import Grades, play_and_grade
 from conquian_arena.course.importing import import_class_list
 from conquian_arena.course.similar.report import Similarity
+from conquian_arena.course.undo import Undone, undo
 from conquian_arena.errors import ArenaError, UsageError, argument, arguments
 from conquian_arena.finals.playing import play_final
 from conquian_arena.finals.qualifying import open_final
@@ -45,13 +48,15 @@ from conquian_arena.finals.report import Final
 from conquian_arena.finals.verify import verify_with_finals
 from conquian_arena.intake.objects import AnyBot, BotObject
 from conquian_arena.league import settings
+from conquian_arena.league.assignments import edit_assignment, start_assignment
 from conquian_arena.league.backup import back_up
 from conquian_arena.league.baselines import enter_baselines
 from conquian_arena.league.claims import check_batch
-from conquian_arena.league.deadlines import deadline_for, extend
-from conquian_arena.league.entrant_names import person_name, plain_words
-from conquian_arena.league.folder import SETTINGS, LeagueFolder
+from conquian_arena.league.entrant_names import person_name
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.hand_ins import extend, give_bot
 from conquian_arena.league.lookup import DEFAULT_LEAGUE, find_game, find_league
+from conquian_arena.league.outcomes import settle_all
 from conquian_arena.league.own_games import exported_games
 from conquian_arena.league.register import Register
 from conquian_arena.league.reinstating import reinstate
@@ -155,6 +160,7 @@ class League:
         name: str | None = None,
         entry: str | None = None,
         update: bool = False,
+        assignment: str | None = None,
         sandbox: str | None = None,
         on_entry: Callable[[Entry], None] | None = None,
     ) -> Submissions:
@@ -167,7 +173,9 @@ class League:
         with self._open() as league:
             check_batch([bot for bot in bots if isinstance(bot, str | Path)], league.register())
             players = self._players(sandbox)
-            for outcome in submit_all(league, players, bots, name=name, entry=entry, update=update):
+            for outcome in submit_all(
+                league, players, bots, name=name, entry=entry, update=update, assignment=assignment
+            ):
                 entries.append(outcome)
                 if on_entry:
                     on_entry(outcome)
@@ -204,6 +212,7 @@ class League:
             league.running(),
             running(players, jobs, progress, stop, cluster) as runner,
         ):
+            settle_all(league)  # league.toml's deadline may have changed
             seats, groups = league.settings.rules.players, None
             if against is not None:
                 baselines = enter_baselines(league, players, against)
@@ -282,7 +291,7 @@ class League:
             return [version.name for version in versions]
 
     def reinstate(self, *bots: str) -> dict[str, bool]:
-        """Bring back bots or disqualified entrants. Returns whether each had been out, by name."""
+        """Bring back bots, or entrants who were put out. Returns whether each had been, by name."""
         with self._open() as league, league.store.database.transaction(write=True):
             return dict(reinstate(league, bot) for bot in bots)
 
@@ -417,7 +426,7 @@ class League:
     def entrants(self) -> EntrantList:
         """Every person, with their alias, team and bot."""
         with self._reading() as league:
-            return entrant_list(league.register())
+            return entrant_list(league)
 
     def add_entrants(
         self, *names: str, id: str | None = None, email: str | None = None
@@ -427,8 +436,8 @@ class League:
             raise UsageError(
                 f"{arguments('id', 'email')} are one person's. Add that person by themselves."
             )
-        with self._changing_entrants() as register:
-            return entrant_list(register, [register.enrol(name, _ids(id, email)) for name in names])
+        with self._changing_entrants() as (league, register):
+            return entrant_list(league, [register.enrol(name, _ids(id, email)) for name in names])
 
     def import_entrants(
         self,
@@ -446,7 +455,7 @@ class League:
         listed = read_class_list(Path(file), columns, encoding)
         with self._open() as league:
             imported = import_class_list(league, listed, str(file))
-            return import_report(league.register(), imported)
+            return import_report(league, imported)
 
     def edit_entrant(
         self,
@@ -463,46 +472,43 @@ class League:
             register = league.register()
             found = register.set_ids(register.find(entrant), _ids(id, email))
             if bot is not None:
-                found = register.assign(found, league.current(bot))
+                found = give_bot(league, register, found, league.current(bot), batch=None)
             if name is not None:
                 found = register.rename(found, name, listed=True)
             if alias is not None:
                 found = register.set_alias(found, alias)
-            return entrant_list(register, [found])
+            return entrant_list(league, [found])
 
     def join_team(self, team: str, *names: str) -> EntrantList:
         """Put people in a team, which is made if it is new. Any member's hand-in is the team's."""
-        with self._changing_entrants() as register:
+        with self._changing_entrants() as (league, register):
             if register.with_alias(team):
                 team = register.find(team).name
-            return entrant_list(register, [register.join(team, list(map(register.find, names)))])
+            return entrant_list(league, [register.join(team, list(map(register.find, names)))])
 
     def leave_team(self, *names: str) -> EntrantList:
         """Take people out of their teams."""
-        with self._changing_entrants() as register:
+        with self._changing_entrants() as (league, register):
             left = [register.update(register.find(name), team=None) for name in names]
-            return entrant_list(register, left)
+            return entrant_list(league, left)
 
     def disqualify(self, *names: str) -> EntrantList:
         """Bar people or teams. Their bots leave the table, and their hand-ins are refused."""
-        with self._changing_entrants() as register:
+        with self._changing_entrants() as (league, register):
             barred = [register.update(register.find(name), disqualified=True) for name in names]
-            return entrant_list(register, barred)
+            return entrant_list(league, barred)
 
-    def extend(self, entrant: str, until: datetime | str) -> datetime:
-        """Give a person or a team a later deadline. Returns the one that they now have."""
-        with self._open() as league:
-            if league.settings.deadline is None:
-                raise ArenaError(
-                    f"This league has no deadline. Set one in {self.folder / SETTINGS}."
-                )
-            found = league.register().find(entrant)
-            extend(league, found, checked_moment("The new deadline", until))
-            return deadline_for(league, found) or league.settings.deadline
+    def extend(
+        self, entrant: str, until: datetime | str, *, assignment: str | None = None
+    ) -> datetime:
+        """Give a person or a team more time, even afterwards. Returns their deadline."""
+        moment = checked_moment("The new deadline", until)
+        with self._changing_entrants() as (league, register):
+            return extend(league, register.find(entrant), moment, assignment)
 
     def remove_entrants(self, *names: str) -> list[str]:
         """Take people or teams off the lists, and their bots out of play. Returns their names."""
-        with self._changing_entrants() as register:
+        with self._changing_entrants() as (_, register):
             found = list(map(register.find, names))
             for entrant in found:
                 register.remove(entrant)
@@ -510,26 +516,61 @@ class League:
 
     # A course
 
+    def assignments(self) -> AssignmentList:
+        """Every assignment, the oldest first."""
+        with self._reading() as league:
+            return assignment_list(league)
+
+    def add_assignment(self, name: str, *, deadline: Moment = None) -> AssignmentList:
+        """Start the next assignment. Uploads, `submit` and the next download go to it."""
+        moment = None if deadline is None else checked_moment(argument("deadline"), deadline)
+        with self._changing_entrants() as (league, _):
+            start_assignment(league, name, moment)
+            settle_all(league)
+            return assignment_list(league)
+
+    def edit_assignment(
+        self, assignment: str, *, name: str | None = None, deadline: Moment = None
+    ) -> AssignmentList:
+        """Change an assignment's name, or its deadline for everyone."""
+        moment = None if deadline is None else checked_moment(argument("deadline"), deadline)
+        with self._changing_entrants() as (league, _):
+            edit_assignment(league, assignment, name, moment)
+            settle_all(league)
+            return assignment_list(league)
+
+    def undo(self) -> Undone:
+        """Take back the latest `collect` or `import_entrants`."""
+        with self._open() as league:
+            return undo(league)
+
     def collect(
         self,
         download: AnyPath,
         *,
+        assignment: str | None = None,
         dry_run: bool = False,
         late: bool = False,
         match: Mapping[str, str] | None = None,
+        entry: Mapping[str, str] | None = None,
+        regroup: bool = False,
         skip: str | Sequence[str] = (),
         layout: str | None = None,
         sandbox: str | None = None,
         on_entry: Callable[[Collected], None] | None = None,
     ) -> Collection:
-        """Take in a course site's download. `match` gives the entrant that a sender is."""
+        """Take in a course site's download.
+
+        By sender, `match` gives the entrant that it is, and `entry` the file that is the bot.
+        """
         layout = checked_choice("layout", layout, LAYOUTS)
         skipped = [skip] if isinstance(skip, str) else skip
-        options = CollectOptions(layout, match or {}, skipped, late, dry_run)
+        options = CollectOptions(
+            layout, assignment, match or {}, entry or {}, skipped, late, regroup, dry_run
+        )
         with self._open() as league:
             players, watch = self._players(sandbox), on_entry or (lambda row: None)
-            layout, rows = collect(league, players, Path(download), options, watch)
-        return Collection(sorted(rows, key=lambda row: plain_words(row.name)), layout, dry_run)
+            return collect(league, players, Path(download), options, watch)
 
     def grades(
         self,
@@ -672,10 +713,10 @@ class League:
         return Players(sandbox, self.folder, self._objects)
 
     @contextmanager
-    def _changing_entrants(self) -> Iterator[Register]:
+    def _changing_entrants(self) -> Iterator[tuple[LeagueFolder, Register]]:
         """Yield the register in one transaction, so that all changes are made or none."""
         with self._open() as league, league.store.database.transaction(write=True):
-            yield league.register()
+            yield league, league.register()
 
 
 def _ids(id: str | None, email: str | None) -> dict[str, str]:

@@ -43,7 +43,9 @@ _SECTIONS = {
     ],
     "To run a course": [
         entrants.entrants,
+        course.assignments,
         course.collect,
+        course.undo,
         course.grades,
         course.feedback,
         course.similar,

@@ -1,5 +1,6 @@
 """The commands for running a course, other than `entrants`."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,61 @@ from conquian_arena.cli import options as o
 from conquian_arena.cli.messages import INTERRUPTED, league_flag, note, say, show, stoppable_run
 from conquian_arena.errors import UsageError
 
+_deadline = click.option("--deadline", metavar="TIME", help='As "2027-03-06 17:00".')
+
+
+@click.group(invoke_without_command=True)
+@o.league
+@o.format_or_csv
+@click.pass_context
+def assignments(context: click.Context, league: Path, format: str) -> None:
+    """List, start or change assignments.
+
+    A new download starts one by itself. Add it first to give it a name or a deadline.
+    """
+    if context.invoked_subcommand is None:
+        show(api.League.open(league).assignments(), format)
+    else:
+        o.pass_to_subcommand(context)
+
+
+@assignments.command()
+@click.argument("name")
+@_deadline
+@o.league
+@o.format_or_csv
+def add(name: str, deadline: str | None, league: Path, format: str) -> None:
+    """Start the next assignment."""
+    show(api.League.open(league).add_assignment(name, deadline=deadline), format)
+
+
+@assignments.command()
+@click.argument("assignment", metavar="NAME")
+@click.option("--name", metavar="NEW_NAME", help="What to call it.")
+@_deadline
+@o.league
+@o.format_or_csv
+def edit(assignment: str, league: Path, format: str, **options: Any) -> None:
+    """Change an assignment's name or deadline."""
+    show(api.League.open(league).edit_assignment(assignment, **options), format)
+
+
+@click.command()
+@o.league
+@o.format_or_csv
+def undo(league: Path, format: str) -> None:
+    """Take back the latest collect or import.
+
+    What was uploaded, submitted or edited since then stands. Repeat it to go further back.
+    """
+    show(api.League.open(league).undo(), format)
+
 
 @click.command()
 @click.argument("download", type=o.PATH)
+@click.option(
+    "--assignment", metavar="NAME", help="Add to this one, or start it. [default: as it shows]"
+)
 @click.option("--dry-run", is_flag=True, help="Try everything, and change nothing.")
 @click.option("--late", is_flag=True, help="Mark all that is new in this download as late.")
 @click.option(
@@ -22,6 +75,13 @@ from conquian_arena.errors import UsageError
     metavar="SENDER=NAME",
     help="Say which entrant a sender is, or `new`. It is remembered.",
 )
+@click.option(
+    "--entry",
+    multiple=True,
+    metavar="SENDER=FILE",
+    help="Say which of a sender's files is the bot. It is remembered.",
+)
+@click.option("--regroup", is_flag=True, help="Give the assignment the teams of today.")
 @click.option("--skip", multiple=True, metavar="SENDER", help="Leave a hand-in out this time.")
 @click.option(
     "--layout",
@@ -32,7 +92,12 @@ from conquian_arena.errors import UsageError
 @o.sandbox
 @o.format_or_csv
 def collect(
-    download: Path, match: tuple[str, ...], league: Path, format: str, **options: Any
+    download: Path,
+    match: tuple[str, ...],
+    entry: tuple[str, ...],
+    league: Path,
+    format: str,
+    **options: Any,
 ) -> None:
     """Take in a course site's whole download.
 
@@ -41,21 +106,28 @@ def collect(
     """
     from conquian_arena.course.collection import show_collected, summary
 
-    for text in match:
-        if "=" not in text:
-            raise UsageError(f"--match takes SENDER=NAME, and {text[:60]!r} has no =.")
-    corrections = {sender: name for sender, _, name in (text.rpartition("=") for text in match)}
+    options["match"] = _by_sender(match, "--match takes SENDER=NAME")
+    options["entry"] = _by_sender(entry, "--entry takes SENDER=FILE")
     on_entry = show_collected if format == "table" else None
     opened = api.League.open(league)
-    collected = opened.collect(download, match=corrections, on_entry=on_entry, **options)
+    collected = opened.collect(download, on_entry=on_entry, **options)
     if format != "table":
         show(collected, format)
     note(summary(collected))
     statuses = {row.status for row in collected.entrants}
     if statuses & {"new", "updated", "late"} and not collected.dry_run:
-        note(f"Next: conquian grades --against greedy,counter{league_flag(league)}")
+        is_latest = opened.assignments().assignments[-1].name == collected.assignment
+        which = "" if is_latest else f" --assignment {shlex.quote(collected.assignment)}"
+        note(f"Next: conquian grades --against greedy,counter{which}{league_flag(league)}")
     if statuses & {"refused", "unmatched"}:
         raise Exit(1)
+
+
+def _by_sender(given: tuple[str, ...], usage: str) -> dict[str, str]:
+    for text in given:
+        if "=" not in text:
+            raise UsageError(f"{usage}, and {text[:60]!r} has no =.")
+    return {sender: value for sender, _, value in (text.rpartition("=") for text in given)}
 
 
 @click.command()

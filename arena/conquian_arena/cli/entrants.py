@@ -26,8 +26,7 @@ def entrants(context: click.Context, league: Path, format: str) -> None:
     if context.invoked_subcommand is None:
         show(api.League.open(league).entrants(), format)
         return
-    given = {name: value for name, value in context.params.items() if o.is_given(name)}
-    context.default_map = {context.invoked_subcommand: given}  # so they work in either place
+    o.pass_to_subcommand(context)
 
 
 @entrants.command()
@@ -123,13 +122,16 @@ def remove(names: tuple[str, ...], league: Path) -> None:
 @entrants.command()
 @click.argument("name")
 @click.argument("time", nargs=-1, required=True)
+@o.assignment
 @o.league
-def extend(name: str, time: tuple[str, ...], league: Path) -> None:
+def extend(name: str, time: tuple[str, ...], assignment: str | None, league: Path) -> None:
     """Give one person or team until TIME, as 2027-03-06 17:00."""
     from conquian_arena.records.moments import format_moment
 
-    until = api.League.open(league).extend(name, " ".join(time))
-    say(f"{name} has until {format_moment(until)}.")
+    opened = api.League.open(league)
+    until = opened.extend(name, " ".join(time), assignment=assignment)
+    assignment = assignment or opened.assignments().assignments[-1].name
+    say(f"{name} has until {format_moment(until)} for assignment {assignment}.")
 
 
 @entrants.command()

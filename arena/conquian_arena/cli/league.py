@@ -40,6 +40,7 @@ def init(league: Path, **options: Any) -> None:
     help="The bot's name, or its entrant's. A known name gets a new version.",
 )
 @o.entry
+@o.assignment
 @click.option("--update", is_flag=True, help="Let a new path bring a new version of a known name.")
 @click.option("--to", metavar="URL", help="Upload to a hosted league, with CONQUIAN_TOKEN set.")
 @o.league
@@ -59,7 +60,7 @@ def submit(
     if to is not None:
         if len(bots) > 1 or o.is_given("name"):
             raise UsageError("--to sends one bot, which plays under your alias. Give only that.")
-        for name in ("update", "league", "sandbox"):
+        for name in ("update", "assignment", "league", "sandbox"):
             if o.is_given(name):
                 raise UsageError(f"--{name} is for a league on this machine. With --to, drop it.")
     try:

@@ -82,6 +82,9 @@ file = click.option(
     "--file", type=PATH, metavar="EXPORT", help="Read a file made by `conquian export`."
 )
 entry = click.option("--entry", metavar="FILE", help="The bot's file, if its folder leaves doubt.")
+assignment = click.option(
+    "--assignment", metavar="NAME", help="The assignment. [default: the latest]"
+)
 sandbox = click.option(
     "--sandbox",
     type=one_of("auto", "bubblewrap", "landlock", "none"),
@@ -155,3 +158,9 @@ def cluster(command: Command) -> Command:
         click.option("--tls-cert", type=pem, help="Your certificate for the cluster."),
         click.option("--tls-key", type=pem, help="That certificate's private key."),
     )(command)
+
+
+def pass_to_subcommand(context: click.Context) -> None:
+    """Let a group's options be given before its subcommand as well as after it."""
+    given = {name: value for name, value in context.params.items() if is_given(name)}
+    context.default_map = {str(context.invoked_subcommand): given}

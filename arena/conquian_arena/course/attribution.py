@@ -1,27 +1,27 @@
-"""Whose bot each hand-in of a download is. It makes entrants and teams where that is safe."""
+"""Which entrants sent each hand-in of a download. It makes new ones where that is safe."""
 
 import shlex
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from conquian_arena.course.download import HandIn
 from conquian_arena.course.matching import Match, Matcher, is_called
 from conquian_arena.errors import UsageError, did_you_mean, for_caller
-from conquian_arena.intake.names import MAX_NAME, name_key
+from conquian_arena.intake.names import name_key
 from conquian_arena.league.entrant_names import person_name
 from conquian_arena.league.register import Register, described
 from conquian_arena.records.entrants import Entrant, Sender
 
 NEW = "new"  # in a correction, someone who is not an entrant yet
 
-_SITES_OWN_IDS = ("canvas_id", "moodle_id", "github_login")  # a student cannot type these in
+# A student cannot type these in.
+_SITES_OWN_IDS = ("canvas_id", "moodle_id", "github_login", "brightspace_id")
 
 
 class Attributed(NamedTuple):
     hand_in: HandIn
-    owner: Entrant | None
-    notes: tuple[str, ...] = ()  # with no owner, the question for the organiser
+    people: list[Entrant]  # empty unless all its senders are known
+    notes: list[str]  # with no people, the question for the organiser
 
 
 def attribute(
@@ -37,7 +37,7 @@ def attribute(
     had_entrants = bool(register.entrants())
     matcher = Matcher(register.entrants())
     matches = matcher.match(senders)
-    present = Counter(match.entrant.id for match in matches if match.entrant)
+    present = {match.entrant.id for match in matches if match.entrant}
     made: dict[str, Entrant] = {}
 
     def resolve(sender: Sender, match: Match, notes: list[str]) -> Entrant | None:
@@ -55,13 +55,8 @@ def attribute(
         notes: list[str] = []
         people = [resolve(sender, next(results), notes) for sender in hand_in.senders]
         known = [person for person in people if person]
-        owner = _owner(register, known, present, notes) if len(known) == len(people) else None
-        attributed.append(Attributed(hand_in, owner, tuple(notes)))
-    # A later hand-in may have put an earlier one's sender in a team.
-    return [
-        each._replace(owner=each.owner and register.recipient(register[each.owner.id]))
-        for each in attributed
-    ]
+        attributed.append(Attributed(hand_in, known if all(people) else [], notes))
+    return attributed
 
 
 def hand_ins_called(typed: str, hand_ins: Sequence[HandIn]) -> list[HandIn]:
@@ -90,13 +85,19 @@ def _correct(register: Register, sender: Sender, target: str) -> None:
     else:  # repeating the command must not make a second
         made = (e for e in earlier if e.name == person_name(sender.name) and e.keys[0] == NEW)
         entrant = next(made, None) or register.add(sender.name, keys=(NEW,))
-    for other in earlier:
+    for other in (each for each in earlier if each.id != entrant.id):
         keys = tuple(key for key in other.keys if key != sender.key)
-        register.update(other, keys=keys, other_names=_without(other.other_names, sender.name))
+        # What the wrong match taught goes too. A class list's own ids stay.
+        taught = {pair for pair in sender.ids.items() if pair[1] not in other.columns.values()}
+        ids = dict(pair for pair in other.ids.items() if pair not in taught)
+        names = _without(other.other_names, sender.name)
+        register.update(other, keys=keys, ids=ids, other_names=names)
     entrant = register[entrant.id]
     is_known = sender.anonymous or is_called(entrant, sender)
     names = entrant.other_names if is_known else (*entrant.other_names, sender.name)
-    register.update(entrant, keys=(*entrant.keys, sender.key), other_names=names)
+    register.update(
+        entrant, keys=tuple(dict.fromkeys((*entrant.keys, sender.key))), other_names=names
+    )
 
 
 def _without(names: tuple[str, ...], name: str) -> tuple[str, ...]:
@@ -112,7 +113,7 @@ def _learn(register: Register, entrant: Entrant, sender: Sender, notes: list[str
     for kind, value in sender.ids.items():
         if ids.get(kind) == value:
             continue
-        holders = [e for e in register.entrants() if e.ids.get(kind) == value]
+        holders = register.with_id(kind, value)
         if kind in _SITES_OWN_IDS:
             for holder in holders:
                 register.update(holder, ids={k: v for k, v in holder.ids.items() if k != kind})
@@ -128,29 +129,6 @@ def _learn(register: Register, entrant: Entrant, sender: Sender, notes: list[str
         notes.append(f"{entrant.name} is now called {name}.")
         entrant = register.rename(entrant, name, listed=False)
     return entrant
-
-
-def _owner(
-    register: Register, people: list[Entrant], sent: Counter[int], notes: list[str]
-) -> Entrant | None:
-    """People who hand in together become a team, unless that could undo or displace something."""
-    people = [register[id] for id in dict.fromkeys(person.id for person in people)]
-    owners = {register.recipient(person).id for person in people}
-    teams = {register.team_or_self(person).id for person in people}
-    if len(owners) == 1 or len(teams) == 1:  # a team plays on without a disqualified member
-        return register[(owners if len(owners) == 1 else teams).pop()]
-    names = " & ".join(person.name for person in people)
-    bots = filter(None, map(register.current, people))
-    is_taken = any(p.team or p.is_team or p.disqualified or sent[p.id] > 1 for p in people)
-    if is_taken or any(bot.retired for bot in bots):
-        aliases = " ".join(shlex.quote(person.alias) for person in people)
-        notes.append(
-            f"{names} sent it together, but one has another hand-in or team, or is retired or "
-            f"disqualified. To allow it: conquian entrants team NAME {aliases}"
-        )
-        return None
-    notes.append("Its senders are now a team.")
-    return register.join(names[:MAX_NAME], people, listed=False)
 
 
 def _question(sender: Sender, rivals: Sequence[Entrant]) -> str:

@@ -1,48 +1,31 @@
-"""Takes in a class's download: a version for each entrant who has handed in something new."""
+"""Takes in a class's download: a record of each hand-in, and a version for each that is new."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, NamedTuple
 
-from conquian_arena.course.attribution import Attributed, attribute, hand_ins_called
-from conquian_arena.course.download import HandIn, read_download
+from conquian_arena.course.collection import Collected, Collection, Status
+from conquian_arena.course.delivery import Attempt, CollectOptions, Delivery
+from conquian_arena.course.download import read_download
 from conquian_arena.errors import Refusal, for_caller, log
 from conquian_arena.intake import Submission
+from conquian_arena.intake.entry import SeveralBots
 from conquian_arena.intake.names import some
 from conquian_arena.league.admission import Admission
-from conquian_arena.league.deadlines import Sent
+from conquian_arena.league.assignments import find_assignment
+from conquian_arena.league.entrant_names import plain_words
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.hand_ins import enter_hand_in, refuse_hand_in
+from conquian_arena.league.hand_ins import enter_hand_in, owner_of, refuse_hand_in
+from conquian_arena.league.outcomes import Ledger, Result
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.workers.players import Players
 
-Status = Literal["new", "updated", "unchanged", "late", "refused", "unmatched", "missing"]
-_TAKEN = ("new", "updated", "unchanged", "late")
+_CHANGED_TABLES = ("bots", "versions", "entrants", "assignments", "hand_ins", "batches")
 
 
-@dataclass(frozen=True)
-class Collected:
-    """What became of one hand-in, or of an entrant who has none."""
-
-    name: str  # of the entrant; of the sender, if unmatched
-    alias: str | None
-    status: Status  # late stands for new or updated
-    version: int | None  # the one that plays now
-    late: bool
-    hand_in: str | None  # what the download calls it
-    notes: tuple[str, ...]  # for a refusal, the reason
-
-
-class CollectOptions(NamedTuple):
-    layout: str | None
-    corrections: Mapping[str, str]
-    skipped: Sequence[str]
-    late: bool
-    dry_run: bool
+_Prepared = tuple[Attempt, Submission | Refusal]
 
 
 def collect(
@@ -51,136 +34,179 @@ def collect(
     path: Path,
     options: CollectOptions,
     watch: Callable[[Collected], None],
-) -> tuple[str, list[Collected]]:
-    """The download's layout, and the outcomes. Each is shown to `watch` as soon as it is known."""
-    database = league.store.database
+) -> Collection:
+    """Each outcome is shown to `watch` as soon as it is known."""
     with ExitStack() as opened:
         entrants = league.register().entrants()
         download = opened.enter_context(read_download(path, options.layout, entrants))
-        skipped = [h for name in options.skipped for h in hand_ins_called(name, download.hand_ins)]
-        hand_ins = [hand_in for hand_in in download.hand_ins if hand_in not in skipped]
         if download.strays:
             log.info("Passed over %s: not a hand-in.", some(download.strays))
         _ = players.sandbox  # a machine with none must fail before anything changes
         incoming = None
         if options.dry_run:
             incoming = Path(opened.enter_context(TemporaryDirectory(prefix="conquian-"))).resolve()
-            opened.enter_context(database.rehearsal("bots", "versions", "entrants"))
+            opened.enter_context(league.store.database.rehearsal(*_CHANGED_TABLES))
         else:
             opened.enter_context(league.submitting())
-        collector = _Collector(league, Admission(league, players, incoming), options)
-        outcomes = []
-        for outcome in collector.outcomes(hand_ins):
-            outcomes.append(outcome)
-            watch(outcome)
-        return download.layout, outcomes
+        before = find_assignment(league, None)
+        delivery = Delivery(league, download, options)
+        rows = []
+        for row in _Collector(Admission(league, players, incoming), delivery).outcomes():
+            rows.append(row)
+            watch(row)
+        return Collection(
+            entrants=sorted(rows, key=lambda row: plain_words(row.name)),
+            layout=download.layout,
+            dry_run=options.dry_run,
+            assignment=delivery.assignment.name,
+            new_assignment=before is None or delivery.assignment.id > before.id,
+        )
 
 
 class _Collector:
-    def __init__(self, league: LeagueFolder, admission: Admission, options: CollectOptions) -> None:
-        self._league = league
-        self._admission = admission
-        self._options = options
+    """Takes in each owner's hand-ins, and says what became of them."""
 
-    def outcomes(self, hand_ins: Sequence[HandIn]) -> Iterator[Collected]:
-        database = self._league.store.database
-        with database.transaction(write=True):
-            self._register = register = self._league.register()
-            has_list = self._league.store.facts.has_class_list.get()
-            found = attribute(
-                register, hand_ins, self._options.corrections, has_class_list=has_list
-            )
-        by_owner: defaultdict[int, list[Attributed]] = defaultdict(list)
-        for each in found:
-            if each.owner:
-                by_owner[each.owner.id].append(each)
+    def __init__(self, admission: Admission, delivery: Delivery) -> None:
+        self._admission = admission
+        self._delivery = delivery
+        self._register = delivery.register
+        self._ledger = Ledger(delivery.league, delivery.register)
+
+    def outcomes(self) -> Iterator[Collected]:
+        register, by_owner = self._register, self._delivery.by_owner
         # Bots' numbers are public, and the download's order would give away whose they are.
         refused = []  # they come last, with all else that needs attention
         for id in sorted(by_owner, key=lambda id: register[id].alias):
-            if (outcome := self._take(register[id], by_owner[id])).status == "refused":
+            if (outcome := self._take(id, by_owner[id])).status == "refused":
                 refused.append(outcome)
             else:
                 yield outcome
         yield from refused
-        for hand_in, owner, notes in found:
-            if owner is None:
-                name = " & ".join(sender.name for sender in hand_in.senders)
-                late = bool(hand_in.late)
-                yield Collected(name, None, "unmatched", None, late, hand_in.label, notes)
-        for id in dict.fromkeys(register.team_or_self(person).id for person in register.people()):
+        for hand_in, _, notes in self._delivery.unmatched:
+            name = " & ".join(sender.name for sender in hand_in.senders)
+            late = bool(hand_in.late)
+            yield Collected(name, None, "unmatched", None, late, hand_in.label, tuple(notes))
+        for id in dict.fromkeys(self._delivery.teams.team_or_self(p).id for p in register.people()):
             if id not in by_owner:
-                yield self._outcome(register[id], "missing", None, ())
+                yield self._absent(register[id])
 
-    def _take(self, owner: Entrant, sent: list[Attributed]) -> Collected:
-        owner = self._with_earlier_bot(owner, sent)
-        notes = [note for each in sent for note in each.notes]
-        before = self._register.current(owner)
-        hand_in = sent[0].hand_in
+    def _take(self, id: int, attempts: list[Attempt]) -> Collected:
+        before = self._result(id).bot
+        entry_notes: tuple[str, ...] = ()
+        notes = self._delivery.notes[id]
+        for (hand_in, record, known), new in self._chosen(attempts, notes):
+            if isinstance(new, Refusal):
+                refuse_hand_in(self._ledger, record, hand_in.label, str(new), known)
+                continue
+            entry = enter_hand_in(self._admission, self._ledger, record, hand_in.label, new, known)
+            if entry.status != "refused":
+                entry_notes = self._admission.note_twins(entry, new).notes
+        after = self._result(id)
+        labels = {attempt.record.mark: attempt.hand_in.label for attempt in attempts}
+        counted = after.record and after.record.assignment == self._delivery.assignment.id
+        label = labels.get(after.record.mark) if after.record and counted else None
+        status: Status = "unchanged"
+        if after.refusal is not None:
+            status, entry_notes, label = "refused", (after.refusal, *_stays(after)), None
+        elif after.bot and (before is None or before.id != after.bot.id):
+            status = "late" if after.late else "updated" if before else "new"
+        elif label is None and after.bot and not entry_notes:
+            entry_notes = (f"Version {after.bot.version} was handed in later, and still counts.",)
+        last = attempts[-1]
+        late = self._ledger.deadlines.is_late(last.record) if status == "refused" else after.late
+        owner, version = self._register[id], after.version
+        label, all_notes = label or last.hand_in.label, (*entry_notes, *notes)
+        return Collected(owner.name, owner.alias, status, version, late, label, all_notes)
+
+    def _absent(self, owner: Entrant) -> Collected:
+        """Of one who is not in this download, but may have handed in by another way."""
+        result = self._result(owner.id)
+        version = result.version
+        if result.record and result.record.assignment == self._delivery.assignment.id:
+            return Collected(owner.name, owner.alias, "unchanged", version, result.late, None, ())
+        return Collected(owner.name, owner.alias, "missing", version, False, None, _stays(result))
+
+    def _result(self, owner: int) -> Result:
+        return self._ledger.latest(self._register[owner], self._delivery.assignment.id)
+
+    def _chosen(self, attempts: list[Attempt], notes: list[str]) -> list[_Prepared]:
+        """Those that need judging, each with its snapshot or the reason why it has none."""
+        waiting = [attempt for attempt in attempts if not self._is_settled(attempt)]
+        if len(waiting) < len(attempts):  # those that lost to the settled one do not try again
+            waiting = [attempt for attempt in waiting if not self._has_lost(attempt)]
+        prepared = [(attempt, self._prepared(attempt)) for attempt in waiting]
+        if len(prepared) < 2 or all(attempt.hand_in.time for attempt in waiting):
+            return prepared
+        return self._one_of_a_team(prepared, notes)
+
+    def _is_settled(self, attempt: Attempt) -> bool:
+        """Whether it has its version already, and nothing about it has been corrected."""
+        hand_in, record, known = attempt
+        if known is None or known.version is None or hand_in.label in self._delivery.entries:
+            return False
+        return record._replace(version=known.version, batch=known.batch) == known
+
+    def _has_lost(self, attempt: Attempt) -> bool:
+        hand_in, record, known = attempt
+        if known is None or known.version is not None or hand_in.time is not None:
+            return False
+        return known.sender == record.sender and hand_in.label not in self._delivery.entries
+
+    def _prepared(self, attempt: Attempt) -> Submission | Refusal:
+        hand_in, record, _ = attempt
+        alias = owner_of(self._ledger, record).alias
+        entry = self._delivery.entries.get(hand_in.label)
+        if entry is None and (remembered := self._register[record.sender or 0].entry):
+            with suppress(Refusal):  # this week's files may have other names
+                return self._admission.prepare(hand_in.files, alias, remembered)
         try:
-            hand_in, new = self._choose(owner, [each.hand_in for each in sent], notes)
-        except Refusal as error:
-            refuse_hand_in(self._register, owner, hand_in.label, str(error))
-            return self._outcome(owner, "refused", hand_in, (str(error), *notes))
-        # A download is collected after the deadline, so only the site can say what was late.
-        said: Sent = "unknown" if hand_in.late is None else "on time"
-        if self._options.late or hand_in.late:
-            said = "late"
-        entry = enter_hand_in(self._admission, self._register, owner, hand_in.label, new, said)
-        entry = self._admission.note_twins(entry, new)
-        status: Status = "refused" if entry.status == "refused" else "unchanged"
-        if entry.status == "accepted":
-            status = "late" if self._register[owner.id].late else "updated" if before else "new"
-        return self._outcome(owner, status, hand_in, (*entry.notes, *notes))
+            return self._admission.prepare(hand_in.files, alias, entry)
+        except SeveralBots as error:
+            return _ask_for_entry(hand_in.label, error.paths)
+        except Refusal as refusal:
+            return refusal
 
-    def _with_earlier_bot(self, owner: Entrant, sent: list[Attributed]) -> Entrant:
-        """A bot that was submitted from this very path, before it had an owner, is theirs."""
-        if owner.bot is None:
-            sources = {each.hand_in.files.source for each in sent}
-            for bot in self._league.store.bots.all():
-                if bot.current and bot.entrant is None and bot.source in sources:
-                    return self._register.assign(owner, bot)
-        return owner
-
-    def _choose(
-        self, owner: Entrant, hand_ins: list[HandIn], notes: list[str]
-    ) -> tuple[HandIn, Submission]:
-        """Of a team's several hand-ins: the one that is new, or else the one that plays."""
-        if len(hand_ins) == 1:
-            return hand_ins[0], self._admission.prepare(hand_ins[0].files, owner.alias)
-        taken: dict[str, tuple[HandIn, Submission]] = {}
-        refusals = []
-        for hand_in in sorted(hand_ins, key=lambda each: bool(each.late)):
-            try:
-                new = self._admission.prepare(hand_in.files, owner.alias)
-                taken.setdefault(new.program.digest, (hand_in, new))
-            except Refusal as refusal:
-                refusals.append(refusal)
-                notes.append(f"Passed over {hand_in.label}: {refusal}")
-        if not taken:
-            raise refusals[0]
-        known = [(pair, self._admission.version_of(owner.bot, pair[1])) for pair in taken.values()]
+    def _one_of_a_team(self, prepared: list[_Prepared], notes: list[str]) -> list[_Prepared]:
+        """Of several hand-ins with no times: the one that is new, or else the one that plays."""
+        key = owner_of(self._ledger, prepared[0][0].record).bot
+        distinct: dict[str, tuple[Attempt, Submission]] = {}
+        for attempt, new in sorted(prepared, key=lambda pair: bool(pair[0].record.late)):
+            if isinstance(new, Submission):
+                distinct.setdefault(new.program.digest, (attempt, new))
+        if not distinct:
+            return prepared
+        stored = [(pair, self._admission.version_of(key, pair[1])) for pair in distinct.values()]
         choices = (
-            [pair for pair, version in known if version is None]
-            or [pair for pair, version in known if version and version.current]
-            or list(taken.values())
+            [pair for pair, version in stored if version is None]
+            or [pair for pair, version in stored if version and version.current]
+            or list(distinct.values())
         )
         if len(choices) > 1:
-            labels = some(hand_in.label for hand_in, _ in choices)
-            raise Refusal(
+            labels = some(attempt.hand_in.label for attempt, _ in choices)
+            refusal = Refusal(
                 f"it was handed in more than once, with different files: {labels}. "
                 "Leave out all but one with "
                 + for_caller(command="collect --skip NAME.", python="`skip=[NAME]`.")
             )
-        return choices[0]
+            return [(attempt, refusal) for attempt, _ in prepared]
+        for attempt, new in prepared:
+            if attempt is not choices[0][0]:
+                self._ledger.add(attempt.record._replace(owner=None, people=()), attempt.known)
+            if isinstance(new, Refusal):
+                notes.append(f"Passed over {attempt.hand_in.label}: {new}")
+        return [choices[0]]
 
-    def _outcome(
-        self, owner: Entrant, status: Status, hand_in: HandIn | None, notes: tuple[str, ...]
-    ) -> Collected:
-        owner = self._register[owner.id]
-        bot = self._register.current(owner)
-        if bot and bot.playing and status in ("refused", "missing"):
-            notes = (*notes, f"Version {bot.version} stays in play.")
-        late = owner.late if status in _TAKEN else bool(hand_in and hand_in.late)
-        label = hand_in.label if hand_in else None
-        version = bot.version if bot else None
-        return Collected(owner.name, owner.alias, status, version, late, label, notes)
+
+def _stays(result: Result) -> tuple[str, ...]:
+    if result.bot is None or not result.bot.playing:
+        return ()
+    return (f"Version {result.bot.version} stays in play.",)
+
+
+def _ask_for_entry(label: str, paths: Sequence[str]) -> Refusal:
+    first = min(paths)
+    option = for_caller(
+        command=f"collect --entry {shlex.quote(f'{label}={first}')}",
+        python=f"`collect(entry={{{label!r}: {first!r}}})`",
+    )
+    return Refusal(f"several files could be the bot: {some(paths)}. Choose one with {option}.")

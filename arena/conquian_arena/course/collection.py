@@ -2,15 +2,29 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import get_args
+from typing import Literal, get_args
 
 from rich.text import Text
 
-from conquian_arena.course.collecting import Collected, Status
 from conquian_arena.reports.base import Row, Tabular, json_fields, json_names
 from conquian_arena.reports.display import Display, Grid, Name
 from conquian_arena.terminal.console import plain
 from conquian_arena.terminal.entries import print_outcome
+
+Status = Literal["new", "updated", "unchanged", "late", "refused", "unmatched", "missing"]
+
+
+@dataclass(frozen=True)
+class Collected:
+    """What became of one hand-in, or of an entrant who has none."""
+
+    name: str  # of the entrant; of the sender, if unmatched
+    alias: str | None
+    status: Status  # late stands for new or updated
+    version: int | None  # the one that plays, as of this assignment
+    late: bool
+    hand_in: str | None  # what the download calls it
+    notes: tuple[str, ...]  # for a refusal, the reason
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,6 +32,8 @@ class Collection(Tabular):
     entrants: list[Collected]  # by name; a team has one row
     layout: str
     dry_run: bool
+    assignment: str
+    new_assignment: bool  # this download started it
 
     def rows(self) -> list[Row]:
         """A row for each hand-in, and for each entrant who has none."""
@@ -35,8 +51,12 @@ class Collection(Tabular):
 def summary(collection: Collection) -> str:
     statuses = Counter(row.status for row in collection.entrants)
     counts = ", ".join(f"{statuses[s]} {s}" for s in get_args(Status) if statuses[s])
-    rehearsed = " This was a dry run, so nothing has changed." * collection.dry_run
-    return f"{counts or 'Nothing'} (layout: {collection.layout}).{rehearsed}"
+    verb = "starts" if collection.new_assignment else "is for"
+    text = f"{counts or 'Nothing'} (layout: {collection.layout})."
+    text += f" This download {verb} assignment {collection.assignment}."
+    if collection.dry_run:
+        text += " This was a dry run, so nothing has changed."
+    return text
 
 
 def show_collected(row: Collected) -> None:

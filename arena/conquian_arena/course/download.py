@@ -43,6 +43,7 @@ class HandIn(NamedTuple):
     late: bool | None = None  # None where the site does not say
     time: datetime | None = None  # likewise
     earlier: tuple["HandIn", ...] = ()  # the sender's earlier attempts, oldest first
+    names: tuple[str, ...] = ()  # the site's for its files, which may number the attempt
 
 
 class Download(NamedTuple):
@@ -140,12 +141,11 @@ def _uploads(tree: Tree, site: str, known: Sequence[Entrant]) -> tuple[list[Hand
             upload = uploads.setdefault(found.label, Upload(found, (found.sender,), {}))
             if found.file is not None:
                 upload.files[name] = found.file
-    hand_ins = [
-        HandIn(
-            first.label, senders, _bundle(tree, first.label, files, site), first.late, first.sent
-        )
-        for first, senders, files in read_senders(tree, site, list(uploads.values()), known)
-    ]
+    hand_ins = []
+    for first, senders, files in read_senders(tree, site, list(uploads.values()), known):
+        bundle = _bundle(tree, first.label, files, site)
+        hand_in = HandIn(first.label, senders, bundle, first.late, first.sent)
+        hand_ins.append(hand_in._replace(names=tuple(sorted(files))))
     return _latest_attempts(hand_ins), used
 
 

@@ -3,15 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from conquian_arena.course.importing import Change, Imported
-from conquian_arena.league.register import Register
+from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.outcomes import Outcome, Status, outcomes
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.reports.base import Row, Tabular, json_fields, json_names
 from conquian_arena.reports.display import Cell, Display, Grid, Name, Style, Styled
-
-Status = Literal["playing", "missing", "refused", "suspended", "retired", "disqualified"]
 
 STATUS_STYLES: dict[str, Style] = {
     "missing": "yellow",
@@ -43,25 +41,19 @@ class EntrantRow:
 ID_FIELDS = json_names(EntrantRow)[json_names(EntrantRow).index("student_id") :]
 
 
-def entrant_row(register: Register, person: Entrant) -> EntrantRow:
-    bot, team = register.current(person), register.team_or_self(person)
-    status: Status = "playing"
-    if register.is_disqualified(person):
-        status = "disqualified"
-    elif bot is None:
-        status = "missing" if team.refusal is None else "refused"
-    elif not bot.playing:
-        status = "retired" if bot.retired else "suspended"
+def entrant_row(outcome: Outcome) -> EntrantRow:
+    person, team, bot = outcome.person, outcome.team, outcome.bot
+    ids = {kind: person.ids.get(kind) for kind in ID_FIELDS} | {"moodle_id": outcome.moodle_id}
     return EntrantRow(
         name=person.name,
         alias=person.alias,
         bot=bot.name if bot else None,
         version=bot.version if bot else None,
-        status=status,
-        team=None if person.team is None else team.name,
-        late=register.owner(person).late,
-        refusal=team.refusal,
-        **{kind: person.ids.get(kind) for kind in ID_FIELDS},
+        status=outcome.status,
+        team=team.name if team else None,
+        late=outcome.late,
+        refusal=outcome.refusal,
+        **ids,
     )
 
 
@@ -101,13 +93,13 @@ def status_remarks(row: EntrantRow) -> str:
     return ", late" * row.late + ", newer refused" * newer
 
 
-def entrant_list(register: Register, entrants: Sequence[Entrant] | None = None) -> EntrantList:
+def entrant_list(league: LeagueFolder, entrants: Sequence[Entrant] | None = None) -> EntrantList:
     """Everyone; or these `entrants`, with a team's members in its place."""
-    people = register.people()
+    found = outcomes(league, None)
     if entrants is not None:
         ids = {entrant.id for entrant in entrants}
-        people = [person for person in people if person.id in ids or person.team in ids]
-    return EntrantList([entrant_row(register, person) for person in people])
+        found = [each for each in found if each.person.id in ids or each.person.team in ids]
+    return EntrantList(list(map(entrant_row, found)))
 
 
 @dataclass(frozen=True)
@@ -143,7 +135,6 @@ class Import(Tabular):
         return Display(grids=[grid] * bool(rows), notes=notes)
 
 
-def import_report(register: Register, imported: Sequence[Imported]) -> Import:
-    return Import(
-        [ImportedRow(**vars(entrant_row(register, e)), change=change) for e, change in imported]
-    )
+def import_report(league: LeagueFolder, imported: Sequence[Imported]) -> Import:
+    rows = {outcome.person.id: entrant_row(outcome) for outcome in outcomes(league, None)}
+    return Import([ImportedRow(**vars(rows[e.id]), change=change) for e, change in imported])

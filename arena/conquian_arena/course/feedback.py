@@ -12,6 +12,7 @@ from conquian_arena.coach.habits import Habits, habits
 from conquian_arena.coach.judge import view_before
 from conquian_arena.course.grades import Grade, graded_bots, grades
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.outcomes import outcomes
 from conquian_arena.league.own_games import is_withheld, without_withheld
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.export import only_for
@@ -62,7 +63,7 @@ class FeedbackMaker:
         self._lineups = store.lineups.all()
         self._seats = totals.rules.players
         self._made: dict[str, Feedback] = {}  # by bot, which a team's members share
-        self.grades = grades(totals, register, others).entrants
+        self.grades = grades(totals, register, outcomes(league, None), others).entrants
 
     def of(self, grade: Grade) -> Feedback:
         if grade.bot is None or grade.status not in ("playing", "suspended"):

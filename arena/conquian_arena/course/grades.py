@@ -15,6 +15,7 @@ from conquian_arena.course.pass_mark import TOLERATED, Luck, luck
 from conquian_arena.errors import ArenaError
 from conquian_arena.league.baselines import enter_baselines
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.outcomes import Outcome, outcomes
 from conquian_arena.league.register import Register
 from conquian_arena.ranking.pairings import PairingResult, pairing_results
 from conquian_arena.records.bots import BotVersion
@@ -113,11 +114,13 @@ def graded_bots(versions: Sequence[BotVersion], register: Register) -> list[BotV
     ]
 
 
-def grades(totals: Totals, register: Register, baselines: Sequence[BotVersion]) -> Grades:
+def grades(
+    totals: Totals, register: Register, standing: Sequence[Outcome], baselines: Sequence[BotVersion]
+) -> Grades:
     bots = {bot.name: bot for bot in graded_bots(totals.versions, register) if bot not in baselines}
     ids = [baseline.id for baseline in baselines]
     results = baseline_results(totals, ids)
-    people = [(entrant_row(register, person), person.columns) for person in register.people()]
+    people = [(entrant_row(each), each.person.columns) for each in standing]
     rows = []
     for row, columns in people or [(_unowned_row(bot), {}) for bot in bots.values()]:
         bot = bots.get(row.bot or "") if row.status in ("playing", "suspended") else None
@@ -220,5 +223,7 @@ def play_and_grade(
                 f"{run.suspensions[baseline]}"
             )
     with store.database.transaction(write=False):
-        graded = grades(store.tallies.totals(), league.register(), baselines)
+        graded = grades(
+            store.tallies.totals(), league.register(), outcomes(league, None), baselines
+        )
     return replace(graded, run=run)

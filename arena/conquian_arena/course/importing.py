@@ -25,13 +25,13 @@ class Imported(NamedTuple):
 
 def import_class_list(league: LeagueFolder, rows: Sequence[Listed], label: str) -> list[Imported]:
     """All of it or none. Entrants whom it does not list stay as they are."""
-    with league.store.database.transaction(write=True):
+    with league.store.batches.recording("import"):
         register = league.register()
         before = {person.id: person for person in register.people()}
         matches = Matcher(list(before.values())).match([row.person for row in rows])
         claims = Counter(match.entrant.id for match in matches if match.entrant)
         _refuse_moved_ids(rows, [match.entrant for match in matches], label)
-        imported = []
+        listed = {}
         for row, (entrant, rivals) in zip(rows, matches, strict=True):
             if rivals or (entrant and claims[entrant.id] > 1):
                 raise ArenaError(
@@ -43,8 +43,11 @@ def import_class_list(league: LeagueFolder, rows: Sequence[Listed], label: str) 
                     )
                     + ", and import again."
                 )
-            after = _apply(register, entrant or register.add(row.person.name), row)
-            was = before.pop(after.id, None)
+            listed[_apply(register, entrant or register.add(row.person.name), row).id] = row
+        register.regroup({id: row.team for id, row in listed.items() if row.team is not None})
+        imported = []
+        for id in listed:
+            was, after = before.pop(id, None), register[id]
             change: Change = "added" if not was else "unchanged" if was == after else "updated"
             imported.append(Imported(after, change))
         league.store.facts.has_class_list.set(True)
@@ -88,15 +91,12 @@ def _could_be_renamed(entrant: Entrant, person: Sender) -> bool:
 
 
 def _apply(register: Register, entrant: Entrant, row: Listed) -> Entrant:
-    for other in register.entrants() if "moodle_id" in row.person.ids else ():
-        if other.id != entrant.id and other.ids.get("moodle_id") == row.person.ids["moodle_id"]:
+    for other in register.with_id("moodle_id", row.person.ids.get("moodle_id", "")):
+        if other.id != entrant.id:
             register.update(other, ids={k: v for k, v in other.ids.items() if k != "moodle_id"})
     entrant = register.rename(register[entrant.id], row.person.name, listed=True)
     # A list that has been through a spreadsheet has lost the zeros that a gradebook needs.
     whole = {id_key(id): id for id in entrant.ids.values() if id.startswith("0")}
     ids = {**entrant.ids, **{kind: whole.get(id, id) for kind, id in row.person.ids.items()}}
     columns = {**entrant.columns, **{head: whole.get(x, x) for head, x in row.columns.items()}}
-    entrant = register.update(entrant, ids=ids, columns=columns)
-    if row.team:
-        register.join(row.team, [entrant])
-    return register[entrant.id]
+    return register.update(entrant, ids=ids, columns=columns)

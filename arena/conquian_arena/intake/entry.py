@@ -10,7 +10,7 @@ from functools import cache
 from importlib.machinery import FrozenImporter
 from itertools import product
 
-from conquian_arena.errors import Refusal, did_you_mean, for_caller
+from conquian_arena.errors import Refusal, argument, did_you_mean, for_caller
 from conquian_arena.intake.builtin import example_paths
 from conquian_arena.intake.names import USUAL_STEMS, some
 from conquian_arena.intake.sources import Source, parse
@@ -44,7 +44,7 @@ def find_entry(sources: Sources, notes: list[str]) -> str:
         left = _prefer(left, lambda path: not bots.get(path, {""}) <= used)
     left = _prefer(left, lambda path: not _named_as_example(sources[path]))
     if len(left) > 1:
-        raise _ambiguous(left)
+        raise SeveralBots(left)
     if others := bots.keys() - set(left):
         notes.append(f"Took {left[0]} as the bot, not {some(others)}. To change that, {_name_it()}")
     return left[0]
@@ -76,7 +76,7 @@ def named_entry(wanted: str, sources: Sources) -> str:
         return max(longer, key=len)
     found = [path for path in sources if f"/{path}".casefold().endswith(whole)]
     if len(found) > 1:
-        raise _ambiguous(found)
+        raise SeveralBots(found)
     if not found:
         hint = did_you_mean(name[:200], sources) or f" Its Python files are {some(sources)}."
         raise Refusal(f"the entry file {wanted[:200]} is not in it.{hint}")
@@ -227,19 +227,23 @@ def _named_as_example(source: Source) -> bool:
     )
 
 
-def _ambiguous(paths: list[str]) -> Refusal:
-    first = min(paths)
-    option = for_caller(
-        command=f"submit --entry {shlex.quote(first)}", python=f"`submit(entry={first!r})`"
-    )
-    return Refusal(
-        f"several files could be the bot: {some(paths)}. Choose one with "
-        f'{option}, or with entry = "{first}" in a bot.toml. '
-        "If they are separate entries, use `conquian collect`, or submit FOLDER/*."
-    )
+class SeveralBots(Refusal):
+    def __init__(self, paths: list[str]) -> None:
+        super().__init__(paths)
+        self.paths = paths
+        self._option = for_caller(
+            command=f"submit --entry {shlex.quote(min(paths))}",
+            python=f"`submit(entry={min(paths)!r})`",
+        )
+
+    def __str__(self) -> str:
+        return (
+            f"several files could be the bot: {some(self.paths)}. Choose one with "
+            f'{self._option}, or with entry = "{min(self.paths)}" in a bot.toml. '
+            "If they are separate entries, use `conquian collect`, or submit FOLDER/*."
+        )
 
 
 def _name_it() -> str:
     # bot.toml is named first, because only some commands have --entry.
-    option = for_caller(command="submit --entry", python="`submit(entry=...)`")
-    return f"name its file as `entry` in a bot.toml, or with {option}."
+    return f"name its file as `entry` in a bot.toml, or with {argument('entry')}."

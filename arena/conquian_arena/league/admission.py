@@ -3,14 +3,15 @@
 `submitting`, `hand_ins` and `one_off` each take these steps, and add only their own rules.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from conquian_arena.errors import MachineFault, Refusal
-from conquian_arena.intake import Submission, fingerprint, name_key, take
+from conquian_arena.intake import Submission, fingerprint, take
 from conquian_arena.intake.names import some
 from conquian_arena.intake.submission import Bundle
 from conquian_arena.league.folder import LeagueFolder
@@ -18,6 +19,8 @@ from conquian_arena.league.packages import with_packages
 from conquian_arena.league.submissions import Entry
 from conquian_arena.records.bots import BotVersion, Program
 from conquian_arena.workers.players import Players
+
+_Content = tuple[str, str, str]  # a fingerprint of the files, the class and the parameters
 
 
 class Admission:
@@ -41,7 +44,7 @@ class Admission:
 
     def add_packages(self, new: Submission) -> Submission:
         """The second half of `prepare`, for files that were unpacked by another process."""
-        known = [bot.program for bot in self._bots.all()]
+        known = self._bots.with_packages()
         if self._incoming != self.league.snapshots:  # a trial looks for packages beside the bot
             for digest in {program.packages.digest for program in known if program.packages}:
                 with suppress(FileExistsError):
@@ -88,7 +91,7 @@ class Admission:
             bot = same or self._bots.add(key, new.name, new.program, new.source, deal_name)
             self._bots.set_source(bot, new.source)
             if not is_change:
-                return Entry(path, "unchanged", bot.name, bot.version, tuple(_sanctions(bot)))
+                return Entry(path, "unchanged", bot.name, bot.version, tuple(sanctions(bot)))
             self._bots.make_current(bot)
             if pardon:
                 self._bots.reinstate(bot)
@@ -96,7 +99,7 @@ class Admission:
         if before and before.version != bot.version:
             plays = "plays again, with its games," if same else "plays"
             notes.append(f"It {plays} in place of version {before.version}.")
-        notes += _pardons(bot, before) if pardon else _sanctions(bot)
+        notes += _pardons(bot, before) if pardon else sanctions(bot)
         return Entry(path, "accepted", bot.name, bot.version, (*notes, *new.notes, *warnings))
 
     def current(self, key: str) -> BotVersion | None:
@@ -106,7 +109,7 @@ class Admission:
         """The version of the bot with this key that has the same content."""
         if new.as_version().in_process:  # nothing shows whether an object's code has changed
             return None
-        versions = self._bots.versions(key or "")
+        versions = sorted(self._bots.versions(key or ""), key=lambda bot: not bot.current)
         return next((bot for bot in versions if self._is_same(bot.program, new.program)), None)
 
     def is_change(self, new: Submission, key: str, *, pardon: bool = False) -> bool:
@@ -120,19 +123,29 @@ class Admission:
         """Add a note that names the bots with the same content. Only organisers may see it."""
         if entry.status != "accepted":
             return entry
-        content = self._fingerprint(self._folder(new.program))
-        twins = [
-            bot.name
-            for bot in self._bots.all()
-            if bot.current
-            and name_key(bot.name) != name_key(entry.name)
-            and bot.program.bot_class == new.program.bot_class
-            and bot.program.parameters_json == new.program.parameters_json
-            and self._fingerprint(self._folder(bot.program)) == content
-        ]
+        content = self._content(new.program)
+        same = self._names_by_content[content]
+        twins = [name for name in same if name != entry.name and self._contents[name] == content]
+        self._contents[entry.name] = content
+        same.add(entry.name)
         return (
             entry.noting(f"Its content is identical to that of {some(twins)}.") if twins else entry
         )
+
+    @cached_property
+    def _contents(self) -> dict[str, _Content]:
+        """Of each bot's current version, by name. It is read once, and `note_twins` keeps it."""
+        return {bot.name: self._content(bot.program) for bot in self._bots.all() if bot.current}
+
+    @cached_property
+    def _names_by_content(self) -> defaultdict[_Content, set[str]]:
+        names = defaultdict(set)
+        for name, content in self._contents.items():
+            names[content].add(name)
+        return names
+
+    def _content(self, program: Program) -> _Content:
+        return self._fingerprint(self._folder(program)), program.bot_class, program.parameters_json
 
     def _is_same(self, old: Program, new: Program) -> bool:
         """A lone file is the same under any file name; in a folder the names matter."""
@@ -166,7 +179,7 @@ def _pardons(bot: BotVersion, before: BotVersion | None) -> list[str]:
     return notes
 
 
-def _sanctions(bot: BotVersion) -> list[str]:
+def sanctions(bot: BotVersion) -> list[str]:
     if bot.retired or bot.suspension:
         state = "retired" if bot.retired else "suspended"
         return [f"It is {state}; `conquian reinstate` brings it back."]

@@ -184,7 +184,9 @@ class LeagueFolder:
         )
 
     def current(self, name: str) -> BotVersion:
-        return next(bot for bot in self.versions(name) if bot.current)
+        if found := [bot for bot in self.versions(name) if bot.current]:
+            return found[0]
+        raise Refusal(f"{name} has no bot in play. `conquian entrants` says why.")
 
     def check_snapshot(self, bot: BotVersion) -> None:
         """Raise ArenaError unless the version's files are those that were submitted."""

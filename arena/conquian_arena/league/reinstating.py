@@ -2,11 +2,16 @@
 
 from conquian_arena.errors import Refusal
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.register import described
 
 
 def reinstate(league: LeagueFolder, name: str) -> tuple[str, bool]:
     """Who was meant, and whether they had been out."""
     register = league.register()
+    if not register.meaning(name) and (removed := register.removed_called(name)):
+        if len(removed) > 1:
+            raise Refusal(f"{name} could be {described(removed)}. Say which by the alias.")
+        return register.restore(removed[0]).name, True
     if register.meaning(name) and (entrant := register.find(name)).disqualified:
         register.update(entrant, disqualified=False)
         for version in league.store.bots.versions(entrant.bot or ""):

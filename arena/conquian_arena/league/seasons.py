@@ -6,7 +6,9 @@ from pathlib import Path
 from conquian_arena.errors import log
 from conquian_arena.intake import name_key
 from conquian_arena.league import settings
+from conquian_arena.league.assignments import Teams, assignment_or_first
 from conquian_arena.league.folder import SETTINGS, LeagueFolder
+from conquian_arena.records.hand_ins import HandInRecord
 
 
 def start_season(old: LeagueFolder, folder: Path) -> None:
@@ -20,13 +22,18 @@ def start_season(old: LeagueFolder, folder: Path) -> None:
 
 def _copy(old: LeagueFolder, new: LeagueFolder) -> None:
     """A disqualification stands. Retired bots stay behind, and suspended ones start afresh."""
-    keys = set()
+    copies = {}
     for bot in old.store.bots.all():
         if bot.current and not (bot.retired or bot.in_process):
             name = bot.id_name or bot.name
-            new.take_copy(bot, old.snapshots, name, bot.source)
-            keys.add(name_key(name))
-    for entrant in sorted(old.store.entrants.all(), key=lambda each: not each.is_team):
-        bot_key = entrant.bot if entrant.bot in keys else None
-        new.store.entrants.add(replace(entrant, bot=bot_key, late=False, refusal=None))
+            copies[name_key(name)] = new.take_copy(bot, old.snapshots, name, bot.source)
+    entrants = old.store.entrants.all()
+    for entrant in sorted(entrants, key=lambda each: not each.is_team):
+        new.store.entrants.add(replace(entrant, bot=entrant.bot if entrant.bot in copies else None))
+    teams = Teams(new.register())
+    for owner in entrants:
+        if copy := copies.get(owner.bot or ""):
+            first = assignment_or_first(new, None).id
+            record = HandInRecord(first, "earlier", 0, owner.id, owner.id, teams.people(owner))
+            new.store.hand_ins.add(record._replace(version=copy.id))
     new.store.facts.has_class_list.set(old.store.facts.has_class_list.get())

@@ -1,18 +1,20 @@
 """`submit`: enters bots under their own names, unless a name is another's."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from conquian_arena.errors import Refusal, argument
+from conquian_arena.errors import Refusal, UsageError, argument
 from conquian_arena.intake import Submission, name_key
 from conquian_arena.intake.objects import AnyBot, BotObject, path_or_object
 from conquian_arena.league.admission import Admission
 from conquian_arena.league.claims import check_claim, check_not_private
 from conquian_arena.league.deadlines import lateness
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.hand_ins import enter_hand_in, note_choice
+from conquian_arena.league.hand_ins import enter_hand_in, refuse_hand_in, submitted_for
 from conquian_arena.league.register import PUBLIC, public_name
 from conquian_arena.league.submissions import Entry
+from conquian_arena.records.entrants import Entrant
 from conquian_arena.records.moments import now
 from conquian_arena.workers.players import Players
 
@@ -25,11 +27,12 @@ def submit_all(
     name: str | None = None,
     entry: str | None = None,
     update: bool = False,
+    assignment: str | None = None,
 ) -> Iterator[Entry]:
     """Yield what becomes of each bot. `update` lets a name be reused from another path."""
     given = [path_or_object(bot) for bot in bots]
     paths = [bot for bot in given if isinstance(bot, str)]
-    batch = _Batch(Admission(league, players), paths, name, update)
+    batch = _Batch(Admission(league, players), paths, name, update, assignment)
     for bot in given:
         with league.submitting():
             outcome = batch.files(bot, entry) if isinstance(bot, str) else batch.object(bot)
@@ -40,28 +43,35 @@ class _Batch:
     """The bots of one command. A refusal leaves the league's bots as they were."""
 
     def __init__(
-        self, admission: Admission, paths: list[str], name: str | None, update: bool
+        self,
+        admission: Admission,
+        paths: list[str],
+        name: str | None,
+        update: bool,
+        assignment: str | None,
     ) -> None:
         self._admission = admission
         self._league = admission.league
         self._paths = paths
         self._name = name
+        self._assignment = assignment
         self._may_move = update or name is not None
         self._taken: dict[str, str] = {}  # the source of each name in this batch, by its key
         self._began = now()  # a long batch is judged by when it was given
 
     def files(self, path: str, entry: str | None) -> Entry:
-        name, register = self._name, self._league.register()
+        name = self._name
+        if name is not None and self._means_an_entrant(name):
+            return self._hand_in(self._league.register().find(name), path, entry)
+        if self._assignment is not None:
+            raise UsageError(
+                f"{argument('assignment')} is for an entrant's bot. "
+                f"Say whose with {argument('name', 'ENTRANT')}."
+            )
         try:
             new = self._admission.prepare(path, name and name.removeprefix(PUBLIC), entry)
         except Refusal as refusal:
             return Entry(path, "refused", notes=(str(refusal),))
-        if name is not None and self._means_an_entrant(name):
-            owner = register.recipient(register.find(name))
-            outcome = enter_hand_in(self._admission, register, owner, path, new, self._began)
-            if outcome.version is not None:
-                note_choice(self._league, owner, outcome.version)
-            return self._admission.note_twins(outcome, new)
         try:
             return self._enter(path, new)
         except Refusal as refusal:
@@ -88,6 +98,19 @@ class _Batch:
         objects[self._league.store.bots.versions(key)[-1].id] = bot
         return outcome
 
+    def _hand_in(self, entrant: Entrant, path: str, entry: str | None) -> Entry:
+        time = self._began.timestamp()
+        try:
+            new = self._admission.prepare(path, entrant.alias, entry)
+        except Refusal as refusal:
+            if not os.path.exists(path):  # the organiser's slip is not held against the entrant
+                return Entry(path, "refused", notes=(str(refusal),))
+            ledger, record = submitted_for(self._league, entrant, self._assignment, time)
+            return refuse_hand_in(ledger, record, path, str(refusal))
+        ledger, record = submitted_for(self._league, entrant, self._assignment, time)
+        outcome = enter_hand_in(self._admission, ledger, record, path, new)
+        return self._admission.note_twins(outcome, new)
+
     def _enter(self, path: str, new: Submission) -> Entry:
         """Enter a bot that has no entrant. Raises Refusal."""
         admission, key = self._admission, name_key(new.name)
@@ -111,7 +134,7 @@ class _Batch:
             )
         # The examples are the organiser's, and may be added at any time.
         has_deadline = new.example is None and admission.is_change(new, key)
-        if has_deadline and (late := lateness(self._league, None, self._began)):
+        if has_deadline and (late := lateness(self._league.settings, self._began)):
             new = replace(new, notes=(late, *new.notes))
         warnings = admission.try_out(new) if is_change else []
         self._taken[key] = new.source

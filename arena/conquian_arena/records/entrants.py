@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-LASTING_IDS = ("student_id", "email", "login", "github_login", "canvas_id")
+LASTING_IDS = ("student_id", "email", "login", "github_login", "canvas_id", "brightspace_id")
 """The kinds of id that tell a person from all others. moodle_id lasts for one assignment only."""
 
 Audience = Literal["organiser", "public", "named"]
@@ -37,9 +37,9 @@ class Entrant:
     listed: bool = False  # the organiser gave its name, so no download changes that
     disqualified: bool = False
     removed: bool = False
-    late: bool = False  # the version that plays was handed in late
-    refusal: str | None = None  # why its latest hand-in was refused
     ids: Mapping[str, str] = field(default_factory=dict)  # by kind
     other_names: tuple[str, ...] = ()  # earlier ones, and those that a correction taught
     keys: tuple[str, ...] = ()  # of the senders that are known to be this entrant
     columns: Mapping[str, str] = field(default_factory=dict)  # its class list's, for a gradebook
+    entry: str | None = None  # the file that is the bot in their hand-ins, if the organiser said
+    last_members: tuple[int, ...] = ()  # of a team that was removed

@@ -2,7 +2,6 @@
 
 import shutil
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -13,8 +12,8 @@ from conquian_arena.league.admission import Admission
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hand_ins import (
     enter_hand_in,
-    keep_later_choice,
     refuse_hand_in,
+    sent_in_person,
     try_early,
 )
 from conquian_arena.league.uploads import (
@@ -31,7 +30,6 @@ def judge(league: LeagueFolder, players: Players, upload: Upload) -> None:
     work = folder_of(league, upload) / "snapshots"
     shutil.rmtree(work, ignore_errors=True)
     admission = Admission(league, players, work)
-    sent = datetime.fromtimestamp(upload.arrived, UTC)
     register = league.register()
     owner = register.recipient(register[upload.sender])
     try:
@@ -41,14 +39,16 @@ def judge(league: LeagueFolder, players: Players, upload: Upload) -> None:
     except Refusal as error:
         refuse(league, upload, str(error))
         return
-    try_early(admission, owner, new, sent)
+    try_early(admission, owner, new)
     with league.submitting():
-        register = league.register()  # a sanction may have come during the trial
-        owner = register.recipient(register[upload.sender])
         snapshots.copy(new.program, work, league.snapshots)
-        entry = enter_hand_in(admission, register, owner, upload.file, new, sent)
+        # The register is read again, since a sanction may have come during the trial.
+        ledger, record = sent_in_person(league, register[upload.sender], "upload", upload.arrived)
+        entry = enter_hand_in(admission, ledger, record, upload.file, new)
         if entry.status == "refused":
-            verdict = upload._replace(status="refused", size=0, notes=entry.notes)
+            # A late one is kept, in case an extension follows.
+            kept = size if new.program.digest in league.store.bots.digests() else 0
+            verdict = upload._replace(status="refused", size=kept, notes=entry.notes)
         else:
             same = ["It is the same as the version that plays."] * (entry.status == "unchanged")
             notes = (*same, *entry.notes)
@@ -60,9 +60,9 @@ def judge(league: LeagueFolder, players: Players, upload: Upload) -> None:
 
 def refuse(league: LeagueFolder, upload: Upload, reason: str) -> None:
     with league.submitting():
-        register = league.register()
-        shown = _without_paths(league, upload, reason)
-        refuse_hand_in(register, register[upload.owner], upload.file, shown)
+        sender = league.store.entrants.get(upload.sender)
+        ledger, record = sent_in_person(league, sender, "upload", upload.arrived)
+        refuse_hand_in(ledger, record, upload.file, _without_paths(league, upload, reason))
         _settle(league, upload._replace(status="refused", size=0, notes=(reason,)))
 
 
@@ -82,11 +82,7 @@ def _new_bytes(league: LeagueFolder, new: Submission, work: Path) -> int:
 def _settle(league: LeagueFolder, upload: Upload) -> None:
     """Hold `league.submitting()`, so that a backup gets either the file or its verdict."""
     notes = tuple(_without_paths(league, upload, note) for note in upload.notes)
-    with league.store.database.transaction(write=True):
-        chosen = keep_later_choice(league, upload)
-        if chosen and upload.status == "accepted" and chosen != upload.version:
-            notes += (f"Version {chosen} was chosen after this was sent, so that one plays.",)
-        league.store.uploads.settle(upload._replace(notes=notes))
+    league.store.uploads.settle(upload._replace(notes=notes))
     shutil.rmtree(folder_of(league, upload), ignore_errors=True)
 
 

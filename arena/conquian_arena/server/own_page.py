@@ -10,6 +10,7 @@ from itertools import islice
 from conquian_arena.course.feedback import forfeit_causes
 from conquian_arena.league.deadlines import deadline_for
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.hand_ins import own_versions
 from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.league.own_games import own_game
 from conquian_arena.records.bots import BotVersion
@@ -70,8 +71,9 @@ class OwnState:
 def own_state(league: LeagueFolder, overview: Overview, me: Entrant) -> OwnState:
     store = league.store
     team = me if me.team is None else store.entrants.get(me.team)
-    owner = me if team.bot is None and me.bot is not None else team
-    versions = store.bots.versions(owner.bot or "")
+    owner, versions = team, own_versions(league, team)
+    if me.bot is not None and not any(bot.current for bot in versions):
+        owner, versions = me, own_versions(league, me)
     current, rows = {(b.name, b.version) for b in versions if b.current}, overview.standings.bots
     return OwnState(
         owner=owner,

@@ -3,11 +3,15 @@
 from pathlib import Path
 
 from conquian_arena.records.entrants import Audience
+from conquian_arena.store.assignments import Assignments
+from conquian_arena.store.batches import Batches
 from conquian_arena.store.bots import Bots
 from conquian_arena.store.database import Database
+from conquian_arena.store.deal_sets import DealSets
 from conquian_arena.store.entrants import Entrants
 from conquian_arena.store.facts import Facts
 from conquian_arena.store.games import Games, Selection
+from conquian_arena.store.hand_ins import HandIns
 from conquian_arena.store.history import History
 from conquian_arena.store.lineups import Lineup, Lineups
 from conquian_arena.store.results import Results, Stored
@@ -29,7 +33,11 @@ class Store:
         self.facts = Facts(database)
         self.bots = Bots(database, audience)
         self.entrants = Entrants(database)
+        self.assignments = Assignments(database)
+        self.hand_ins = HandIns(database)
+        self.batches = Batches(database)
         self.lineups = Lineups(database)
+        self.deal_sets = DealSets(database)
         self.runs = Runs(database)
         self.results = Results(database)
         self.games = Games(database, self.bots, self.lineups, self.runs)

@@ -14,13 +14,15 @@ from conquian_arena.store.database import Database
 # A bot's stored name never changes, since its cards and ids follow from it. An entrant's bot is
 # shown under another, and is out of play if its owner is, or if its owner's team has a bot.
 _VERSIONS = """
-    SELECT v.id, b.name, number, source, submitted, number = current,
-           retired OR e.disqualified OR e.removed OR t.disqualified OR t.bot IS NOT NULL
-               OR (e.is_team AND NOT EXISTS (SELECT 1 FROM entrants WHERE team = e.id)),
+    SELECT v.id, b.name, number, source, submitted, number = b.current,
+           b.retired OR e.disqualified OR e.removed OR t.disqualified OR tb.current > 0
+               OR (e.is_team AND NOT EXISTS (
+                   SELECT 1 FROM entrants WHERE team = e.id AND NOT removed)),
            suspension, deal_name, e.id, {} AS shown,
-           digest, entry, command, class, parameters, packages
+           digest, v.entry, command, class, parameters, packages
     FROM versions v JOIN bots b ON b.id = v.bot
     LEFT JOIN entrants e ON e.bot = b.key LEFT JOIN entrants t ON t.id = e.team
+    LEFT JOIN bots tb ON tb.key = t.bot
 """
 _REAL_NAME = """
     CASE WHEN e.name IN (SELECT name FROM entrants GROUP BY name HAVING count(*) > 1
@@ -36,10 +38,20 @@ class Bots:
 
     def all(self) -> list[BotVersion]:
         """Every version of every bot, by name and then by number."""
-        return self._select("ORDER BY coalesce(lower(shown), key), number")
+        return self._select("ORDER BY coalesce(lower(shown), b.key), number")
 
     def versions(self, key: str) -> list[BotVersion]:
-        return self._select("WHERE key = ? ORDER BY number", key)
+        return self._select("WHERE b.key = ? ORDER BY number", key)
+
+    def __contains__(self, key: object) -> bool:
+        return bool(self._db.rows("SELECT 1 FROM bots WHERE key = ?", key))
+
+    def with_packages(self) -> list[Program]:
+        return [bot.program for bot in self._select("WHERE packages != 'null'")]
+
+    def retired_keys(self) -> set[str]:
+        """Of the bots that the organiser has retired, whatever has become of their owners."""
+        return {key for (key,) in self._db.rows("SELECT key FROM bots WHERE retired")}
 
     def keys(self) -> set[str]:
         return {key for (key,) in self._db.rows("SELECT key FROM bots")}
@@ -72,6 +84,11 @@ class Bots:
 
     def make_current(self, bot: BotVersion) -> None:
         self._set_bot(bot, "current", bot.version)
+
+    def set_current(self, key: str, number: int) -> None:
+        """With 0, no version plays: none of its entrant's hand-ins counts."""
+        statement = "UPDATE bots SET current = ?1 WHERE key = ?2 AND current != ?1"
+        self._db.rows(statement, number, key)
 
     def reinstate(self, bot: BotVersion) -> None:
         """Undo the bot's retirement, and lift this version's suspension."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from conquian_arena.records.games import FORFEIT_KINDS
 from conquian_arena.records.runs import RunEnding
+from conquian_arena.store.assignments import Assignments
 from conquian_arena.store.bots import read_program
 from conquian_arena.store.database import Database
 from conquian_arena.store.entrants import Entrants
@@ -48,6 +49,8 @@ def _json(db: Database) -> Iterator[str]:
         "SELECT 'the limits of run ' || id, limits FROM runs": read_limits,
         "SELECT 'a log of game ' || lower(hex(game)), log FROM logs": read_log,
         "SELECT 'what is known of entrant ' || id, id FROM entrants": Entrants(db).get,
+        "SELECT 'an assignment'": Assignments(db).all,
+        "SELECT 'the people of hand-in ' || id, people FROM hand_ins": json.loads,
     }
     for query, read in readers.items():
         for what, *row in db.stream(query):
@@ -65,7 +68,7 @@ def _references(db: Database) -> Iterator[str]:
         for (lineup,) in db.rows(f"{query} LIMIT {_MOST}"):
             yield f"{table} refers to lineup {lineup}, which does not exist."
     for name, number in db.rows(
-        """SELECT name, wanted FROM (SELECT id, name, current AS wanted FROM bots
+        """SELECT name, wanted FROM (SELECT id, name, current AS wanted FROM bots WHERE current
                                      UNION SELECT id, name, 1 FROM bots) b
            WHERE NOT EXISTS (SELECT 1 FROM versions WHERE bot = b.id AND number = wanted)"""
     ):

@@ -8,8 +8,14 @@ from conquian_arena.records.entrants import Entrant
 from conquian_arena.store.database import Database
 
 _COLUMNS = [field.name for field in fields(Entrant)]
-_AS_JSON = {"ids": dict, "other_names": tuple, "keys": tuple, "columns": dict}
-_FLAGS = ("is_team", "listed", "disqualified", "removed", "late")
+_AS_JSON = {
+    "ids": dict,
+    "other_names": tuple,
+    "keys": tuple,
+    "columns": dict,
+    "last_members": tuple,
+}
+_FLAGS = ("is_team", "listed", "disqualified", "removed")
 
 
 class Entrants:
@@ -42,10 +48,7 @@ class Entrants:
 
 
 def _stored(column: str, value: Any) -> object:
-    if column in _AS_JSON:
-        return json.dumps(value)
-    # A refusal may quote a bot, and SQLite takes no lone surrogate.
-    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+    return json.dumps(value) if column in _AS_JSON else value
 
 
 def _loaded(column: str, value: Any) -> Any:

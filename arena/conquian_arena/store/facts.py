@@ -24,12 +24,11 @@ class Fact(Generic[T]):
         self._db.rows("INSERT OR REPLACE INTO facts VALUES (?, ?)", self._key, json.dumps(value))
 
 
-class Choice(TypedDict):
-    """A version that was made to play while some of its owner's uploads waited."""
+class Grading(TypedDict):
+    """The deals that an assignment is graded on."""
 
-    version: int
-    late: bool
-    after: list[str]  # those uploads' ids
+    usual: int  # without --deals: the league's setting when it was first graded
+    latest: int  # in the last grades, which feedback repeats
 
 
 class Facts:
@@ -39,7 +38,6 @@ class Facts:
         self.secret_fingerprint = Fact(db, "secret", "")
         self.predictable = Fact(db, "predictable", False)  # the secret comes from a seed
         self.has_class_list = Fact(db, "has_class_list", False)
-        self.extensions = Fact[dict[str, str]](db, "extensions", {})  # ISO 8601, by entrant's id
         # The rules, deals, playing bots and suspended bots for which the lineups were planned.
         self.planned_for = Fact[list[Any]](db, "planned_for", [])
         self.final = Fact[dict[str, Any]](db, "final", {})  # its record, if this league is a final
@@ -51,8 +49,8 @@ class Facts:
         # The bytes of league.toml, in hex. An empty file is a good one.
         self.last_good_settings = Fact[str | None](db, "last_good_settings", None)
 
-    def choice(self, owner: int) -> Fact[Choice | None]:
-        return Fact(self._db, f"choice {owner}", None)
+    def grading(self, assignment: int) -> Fact[Grading | None]:
+        return Fact(self._db, f"grading {assignment}", None)
 
     def rules(self) -> Rules:
         """The rules of the stored games."""

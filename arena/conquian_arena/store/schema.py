@@ -197,6 +197,94 @@ CREATE TABLE new_lineups (
 INSERT INTO new_lineups SELECT *, 0 FROM lineups;
 DROP TABLE lineups;
 ALTER TABLE new_lineups RENAME TO lineups;
+
+CREATE TABLE assignments (  -- see records/hand_ins.py, for hand_ins too
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    started REAL NOT NULL,
+    deadline TEXT,  -- ISO 8601
+    teams TEXT  -- JSON
+);
+CREATE TABLE extensions (
+    assignment INTEGER REFERENCES assignments,
+    entrant INTEGER REFERENCES entrants,
+    until TEXT NOT NULL,  -- ISO 8601
+    PRIMARY KEY (assignment, entrant)
+) WITHOUT ROWID;
+CREATE TABLE batches (  -- see batches.py
+    id INTEGER PRIMARY KEY,
+    command TEXT NOT NULL,
+    time REAL NOT NULL,
+    assignment INTEGER,
+    download TEXT,
+    changes TEXT  -- JSON
+);
+CREATE TABLE hand_ins (
+    id INTEGER PRIMARY KEY,
+    assignment INTEGER NOT NULL REFERENCES assignments,
+    route TEXT NOT NULL,
+    time REAL NOT NULL,
+    sender INTEGER REFERENCES entrants,
+    owner INTEGER REFERENCES entrants,
+    people TEXT NOT NULL,  -- a JSON list
+    sent REAL,
+    late INTEGER,
+    version INTEGER REFERENCES versions,
+    refusal TEXT,
+    mark TEXT,
+    batch INTEGER REFERENCES batches,
+    moodle_id TEXT
+);
+CREATE INDEX hand_ins_by_owner ON hand_ins (owner);
+CREATE INDEX hand_ins_by_mark ON hand_ins (assignment, mark);
+
+-- All that entrants had handed in becomes the first assignment.
+INSERT INTO assignments (name, started) SELECT '1', 0 WHERE EXISTS (
+    SELECT 1 FROM entrants WHERE bot IS NOT NULL OR refusal IS NOT NULL
+    UNION SELECT 1 FROM facts WHERE key = 'extensions'
+);
+INSERT INTO extensions
+    SELECT 1, each.key, each.value FROM facts, json_each(facts.value) each
+    WHERE facts.key = 'extensions';
+-- A member's own bot was their grade only while their team had none.
+CREATE TEMP TABLE graded AS
+    SELECT e.id, CASE
+        WHEN e.is_team THEN (SELECT json_group_array(id) FROM entrants WHERE team = e.id)
+        WHEN t.bot IS NULL THEN json_array(e.id) ELSE '[]' END AS people
+    FROM entrants e LEFT JOIN entrants t ON t.id = e.team;
+-- The version that plays comes last. Uploads that wait come after it, unless it was chosen since.
+CREATE TEMP TABLE settled AS
+    SELECT e.id, coalesce((
+        SELECT max(arrived) + 0.001 FROM uploads u, facts f
+        WHERE f.key = 'choice ' || e.id AND u.status = 'waiting' AND instr(f.value, u.id)
+    ), (
+        SELECT min(arrived) - 0.001 FROM uploads WHERE owner = e.id AND status = 'waiting'
+    ), strftime('%s') - 1) AS time FROM entrants e;
+INSERT INTO hand_ins (assignment, route, time, sender, owner, people, sent, late, version)
+    SELECT 1, 'earlier', time, e.id, e.id, people,
+        -- With no time, the extension that it has already missed would cover it.
+        iif(EXISTS (
+            SELECT 1 FROM extensions x JOIN entrants m ON m.id = x.entrant
+            WHERE e.id IN (m.id, m.team)
+        ), strftime('%s', submitted), NULL),
+        iif(number = current, late, EXISTS (
+            SELECT 1 FROM uploads
+            WHERE owner = e.id AND version = number AND notes LIKE '["It is late%'
+        )),
+        v.id
+    FROM entrants e JOIN graded USING (id) JOIN settled USING (id)
+    JOIN bots b ON b.key = e.bot JOIN versions v ON v.bot = b.id
+    ORDER BY e.id, number = current, number;
+INSERT INTO hand_ins (assignment, route, time, sender, owner, people, refusal)
+    SELECT 1, 'earlier', time, id, id, iif(team IS NULL, people, '[]'), refusal
+    FROM entrants JOIN graded USING (id) JOIN settled USING (id) WHERE refusal IS NOT NULL;
+DROP TABLE temp.graded;
+DROP TABLE temp.settled;
+DELETE FROM facts WHERE key = 'extensions' OR key LIKE 'choice %';
+ALTER TABLE entrants DROP COLUMN late;
+ALTER TABLE entrants DROP COLUMN refusal;
+ALTER TABLE entrants ADD COLUMN entry TEXT;
+ALTER TABLE entrants ADD COLUMN last_members TEXT NOT NULL DEFAULT '[]';
 """
 
 STEPS = (_FIRST, _SECOND, _THIRD, _FOURTH, _FIFTH, _SIXTH, _SEVENTH)

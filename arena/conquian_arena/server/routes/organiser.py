@@ -8,6 +8,7 @@ from starlette.responses import Response
 from conquian_arena.course.entrant_list import entrant_row
 from conquian_arena.errors import ArenaError
 from conquian_arena.league.folder import DATABASE
+from conquian_arena.league.outcomes import outcomes
 from conquian_arena.league.register import Register
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.server import invitations
@@ -24,7 +25,7 @@ def home(request: Request) -> Response:
             request,
             "organiser",
             register=register,
-            people=[(person, entrant_row(register, person)) for person in register.people()],
+            people=[(outcome.person, entrant_row(outcome)) for outcome in outcomes(league, None)],
             invited=store.tokens.invited(),
             queue=store.uploads.with_status("waiting")[::-1],
             refusals=store.uploads.with_status("refused", _REFUSALS),
