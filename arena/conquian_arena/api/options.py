@@ -166,17 +166,20 @@ def query_from(
     kind: str | None,
     lost_both: bool,
     limit: int | None,
+    differed: bool = False,
 ) -> Query:
     outcome = checked_choice("result", result, _RESULTS)
     kinds = checked_choice("kind", kind, FORFEIT_KINDS) or ("any" if forfeit else None)
     if bot is None and (lost_both or outcome in ("win", "loss")):
         asked = argument("lost_both") if lost_both else argument("result", outcome)
         raise UsageError(f"{asked} is from one bot's side. Name it with {argument('bot', 'NAME')}.")
-    if lost_both and (outcome or kinds):
-        others = arguments("result", "forfeit", "kind")
-        raise UsageError(f"{argument('lost_both')} lists whole deals. Drop {others}.")
+    if (lost_both or differed) and (outcome or kinds):
+        asked = argument("lost_both" if lost_both else "differed")
+        raise UsageError(
+            f"{asked} lists whole deals. Drop {arguments('result', 'forfeit', 'kind')}."
+        )
     limit = checked_number("limit", limit or 0, 0, 10**12)
-    return Query(bot, opponent, outcome, kinds, lost_both, limit or None)
+    return Query(bot, opponent, outcome, kinds, lost_both, limit or None, differed)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The commands for writing a bot, and trying it against others."""
 
 import shlex
+from pathlib import Path
 from typing import Any, cast
 
 import click
@@ -17,6 +18,9 @@ _league = click.option(
     metavar="DIR|URL",
     help="Use this league's rules, limits and packages. The bots in a league's folder may be "
     "named, as ann or ann@2. [default: ./league, or ./league.toml]",
+)
+_resumable_out = click.option(
+    "--out", type=o.PATH, metavar="DIR", help="Keep the games here, or go on with those here."
 )
 
 
@@ -87,10 +91,13 @@ def check(bot: str, entry: str | None, sandbox: str | None, format: str, **optio
 @click.option("--elo0", default=0.0, metavar="ELO", help="--sprt fails this gain. [default: 0]")
 @click.option("--elo1", default=20.0, metavar="ELO", help="--sprt passes this gain. [default: 20]")
 @o.deals
+@click.option(
+    "--for", "time", metavar="TIME", help="Play for this long, such as 10m. --deals is then a cap."
+)
 @o.seed
 @o.jobs
 @o.game()
-@o.out
+@_resumable_out
 @_league
 @o.sandbox
 @o.format_or_csv
@@ -104,7 +111,7 @@ def match(bot: str, opponent: str, others: tuple[str, ...], format: str, **optio
 
     with stoppable_run() as (progress, stop):
         result = api.match(bot, opponent, *others, progress=progress, stop=stop, **options)
-    sum_up(result.run, result.folder)
+    sum_up(result.run, result.folder, to_go_on=_repeat(result.folder, options))
     show(result, format)
     if result.losses and result.folder:
         # `games` finds the newest run by itself, unless there is a league here.
@@ -148,9 +155,7 @@ def tournament(bots: tuple[str, ...], format: str, **options: Any) -> None:
 @o.seed
 @o.jobs
 @o.game()
-@click.option(
-    "--out", type=o.PATH, metavar="DIR", help="Keep the games here, or go on with those here."
-)
+@_resumable_out
 @o.sandbox
 @o.format_or_csv
 def sweep(bot: str, set: list[str], format: str, **options: Any) -> None:
@@ -161,9 +166,14 @@ def sweep(bot: str, set: list[str], format: str, **options: Any) -> None:
     """
     with stoppable_run() as (progress, stop):
         result = api.sweep(bot, set=_values(set), progress=progress, stop=stop, **options)
-    again = "" if options["out"] else f" with --out {shlex.quote(str(result.folder))}"
-    sum_up(result.run, result.folder, to_go_on=f"repeat the command{again}")
+    sum_up(result.run, result.folder, to_go_on=_repeat(result.folder, options))
     show(result, format)
+
+
+def _repeat(folder: Path | None, options: dict[str, Any]) -> str:
+    """How to go on with a match or a sweep that was stopped."""
+    out = "" if options["out"] else f" with --out {shlex.quote(str(folder))}"
+    return f"repeat the command{out}"
 
 
 def _values(settings: list[str]) -> dict[str, list[Any]]:

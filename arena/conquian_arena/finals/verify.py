@@ -11,15 +11,17 @@ from conquian_arena.league.verify import Verification, verify
 from conquian_arena.records.runs import Progress
 
 
-def verify_with_finals(league: LeagueFolder, watch: Callable[[Progress], None]) -> Verification:
-    own = verify(league, watch)
+def verify_with_finals(
+    league: LeagueFolder, watch: Callable[[Progress], None], jobs: int | None = None
+) -> Verification:
+    own = verify(league, watch, jobs)
     if not own.snapshots:  # its database is damaged
         return own
     games, problems = own.games, list(own.problems)
     for folder in league.finals():
         try:
             with LeagueFolder(folder) as final:
-                checked = verify(final, watch)
+                checked = verify(final, watch, jobs)
                 games += checked.games
                 found = checked.problems or _check_final(league, final)
         except ArenaError as error:

@@ -1,22 +1,23 @@
 """Checks a league against itself: every game, every snapshot and every count."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 from conquian_arena.errors import ArenaError
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.records.blocks import Deal
-from conquian_arena.records.bots import BotVersion
-from conquian_arena.records.games import GameRecord
-from conquian_arena.records.packing import unpack_seeds
+from conquian_arena.league.verify_games import Part, Recount, recount
 from conquian_arena.records.runs import Progress, counter
-from conquian_arena.records.totals import BotIds, Totals, Verdict, seated
-from conquian_arena.referee import replay
-from conquian_arena.referee.dealing import Ids, deal_names, deals, packs
-from conquian_arena.store import Lineup
+from conquian_arena.records.totals import Totals
+from conquian_arena.store import Store
 from conquian_arena.store.damage import damage
+from conquian_arena.workers.batches import map_on_cores
+
+_PART = 100  # deals
+_BATCH = 150_000  # bytes of rounds, which take a few hundredths of a second
 
 
 @dataclass(frozen=True)
@@ -29,97 +30,67 @@ class Verification:
         return asdict(self)
 
 
-def verify(league: LeagueFolder, watch: Callable[[Progress], None]) -> Verification:
-    if found := damage(league.store.database):
-        return Verification(0, 0, [f"The database is damaged: {line}" for line in found])
-    verifier = _Verifier(league, counter(league.store.games.count(), watch))
-    problems = list(verifier.problems())
-    return Verification(verifier.games, verifier.snapshots, problems)
-
-
-class _Verifier:
-    def __init__(self, league: LeagueFolder, watch: Callable[[int], None]) -> None:
-        self._league = league
-        self._watch = watch
-        self.games = self.snapshots = 0
-        self._endings: Counter[tuple[BotIds, Verdict, str | None]] = Counter()
-        self._deals: Counter[tuple[BotIds, tuple[Verdict, ...]]] = Counter()
-        self._sandboxes: Counter[str] = Counter()
-        self._decisions: Counter[int] = Counter()
-
-    def problems(self) -> Iterator[str]:
-        store = self._league.store
-        with store.database.transaction(write=False):
-            totals = store.tallies.totals()
-            bots = {version.id: version for version in totals.versions}
-            yield from filter(None, map(self._snapshot, totals.versions))
+def verify(
+    league: LeagueFolder, watch: Callable[[Progress], None], jobs: int | None
+) -> Verification:
+    store, found = league.store, Recount()
+    if damaged := damage(store.database):
+        return Verification(0, 0, [f"The database is damaged: {line}" for line in damaged])
+    with store.database.transaction(write=False):
+        totals = store.tallies.totals()
+        for bot in totals.versions:
             try:
-                secret = self._league.secret
+                league.check_snapshot(bot)
             except ArenaError as error:
-                secret = None
-                yield f"The cards could not be checked. {error}"
-            for lineup in store.lineups.all():
-                try:
-                    yield from self._lineup(lineup, [bots[bot] for bot in lineup.bots], secret)
-                except ArenaError as error:
-                    yield str(error)
-            yield from self._totals(totals)
-
-    def _snapshot(self, bot: BotVersion) -> str | None:
-        self.snapshots += 1
+                found.problems.append(str(error))
         try:
-            self._league.check_snapshot(bot)
+            secret = league.secret
         except ArenaError as error:
-            return str(error)
-        return None
+            secret = None
+            found.problems.append(f"The cards could not be checked. {error}")
+        tell, miscounts = counter(totals.games.total(), watch), list[str]()
+        check = partial(recount, totals.rules, secret)
+        for batch in map_on_cores(check, _batches(store, totals, miscounts), jobs):
+            found.add(batch)
+            tell(found.sandboxes.total())
+    problems = [*found.problems, *miscounts, *_wrong_totals(totals, found)]
+    return Verification(found.sandboxes.total(), len(totals.versions), problems)
 
-    def _lineup(
-        self, lineup: Lineup, bots: list[BotVersion], secret: bytes | None
-    ) -> Iterator[str]:
-        store, players = self._league.store, len(bots)
-        rules = store.facts.rules()
-        ids = [Ids(rules, seated(tuple(bots), turn), lineup.deal_set) for turn in range(players)]
-        dealt_to = deal_names(bots, lineup.deal_set)
-        verdicts: defaultdict[int, list[Verdict]] = defaultdict(list)
-        for deal, rotation, game in store.games.at(lineup, details=True):
-            try:
-                replay.check(game)
-                if secret:
-                    _check_cards(game, deals(secret, dealt_to, rotation, [deal])[0], ids[rotation])
-            except replay.BadRecord as error:
-                yield f"Game {game.id}: {error}"
-            verdicts[deal].append(game.verdict)
-            self._count(game, seated(lineup.bots, rotation))
-        self._deals.update((lineup.bots, tuple(v)) for v in verdicts.values() if len(v) == players)
-        found = sum(map(len, verdicts.values())), max(verdicts, default=-1) + 1
-        if found != (lineup.games, lineup.reached):
+
+def _batches(store: Store, totals: Totals, miscounts: list[str]) -> Iterator[list[Part]]:
+    """Yield every stored game. Each lineup whose own count is wrong adds to `miscounts`."""
+    versions = {bot.id: bot for bot in totals.versions}
+    batch, size = [], 0
+    for lineup in store.lineups.all():
+        bots, stored, reached = tuple(versions[bot] for bot in lineup.bots), 0, 0
+        for _, rows in groupby(store.games.packed(lineup), lambda row: row[2].deal // _PART):
+            games = list(rows)
+            stored, reached = stored + len(games), games[-1][2].deal + 1
+            batch.append(Part(bots, lineup.deal_set, games))
+            size += sum(len(game.rounds) for _, _, game in games)
+            if size >= _BATCH:
+                yield batch
+                batch, size = [], 0
+        if (stored, reached) != (lineup.games, lineup.reached):
             names = " v ".join(bot.name for bot in bots)
-            yield f"The league counts {lineup.games} games of {names}, but {found[0]} are stored."
-
-    def _count(self, game: GameRecord, seats: BotIds) -> None:
-        assert game.details is not None
-        self._endings[seats, game.verdict, game.forfeit.kind if game.forfeit else None] += 1
-        self._sandboxes[game.details.sandbox] += 1
-        self._decisions.update(dict(zip(seats, map(len, game.details.times), strict=True)))
-        self.games += 1
-        self._watch(self.games)
-
-    def _totals(self, totals: Totals) -> Iterator[str]:
-        counts = {
-            "results": Counter({tally[:3]: tally.games for tally in totals.games}) == self._endings,
-            "deals": Counter({tally[:2]: tally.deals for tally in totals.deals}) == self._deals,
-            "sandboxes": Counter(totals.sandboxes) == self._sandboxes,
-            "decisions": all(u.decisions == self._decisions[b] for b, u in totals.usage.items()),
-        }
-        for what in (what for what, agrees in counts.items() if not agrees):
-            yield f"The totals of {what}, from which the table is made, do not match the games."
+            miscounts.append(
+                f"The league counts {lineup.games} games of {names}, but {stored} are stored."
+            )
+    if batch:
+        yield batch
 
 
-def _check_cards(game: GameRecord, deal: Deal, ids: Ids) -> None:
-    for round, pack in zip(game.rounds, packs(deal.key), strict=False):
-        if [card.index for card in round.pack] != pack:
-            raise replay.BadRecord("its cards are not those that the league's secret deals.")
-    if (game.id, game.deal) != (ids.game(deal.key).hex(), ids.deal(deal.key).hex()):
-        raise replay.BadRecord("its id does not belong to these bots and this deal.")
-    if game.details and list(game.details.seeds) != unpack_seeds(deal.seeds):
-        raise replay.BadRecord("its bots' seeds are not those that the league's secret gives.")
+def _wrong_totals(totals: Totals, found: Recount) -> Iterator[str]:
+    endings, deals = Counter[Any](), Counter[Any]()
+    for game in totals.games:
+        endings[game[:3]] += game.games
+    for deal in totals.deals:
+        deals[deal[:2]] += deal.deals
+    counts = {
+        "results": endings == found.endings,
+        "deals": deals == found.deals,
+        "sandboxes": Counter(totals.sandboxes) == found.sandboxes,
+        "decisions": all(u.decisions == found.decisions[b] for b, u in totals.usage.items()),
+    }
+    for what in (what for what, agrees in counts.items() if not agrees):
+        yield f"The totals of {what}, from which the table is made, do not match the games."

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from conquian import Rules
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from conquian_arena.records.tallies import DealTallies, GameTallies
 
 T = TypeVar("T")
+
+RECENT = 240  # old versions; the cost of rating them together is cubic in their number
 
 BotIds = tuple[int, ...]
 """The ids of bots' versions, in the order of a lineup or by seat."""
@@ -78,3 +81,13 @@ class Totals:
     usage: Mapping[int, Usage]  # by version id
     sandboxes: Mapping[str, int]  # games by back end: "bubblewrap", "landlock" or "none"
     predictable: bool  # the deals come from a --seed, not from a secret
+    unread_games: int = 0  # if only recent tallies were read, the games that `games` lacks
+
+
+def recent_versions(versions: Sequence[BotVersion]) -> list[BotVersion]:
+    """All of `versions` but the old ones that were replaced the longest ago."""
+    in_order = sorted(versions, key=lambda bot: (bot.name, bot.version))
+    replaced = {old.id: new.id for old, new in pairwise(in_order) if old.name == new.name}
+    old = [bot.id for bot in versions if not bot.current]
+    earliest = set(sorted(old, key=lambda id: replaced.get(id, id))[:-RECENT])
+    return [bot for bot in versions if bot.id not in earliest]

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from conquian import Rules
 from conquian_arena.errors import ArenaError, did_you_mean
 from conquian_arena.ranking.eligibility import Eligibility
 from conquian_arena.ranking.pairings import pairing_results
 from conquian_arena.ranking.results import GameCounts
-from conquian_arena.records.totals import Totals, Usage
+from conquian_arena.records.totals import RECENT, Totals, Usage, recent_versions
 from conquian_arena.reports import cells
 from conquian_arena.reports.base import (
     NOT_IN_JSON,
@@ -57,12 +58,13 @@ class BotCard(Tabular, Standing):
     seats: list[SeatRow]
     forfeits_by_kind: dict[str, int]  # the commonest first
     time: DecisionTimes
-    versions: list[Standing]  # newest first, from the standings of all versions
+    versions: list[Standing]  # newest first, from the standings of all the recent versions
     rules: Rules
     sandboxes: dict[str, int]
     unsandboxed_games: int
     predictable: bool
     ranked_bots: int = field(metadata=NOT_IN_JSON)
+    earlier_versions: int = field(metadata=NOT_IN_JSON)  # those that `versions` leaves out
 
     def rows(self) -> list[Row]:
         """A row for each opponent."""
@@ -75,6 +77,15 @@ class BotCard(Tabular, Standing):
     def is_split(self) -> bool:
         """Whether no games link some of its versions, so that their ratings do not compare."""
         return len({row.group for row in self.versions if row.rank}) > 1
+
+    @property
+    def earlier_note(self) -> Styled:
+        return Styled(
+            f"Left out: {count(self.earlier_versions, 'earlier version')}. "
+            f"Only the league's last {RECENT} old versions are rated here.",
+            "dim",
+            " To rate them all: conquian table --all-versions",
+        )
 
     @property
     def timed_out(self) -> bool:
@@ -105,6 +116,8 @@ class BotCard(Tabular, Standing):
             rows = [_version_cells(row, grouped=self.is_split) for row in self.versions]
             grids.append(Grid(("Version", "Rating", *cells.COUNT_HEADINGS), rows, left=[0]))
             notes.append(Styled("Versions are rated as in `conquian table --all-versions`.", "dim"))
+        if self.earlier_versions:
+            notes.append(self.earlier_note)
         if self.is_split:
             notes.append(NOT_COMPARABLE)
         details = [f"version {self.version}", self.rules]
@@ -122,9 +135,19 @@ class BotCards:
     def __init__(self, totals: Totals, *, all_versions: bool = False) -> None:
         self._totals = totals
         self._eligible = Eligibility(totals, all_versions=all_versions)
-        self.standings = self._history = standings(totals, all_versions=all_versions)
-        if not all_versions and not all(bot.current for bot in totals.versions):
-            self._history = standings(totals, all_versions=True)
+        self._all_versions = all_versions
+        self.standings = standings(totals, all_versions=all_versions)
+
+    @cached_property
+    def _history(self) -> list[Standing]:
+        """The rows of old versions as well as current ones."""
+        versions = self._totals.versions
+        if self._all_versions or all(bot.current for bot in versions):
+            return self.standings.bots
+        # A suspended version voids the games that it sat in, however old it is.
+        kept = {*recent_versions(versions), *(bot for bot in versions if bot.suspension)}
+        recent = replace(self._totals, versions=[bot for bot in versions if bot in kept])
+        return standings(recent, all_versions=True).bots
 
     def of(self, name: str) -> BotCard:
         bot = self._find(name)
@@ -140,7 +163,8 @@ class BotCards:
                 forfeits[kind] += number
 
         results = pairing_results(games, deals, only_for=bot.version_id)
-        versions = (row for row in self._history.bots if row.name == bot.name)
+        versions = [row for row in self._history if row.name == bot.name]
+        submitted = sum(each.name == bot.name for each in self._totals.versions)
         return BotCard(
             **vars(bot),
             opponents=opponent_rows(bot, self.standings.bots, results),
@@ -151,6 +175,7 @@ class BotCards:
             rules=self._totals.rules,
             **fairness_fields(self._totals),
             ranked_bots=sum(row.rank is not None for row in self.standings.bots),
+            earlier_versions=submitted - len(versions),
         )
 
     def _find(self, name: str) -> Standing:

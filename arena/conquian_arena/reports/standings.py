@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from conquian import Rules
 from conquian_arena.ranking.eligibility import Eligibility
 from conquian_arena.ranking.fit import PROVISIONAL_DEALS
@@ -115,7 +117,7 @@ def standings(totals: Totals, *, all_versions: bool = False) -> Standings:
         games=eligible.games.total(),
         bots=rows,
         rules=totals.rules,
-        stored_games=totals.games.total(),
+        stored_games=totals.games.total() + totals.unread_games,
         draw_probability=round(ratings.draw_probability, 6),
         groups=len({rating.group for rating in ratings.by_bot.values()}),
         lead=ratings.lead,
@@ -131,7 +133,8 @@ def _order(row: Standing) -> tuple[bool, bool, float]:
 def _with_old_standings(rows: list[Standing], totals: Totals) -> list[Standing]:
     waiting = {row.name for row in rows if row.rank is None and row.suspension is None}
     earlier = [b for b in totals.versions if b.name in waiting and not (b.current or b.suspension)]
-    last = {bot.name: bot for bot in earlier if totals.deals.with_bot(bot.id).total()}
+    rated = set(np.unique(totals.deals.bots).tolist()) if earlier else set()
+    last = {bot.name: bot for bot in earlier if bot.id in rated}
     if not last:
         return rows
     then = [replace(b, current=b is last[b.name]) if b.name in last else b for b in totals.versions]

@@ -63,7 +63,7 @@ def _play(folder: Path, sandbox: str, jobs: int | None, cluster: list[str | None
     from conquian_arena.workers.cluster import ClusterAddress
 
     def note_places(league: LeagueFolder) -> None:
-        league.store.history.note_places(places_now(league.store.tallies.totals()))
+        league.store.history.note_places(places_now(league.store.tallies.totals(recent=True)))
 
     quit, address = Event(), None
     if cluster:

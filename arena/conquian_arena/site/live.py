@@ -177,7 +177,7 @@ class LiveSite:
             stamp, store = _stamp(league), league.store
             if last and last.pages.stamp == stamp:
                 return last
-            overview = Overview(store.tallies.totals())
+            overview = Overview(store.tallies.totals(recent=True))
             pages = Pages(
                 self.title,
                 overview,

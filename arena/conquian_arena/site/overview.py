@@ -31,7 +31,7 @@ class Completion(NamedTuple):
 
 def completion(store: Store, settings: Settings) -> Completion:
     playing = {bot.id for bot in store.bots.all() if bot.playing}
-    stored = store.lineups.all()
+    stored = store.lineups.holding(playing)
     lineups = [lineup for lineup in stored if playing.issuperset(lineup.bots)]
     played = sum(lineup.games for lineup in lineups)
     planned = sum(lineup.planned * len(lineup.bots) for lineup in lineups)

@@ -63,7 +63,7 @@ def write_site(
 class _Site:
     def __init__(self, league: LeagueFolder, title: str, deals: int | None) -> None:
         self._folder, self._store = league.folder, league.store
-        self.overview = overview = Overview(self._store.tallies.totals())
+        self.overview = overview = Overview(self._store.tallies.totals(recent=True))
         self.size = sample_size(overview, deals)
         self.replays = 0
         self._forfeits = {

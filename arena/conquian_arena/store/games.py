@@ -103,6 +103,20 @@ class Games:
         ):
             yield deal, row[0], reader.game(lineup, row)
 
+    def packed(self, lineup: Lineup) -> Iterator[tuple[int, str, PackedGame]]:
+        """A lineup's games as they are stored, less their logs, with rotation and sandbox."""
+        for deal, rotation, id, deal_id, code, kind, message, sandbox, *blobs in self._db.stream(
+            """SELECT deal, rotation, id, deal_id, verdict, kind, message, sandbox,
+                      rounds, seeds, times
+               FROM games WHERE lineup = ? ORDER BY deal, rotation""",
+            lineup.id,
+        ):
+            verdict, (rounds, seeds, times) = verdict_of(code, len(lineup.bots)), blobs
+            seat = verdict.forfeiter
+            forfeit = None if seat is None else Forfeit(seat, kind, message)
+            game = PackedGame(deal, id, deal_id, verdict, forfeit, rounds, seeds, times, {})
+            yield rotation, sandbox, game
+
     def deals(self, places: Iterable[tuple[Lineup, int]]) -> Iterator[list[GameRecord]]:
         """For each lineup and number of a deal, its games by rotation."""
         reader = self._reader(details=False)

@@ -1,10 +1,14 @@
 """The lineups, and how many deals each has been given and has played."""
 
+import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from conquian_arena.records.totals import BotIds
 from conquian_arena.store.database import Database
+
+_SEATED = "json_each('[' || replace(bots, ' ', ',') || ']')"
+_LISTED = "(SELECT value FROM json_each(?))"
 
 
 class Lineup(NamedTuple):
@@ -29,10 +33,15 @@ class Lineups:
     def holding(self, *wanted: Collection[int]) -> list[Lineup]:
         """Those that seat a version from each of `wanted`."""
         # SQLite narrows them down far faster than we could read them all.
-        alone = [f" {bot} " for bots in wanted if len(bots) == 1 for bot in bots]
-        tests = "".join(" AND instr(' ' || bots || ' ', ?)" for _ in alone)
-        found = self._select(f"WHERE true{tests} ORDER BY id", *alone)
-        return [x for x in found if all(any(bot in bots for bot in x.bots) for bots in wanted)]
+        tests, values = "", []
+        for bots in wanted:
+            if len(bots) == 1:
+                tests += " AND instr(' ' || bots || ' ', ?)"
+                values += [f" {bot} " for bot in bots]
+            else:
+                tests += f" AND EXISTS (SELECT 1 FROM {_SEATED} WHERE value IN {_LISTED})"
+                values.append(json.dumps(list(bots)))
+        return self._select(f"WHERE true{tests} ORDER BY id", *values)
 
     def stamp(self) -> int:
         """A number that changes with the plan, for caches."""

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from conquian_arena.records.tallies import DealTallies, GameTallies, Integers, numbered
-from conquian_arena.records.totals import Totals, Verdict
+from conquian_arena.records.totals import Totals, Verdict, recent_versions
 from conquian_arena.store.bots import Bots
 from conquian_arena.store.database import Database
 from conquian_arena.store.facts import Facts
@@ -22,7 +22,11 @@ class Tallies:
         self._db = database
         self._bots = bots
 
-    def totals(self) -> Totals:
+    def totals(self, *, recent: bool = False) -> Totals:
+        """`recent` skips the lineups that have none of the `recent_versions`.
+
+        That is enough for the standings and the cards, whose cost then does not grow with age.
+        """
         db, facts = self._db, Facts(self._db)
         with db.transaction(write=False):
             rules = facts.rules()
@@ -30,14 +34,19 @@ class Tallies:
             ids, bots = self._lineups(rules.players)
             if not np.isin(bots, [version.id for version in versions]).all():
                 raise ValueError("a lineup's version does not exist")
+            among, sandboxes = None, dict(db.rows("SELECT * FROM sandbox_tallies"))
+            if recent and len(kept := recent_versions(versions)) < len(versions):
+                among = ids[np.isin(bots, [bot.id for bot in kept]).any(axis=0)]
+            games = self._games(ids, bots, among)
             return Totals(
                 rules=rules,
                 versions=versions,
-                games=self._games(ids, bots),
-                deals=self._deals(ids, bots),
+                games=games,
+                deals=self._deals(ids, bots, among),
                 usage=self._bots.usage(),
-                sandboxes=dict(db.rows("SELECT * FROM sandbox_tallies")),
+                sandboxes=sandboxes,
                 predictable=facts.predictable.get(),
+                unread_games=0 if among is None else sum(sandboxes.values()) - games.total(),
             )
 
     def stamp(self) -> int:
@@ -48,13 +57,13 @@ class Tallies:
     def _lineups(self, seats: int) -> tuple[Integers, Integers]:
         """The lineups' ids, and their bots with a row for each place."""
         ids, texts = self._columns("lineups", "id", "bots")
-        bots = np.array([text.split() for text in texts], np.int64).reshape(len(ids), seats)
+        bots = np.fromstring(" ".join(texts), np.int64, sep=" ").reshape(len(ids), seats)
         return _integers(ids), bots.T
 
-    def _games(self, ids: Integers, bots: Integers) -> GameTallies:
+    def _games(self, ids: Integers, bots: Integers, among: Integers | None) -> GameTallies:
         seats = len(bots)
         lineups, rotations, endings, games = self._columns(
-            "game_tallies", "lineup", "rotation", "verdict || ' ' || kind", "games"
+            "game_tallies", "lineup", "rotation", "verdict || ' ' || kind", "games", among=among
         )
         rotation = _integers(rotations, least=0, most=seats - 1)
         by_seat = np.stack([np.roll(bots, -turn, axis=0) for turn in range(seats)], axis=1)
@@ -66,8 +75,10 @@ class Tallies:
             counts=_integers(games, least=1),
         )
 
-    def _deals(self, ids: Integers, bots: Integers) -> DealTallies:
-        lineups, endings, deals = self._columns("deal_tallies", "lineup", "verdicts", "deals")
+    def _deals(self, ids: Integers, bots: Integers, among: Integers | None) -> DealTallies:
+        lineups, endings, deals = self._columns(
+            "deal_tallies", "lineup", "verdicts", "deals", among=among
+        )
         texts, ending = numbered(endings)
         return DealTallies(
             bots=bots[:, _positions(lineups, ids)],
@@ -76,10 +87,17 @@ class Tallies:
             counts=_integers(deals, least=1),
         )
 
-    def _columns(self, table: str, *columns: str) -> list[list[Any]]:
-        """Whole columns as JSON, which is quicker than a tuple for each row."""
+    def _columns(self, table: str, *columns: str, among: Integers | None = None) -> list[list[Any]]:
+        """Whole columns as JSON, which is quicker than a tuple for each row.
+
+        Given `among`, they hold only the rows of the lineups with those ids.
+        """
         arrays = ", ".join(f"json_group_array({column})" for column in columns)
-        return list(map(json.loads, self._db.rows(f"SELECT {arrays} FROM {table}")[0]))
+        query, values = f"SELECT {arrays} FROM {table}", []
+        if among is not None:
+            query += " WHERE lineup IN (SELECT value FROM json_each(?))"
+            values = [json.dumps(among.tolist())]
+        return list(map(json.loads, self._db.rows(query, *values)[0]))
 
 
 def _integers(values: list[int], *, least: int = 0, most: int = 2**53) -> Integers:
