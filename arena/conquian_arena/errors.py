@@ -1,6 +1,8 @@
 """Errors and notes for the user. The commands print them as messages, never as tracebacks."""
 
 import logging
+import shlex
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -57,6 +59,18 @@ def arguments(*names: str) -> str:
     """Several arguments as a message should name them: "--a, --b and --c"."""
     *most, last = map(argument, names)
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def quoted(word: object) -> str:
+    """A word of a suggested command, quoted as the reader's shell needs it."""
+    text = str(word)
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    if text and all(char.isalnum() or char in "\\/:._-" for char in text):
+        return text
+    if set(text).isdisjoint('"$`%'):
+        return f'"{text}"'  # for both cmd and PowerShell
+    return "'" + text.replace("'", "''") + "'"  # only PowerShell can take these as they are
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -1,6 +1,5 @@
 """This install: its release and its project's files, and how to add a package beside it."""
 
-import shlex
 import shutil
 import sys
 import sysconfig
@@ -8,6 +7,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+
+from conquian_arena.errors import quoted
 
 _SITE_PACKAGES = Path(__file__).parents[1]
 _CHECKOUT = _SITE_PACKAGES.parent  # of an editable install
@@ -49,7 +50,7 @@ def how_to_install(requirement: str) -> str:
         command = ["uv", "pip", "install", "--python", sys.executable]
     else:
         return f"install {requirement} with the tool that made the environment {sys.prefix}"
-    return f"run: {shlex.join([*command, requirement])}"
+    return f"run: {' '.join(map(quoted, [*command, requirement]))}"
 
 
 def platform() -> str:

@@ -39,11 +39,14 @@ def check(
     rules = possible_rules(options)
     limits = limits_from(options, given.limits if given else Limits())
     with temporary_snapshot(os.fspath(bot), entry, given) as (submission, folder):
-        box = Players(sandbox).sandbox
         from conquian_arena.author.check.checker import Candidate, check_bot
+        from conquian_arena.author.check.rehearsal import rehearsing
 
-        candidate = Candidate(submission, folder, box, limits)
-        findings = check_bot(candidate, rules, progress)
+        players = Players(sandbox)
+        players.approve(submission)
+        with rehearsing(players.sandbox, folder) as (box, refusals):
+            findings = check_bot(Candidate(submission, folder, box, limits), rules, progress)
+        findings.refusals = refusals
         try:
             findings.lacking = lacking_imports(folder, submission.program, given) if given else []
         except Refusal as error:

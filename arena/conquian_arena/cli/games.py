@@ -1,7 +1,8 @@
 """The commands for finding out why a bot loses."""
 
 import os
-import shlex
+import signal
+import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from click.exceptions import Exit
 import conquian_arena as api
 from conquian_arena.cli import options as o
 from conquian_arena.cli.messages import game_flag, league_flag, say
-from conquian_arena.errors import ArenaError, UsageError
+from conquian_arena.errors import ArenaError, UsageError, quoted
 
 
 @click.command()
@@ -39,7 +40,7 @@ def games(league: Path | str | None, file: Path | None, format: str, **filters: 
     if file:
         bot, opponent = (name and name_from_path(name) for name in (query.bot, query.opponent))
         listed = in_file(file, query._replace(bot=bot, opponent=opponent))
-        show_games(listed, format, f" --file {shlex.quote(str(file))}")
+        show_games(listed, format, f" --file {quoted(file)}")
     else:
         opened = api.League.open(league, bot=query.bot or query.opponent)
         show_games(opened.games(**filters), format, league_flag(league) if league else "")
@@ -111,7 +112,7 @@ def review(format: str, **options: Any) -> None:
             if found.folder:
                 where = game_flag(found.folder)
             elif options["file"]:
-                where = f" --file {shlex.quote(str(options['file']))}"
+                where = f" --file {quoted(options['file'])}"
             else:
                 where = league_flag(options["league"])
             say(f"See it:  conquian review {costs[0].game[:SHORT_ID]}{where}")
@@ -159,13 +160,12 @@ def debug(
     or --sandbox none it runs in this process and can do all that you can: use those only on your
     own code.
     """
-    if os.name != "posix":
-        raise ArenaError("debug needs Linux or macOS. On Windows, use WSL 2.")
     if pdb and sandbox not in (None, "none"):
         raise UsageError(f"--pdb cannot reach into a sandbox. Drop it, or --sandbox {sandbox}.")
     unsandboxed = pdb or (sandbox or os.environ.get("CONQUIAN_SANDBOX", "")).lower() == "none"
-    if unsandboxed:
-        _restart_with_fixed_hashes()
+    crash = ""
+    if unsandboxed and os.environ.get("PYTHONHASHSEED") != "0":
+        crash = _run_again_with_fixed_hashes()
 
     from conquian_arena.api.handed_out import find_record
     from conquian_arena.api.options import limits_from
@@ -176,13 +176,23 @@ def debug(
     if unsandboxed:
         check_path(bot)
     game, folder = find_record(id, league, file)
+    if crash:
+        came_back = game.forfeit and game.forfeit.kind == "crash"
+        say(f"\n{'The fault came back' if came_back else 'It has a fault'} (crash): {crash}.")
+        raise Exit(1)
     limits = limits_from({"move_time": move_time}, limits_of(game, folder))
     session = Session(game, folder, limits, sandbox, unsandboxed, pdb, listen)
     raise Exit(session.run(bot, entry, seat))
 
 
-def _restart_with_fixed_hashes() -> None:
-    """As in the sandbox. The order of a set of strings is fixed when Python starts."""
-    if os.environ.get("PYTHONHASHSEED") != "0":
-        command = [sys.executable, "-P", "-m", "conquian_arena", *sys.argv[1:]]
-        os.execve(sys.executable, command, os.environ | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"})
+def _run_again_with_fixed_hashes() -> str:
+    """Run this command in a child, whose sets of strings are ordered as in the sandbox.
+
+    Exit as the child does, unless the bot crashes it: then return the cause.
+    """
+    command = [sys.executable, "-P", "-m", "conquian_arena", *sys.argv[1:]]
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the child, and its debugger
+    status = subprocess.call(command, env=os.environ | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"})
+    if 0 <= status < 256:
+        raise Exit(status)
+    return str(signal.strsignal(-status)) if status < 0 else f"Windows error {status:#x}"

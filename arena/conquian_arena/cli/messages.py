@@ -1,7 +1,6 @@
 """What commands print: results, the API's notes, a run's progress, and next steps."""
 
 import logging
-import shlex
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from click.exceptions import Exit
 
-from conquian_arena.errors import log
+from conquian_arena.errors import log, quoted
 
 if TYPE_CHECKING:
     from conquian_arena.records.runs import Progress, RunSummary
@@ -64,7 +63,7 @@ def league_flag(folder: Path | str) -> str:
     """What to add to a suggested command so that it finds this league."""
     from conquian_arena.league.lookup import DEFAULT_LEAGUE
 
-    return "" if folder == DEFAULT_LEAGUE else f" --league {shlex.quote(str(folder))}"
+    return "" if folder == DEFAULT_LEAGUE else f" --league {quoted(folder)}"
 
 
 def game_flag(folder: Path) -> str:

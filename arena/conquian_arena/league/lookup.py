@@ -1,7 +1,6 @@
 """From what the user typed to a league, or to one game of a league or an exported file."""
 
 import os
-import shlex
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ from conquian_arena.errors import (
     did_you_mean,
     for_caller,
     log,
+    quoted,
 )
 from conquian_arena.intake.variants import bot_name
 from conquian_arena.league.folder import FINALS, SETTINGS, LeagueFolder, is_league
@@ -174,7 +174,7 @@ def _from_file(prefix: str, path: Path) -> GameRecord:
     matches = closest.values()
     if not matches:
         raise ArenaError(f"{path} holds no games. `conquian export > FILE` writes them.")
-    flag = f"--file {shlex.quote(str(path))}"
+    flag = f"--file {quoted(path)}"
     if shared < len(prefix):
         advice = f"`conquian games {flag}` lists its games."
         if shared >= _NEAR:

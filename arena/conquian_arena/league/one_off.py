@@ -107,6 +107,8 @@ def _enter(admission: Admission, bot: str | BotObject, examples_here: bool) -> E
         file_name = new.plain_name
         if examples_here and new.example:
             bot = example_object(new.example)
+        else:
+            admission.players.approve(new)
     new = replace(new, name=numbered(new.name, bots.keys()))
     try:
         warnings = admission.try_out(new, games=False) if isinstance(bot, str) else []
@@ -183,7 +185,8 @@ def resumable_league(
         if before.keys() != asked.keys():
             why: str | None = f"it is a league already, and no {job}"
         else:
-            why = _difference(before, asked) or _changed_bot(bots, stored, max(variants - 1, 0))
+            first = max(variants - 1, 0)
+            why = _difference(before, asked) or _changed_bot(bots, stored, first, players)
         if why:
             raise ArenaError(f"This {job} cannot go on in {out}: {why}. Name another folder.")
         yield league, [bot.id for bot in stored]
@@ -203,7 +206,7 @@ def _difference(before: dict[str, Any], asked: dict[str, Any]) -> str | None:
 
 
 def _changed_bot(
-    bots: Sequence[AnyBot | StoredBot], stored: list[BotVersion], first: int
+    bots: Sequence[AnyBot | StoredBot], stored: list[BotVersion], first: int, players: Players
 ) -> str | None:
     """Compare the bots' files from the `first` on. Variants before it share its files."""
     if len(stored) != len(bots):
@@ -214,6 +217,7 @@ def _changed_bot(
         else:
             with temporary_snapshot(str(bot)) as (submission, _):
                 name, now = read_variant(str(bot)).path, submission.program
+                players.approve(submission)
         if now.digest != then.program.digest:
             return f"{name} has changed since it began"
     return None

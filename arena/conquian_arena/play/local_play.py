@@ -1,12 +1,12 @@
 """`conquian play`: a person's game on their own machine, in the terminal or in a browser."""
 
 import os
-import shlex
 import sys
 import webbrowser
 from contextlib import closing, suppress
 from threading import Thread
 
+from conquian_arena.errors import quoted
 from conquian_arena.league.recent import keep_games
 from conquian_arena.play.game import HumanGame
 from conquian_arena.play.game_room import Caps, GameRoom
@@ -76,8 +76,8 @@ def _open_in_browser(address: str) -> None:
 def _keep(game: HumanGame, record: GameRecord) -> None:
     note(f"\n{_again(game)}")
     if path := keep_games("last-play.jsonl", [record]):
-        note(f"See it with all the cards:  conquian replay {shlex.quote(str(path))}")
+        note(f"See it with all the cards:  conquian replay {quoted(path)}")
 
 
 def _again(game: HumanGame) -> str:
-    return f"To be dealt these cards again, add --seed {shlex.quote(game.seed)}"
+    return f"To be dealt these cards again, add --seed {quoted(game.seed)}"

@@ -90,6 +90,7 @@ def named_opponent(spec: str | None, limits: Limits, sandbox: str | None) -> Ite
         if bot.example:
             yield _in_process(example_object(bot.example), limits)._replace(bot=bot.as_version())
         else:
+            players.approve(bot)
             yield _sandboxed(players, bot.as_version(), folder, limits)
 
 
@@ -106,7 +107,7 @@ def _playing(league: LeagueFolder) -> dict[str, BotVersion]:
 def _sandboxed(players: Players, bot: BotVersion, folder: Path, limits: Limits) -> Opponent:
     box = players.sandbox
     box.admit(bot.program)
-    from conquian_arena.bot_process.starting import start_bot  # it needs POSIX
+    from conquian_arena.bot_process.starting import start_bot  # it loads gRPC
 
     def start(rules: Rules, stop: Event | None) -> Seat:
         return start_bot(box, bot.program, folder, rules, limits, stop)

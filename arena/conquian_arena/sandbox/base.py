@@ -13,6 +13,7 @@ from conquian_arena.sandbox.command import SYSTEM_PATH, Command, resolve
 from conquian_arena.sandbox.readable_paths import ReadablePaths
 from conquian_arena.sandbox.scratch import Scratch
 
+GET_LINUX = "use Linux (WSL 2 on Windows, or a virtual machine on macOS)"
 INSTALL_BUBBLEWRAP = "install bubblewrap (Debian and Ubuntu: sudo apt install bubblewrap)"
 
 _ENVIRONMENT = {

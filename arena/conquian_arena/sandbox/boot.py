@@ -225,7 +225,7 @@ def run_uncontained() -> None:
         if plan["rehearsal_log"]:
             from conquian._runtime.rehearsal import note_refusals
 
-            note_refusals(plan["rehearsal_log"])
+            note_refusals(plan["rehearsal_log"], plan["sdk"].values())
 
     _thread.start_new_thread(print_stack_when_asked, ())
     run_python(plan, rehearse)

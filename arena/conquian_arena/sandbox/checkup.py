@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from conquian_arena.errors import ArenaError
 from conquian_arena.records.bots import Program
+from conquian_arena.sandbox.base import GET_LINUX
 from conquian_arena.sandbox.choice import (
     BACK_ENDS,
-    GET_LINUX,
     REMEDIES,
     system_has_sandbox,
     tested_back_end,

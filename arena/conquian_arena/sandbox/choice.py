@@ -9,7 +9,7 @@ from pathlib import Path
 from conquian_arena.errors import ArenaError, UsageError, argument
 from conquian_arena.records.bots import Program
 from conquian_arena.sandbox import bubblewrap, bytecode
-from conquian_arena.sandbox.base import INSTALL_BUBBLEWRAP, Address, Sandbox, go_without
+from conquian_arena.sandbox.base import GET_LINUX, INSTALL_BUBBLEWRAP, Address, Sandbox, go_without
 from conquian_arena.sandbox.readable_paths import ReadablePaths, check_private, find_readable_paths
 
 BACK_ENDS = ("bubblewrap", "landlock")  # in order of preference
@@ -21,7 +21,6 @@ REMEDIES = {
     "landlock": "for Landlock, use Linux 5.13 or later with landlock among its security modules "
     "(the lsm= boot option)",
 }
-GET_LINUX = "use Linux: WSL 2 on Windows (wsl --install), or a virtual machine on macOS"
 
 
 def system_has_sandbox() -> bool:
@@ -38,14 +37,12 @@ def choose(requested: str, *, private: Sequence[Path] = ()) -> Sandbox:
         raise UsageError(
             f"There is no sandbox called {requested!r}. Choose auto, bubblewrap, landlock or none."
         )
-    paths = find_readable_paths()
-    bytecode.warm()
     if requested == "none":
-        from conquian_arena.sandbox.uncontained import Uncontained  # psutil is slow to import
-
-        return Uncontained("none", paths)
+        return uncontained()
     if not system_has_sandbox():
         raise _no_sandbox("  The sandbox needs Linux.\n", [GET_LINUX])
+    paths = find_readable_paths()
+    bytecode.warm()
     check_private(private, paths.readable)
     reasons = {}
     for name in BACK_ENDS if requested == "auto" else (requested,):
@@ -59,6 +56,14 @@ def choose(requested: str, *, private: Sequence[Path] = ()) -> Sandbox:
     if requested != "auto":
         ways.append(f"pass {argument('sandbox', 'auto')}, to try the other back end too")
     raise _no_sandbox("".join(f"  {name}: {why}\n" for name, why in reasons.items()), ways)
+
+
+def uncontained(only: frozenset[Program] | None = None) -> Sandbox:
+    """The back end "none". It admits any bot, or `only` those made of these snapshots."""
+    from conquian_arena.sandbox.uncontained import Uncontained  # psutil is slow to import
+
+    bytecode.warm()
+    return Uncontained("none", find_readable_paths(), only)
 
 
 def _no_sandbox(reasons: str, ways: Sequence[str]) -> ArenaError:

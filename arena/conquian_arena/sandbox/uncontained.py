@@ -19,7 +19,7 @@ import psutil
 
 from conquian_arena.errors import Refusal
 from conquian_arena.records.bots import Program
-from conquian_arena.sandbox.base import Address, Child, Sandbox, packages_of
+from conquian_arena.sandbox.base import GET_LINUX, Address, Child, Sandbox, go_without, packages_of
 from conquian_arena.sandbox.readable_paths import BOOT
 
 _INHERITED = ("PATH", "SYSTEMROOT")  # Windows finds its libraries by these
@@ -40,7 +40,16 @@ finally:
 
 @dataclass(frozen=True)
 class Uncontained(Sandbox):
+    only: frozenset[Program] | None = None  # the snapshots that it may run; None is any
     rehearsal_log: str = ""  # a file in which a Python bot notes what a sandbox would refuse
+
+    def admit(self, program: Program) -> None:
+        if self.only is not None and not self.only.issuperset(program.snapshots):
+            raise Refusal(
+                "This system has no sandbox, and the bot is neither an example nor a file of your "
+                f"own. Either {GET_LINUX}, or, {go_without()}."
+            )
+        super().admit(program)
 
     def start(
         self,

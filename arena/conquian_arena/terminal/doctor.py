@@ -6,11 +6,16 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from conquian_arena.sandbox.base import go_without
+from conquian_arena.sandbox import system_has_sandbox
+from conquian_arena.sandbox.base import GET_LINUX, go_without
 from conquian_arena.sandbox.checkup import GUARDS, BackEndStatus
 from conquian_arena.terminal.console import out, plain
 
 _STYLES = {"enforced": "green", "open": "bold red", "untested": "yellow"}
+_NOT_LINUX = (
+    "This system has no sandbox. The examples and your own bots play here all the same, each in a "
+    f"process of its own, on its clock. To run anyone else's, {GET_LINUX}."
+)
 _PLAIN_ENGINE = (
     "The engine is plain Python, which plays the same games, but play-outs over 100 times more "
     "slowly. Compiling it takes Python's headers (Debian and Ubuntu: sudo apt install "
@@ -27,7 +32,8 @@ def show_findings(
     if tried:
         console.print(_table(tried))
     engine = [] if compiled else [_PLAIN_ENGINE]
-    for line in (*engine, *_remarks(findings), _conclusion(chosen)):
+    verdict = [*_remarks(findings), _conclusion(chosen)] if system_has_sandbox() else [_NOT_LINUX]
+    for line in (*engine, *verdict):
         console.print(plain(line))
 
 

@@ -7,8 +7,8 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from importlib.util import find_spec
 
+import click
 from rich.console import Console
 
 REDRAW = "redraw"
@@ -20,12 +20,16 @@ _SEQUENCES = {
     "A": "up", "B": "down", "C": "right", "D": "left", "H": "home", "F": "end",
     "1~": "home", "7~": "home", "4~": "end", "8~": "end", "5~": "page up", "6~": "page down",
 }  # fmt: skip
+_SCAN_CODES = {
+    "H": "up", "P": "down", "M": "right", "K": "left", "G": "home", "O": "end",
+    "I": "page up", "Q": "page down",
+}  # fmt: skip
 _SUSPEND = "\x1a"
 
 
 def interactive(console: Console) -> bool:
     typed = sys.stdin.isatty() and sys.stdout.isatty() and not console.is_dumb_terminal
-    return typed and find_spec("termios") is not None
+    return typed and not console.legacy_windows  # which has no second screen
 
 
 @contextmanager
@@ -44,6 +48,10 @@ def exiting_on_signals() -> Iterator[None]:
 @contextmanager
 def full_screen(console: Console) -> Iterator[Iterator[str]]:
     """The keys that are pressed, each a character or a name; and REDRAW, as after a resize."""
+    if sys.platform == "win32":
+        with console.screen():
+            yield _windows_keys()
+        return
     with exiting_on_signals(), ExitStack() as undo:
         woken, waker = os.pipe()
         undo.callback(os.close, woken)
@@ -80,6 +88,14 @@ def _taken_over(console: Console) -> Iterator[None]:
     finally:
         with suppress(termios.error):  # the terminal may be gone
             termios.tcsetattr(sys.stdin, termios.TCSADRAIN, before)
+
+
+def _windows_keys() -> Iterator[str]:
+    """A key that is no character comes as a prefix and its scan code."""
+    with suppress(EOFError):
+        while True:
+            key = click.getchar()
+            yield _SCAN_CODES.get(key[1:], key)
 
 
 def _keys(woken: int) -> Iterator[str]:

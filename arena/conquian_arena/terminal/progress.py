@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from time import monotonic
 
 from conquian_arena.records.runs import Progress
@@ -69,7 +69,9 @@ def _display(verb: str, things: str) -> Iterator[Show]:
     from rich.table import Table
     from rich.text import Text
 
-    with Live(console=err(), transient=True, auto_refresh=False, redirect_stdout=False) as live:
+    live = Live(console=err(), transient=True, auto_refresh=False, redirect_stdout=False)
+    with ExitStack() as undo:
+        undo.callback(live.stop)
 
         def draw(progress: Progress) -> None:
             nonlocal due
@@ -80,6 +82,7 @@ def _display(verb: str, things: str) -> Iterator[Show]:
                 row.add_column()
                 row.add_column(no_wrap=True)
                 row.add_row(verb, ProgressBar(progress.total, progress.done), facts(progress))
+                live.start()  # no sooner, or it would hide a question
                 live.update(Group(row, *map(Text, _test_lines(progress))), refresh=True)
 
         yield draw

@@ -1,8 +1,9 @@
 """What a run has to say when it ends: who forfeited, why, and what to do next."""
 
 import os
-import shlex
+from contextlib import suppress
 
+from conquian_arena.errors import quoted
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.runs import Forfeits, RunSummary
 from conquian_arena.reports.words import SHORT_ID, count, duration
@@ -17,7 +18,7 @@ def show_summary(summary: RunSummary, league_flag: str, *, own_bots: bool) -> No
     for bot, reason in summary.suspensions.items():
         note(
             f"\n{bot.name} is suspended. {reason}\nTo lift that, submit it again or run: "
-            f"conquian reinstate {shlex.quote(bot.name)}{league_flag}"
+            f"conquian reinstate {quoted(bot.name)}{league_flag}"
         )
     if summary.forfeits or summary.suspensions:
         note("")
@@ -32,6 +33,8 @@ def _forfeits(bot: BotVersion, forfeits: Forfeits, league_flag: str, own: bool) 
         f"See it:    conquian replay {id}{league_flag}",
     ]
     if own and bot.program.entry and os.path.isabs(bot.source):
-        path = min(bot.source, os.path.relpath(bot.source), key=len)
-        lines.append(f"Debug it:  conquian debug {id} {shlex.quote(path)}{league_flag}")
+        path = bot.source
+        with suppress(ValueError):  # on Windows, it may be on another drive
+            path = min(path, os.path.relpath(path), key=len)
+        lines.append(f"Debug it:  conquian debug {id} {quoted(path)}{league_flag}")
     return "\n".join(map(plain, lines))

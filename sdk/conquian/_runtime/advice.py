@@ -10,11 +10,11 @@ from collections.abc import Iterator
 
 from conquian._runtime.traces import frames_of, own_path
 
-_WRITING = (
+WRITING = (
     "A bot cannot write in its own folder, which all its games share. Write under "
     "tempfile.gettempdir(), which lasts as long as the process, or print."
 )
-_OUTSIDE = (
+OUTSIDE = (
     "A bot cannot use files outside its own folder, since they are other people's. Put its data "
     "in that folder, and write under tempfile.gettempdir()."
 )
@@ -26,11 +26,11 @@ _ABSENT = (
     "No such file was handed in. Submit the folder that holds it, and find it from "
     "Path(__file__).parent."
 )
-_NETWORK = (
+NETWORK = (
     "A bot cannot use the network, since it must play unaided. "
     "Download what it needs beforehand, and put that in its folder."
 )
-_PROCESSES = (
+PROCESSES = (
     "A bot cannot start a process, since its limits are for one process. "
     "Call the code directly, or use concurrent.futures.ThreadPoolExecutor."
 )
@@ -80,7 +80,7 @@ def _causes(error: BaseException) -> Iterator[BaseException]:
 def _on_system_call(error: BaseException, root: str) -> str:
     sqlite_code = getattr(error, "sqlite_errorcode", None)
     if isinstance(sqlite_code, int) and sqlite_code & 0xFF in (_SQLITE_READONLY, _SQLITE_CANTOPEN):
-        return _WRITING
+        return WRITING
     if type(error).__module__ == "psutil":
         return _MACHINE
     if not isinstance(error, OSError):
@@ -90,9 +90,9 @@ def _on_system_call(error: BaseException, root: str) -> str:
     if isinstance(error.filename, str | bytes | os.PathLike) and "subprocess" not in modules:
         return _on_file(os.fsdecode(error.filename), error.errno, root)
     if modules & _PROCESS_MODULES and (is_refused or error.errno in (errno.ENOENT, errno.ENOSYS)):
-        return _PROCESSES
+        return PROCESSES
     if modules & _NETWORK_MODULES or type(error).__module__ == "socket":
-        return _NETWORK
+        return NETWORK
     return _REFUSED if is_refused else ""
 
 
@@ -101,18 +101,19 @@ def _on_file(path: str, number: int | None, root: str) -> str:
     if number not in (*_REFUSALS, errno.ENOENT):
         return ""
     if inside := own_path(path, root):
-        return _on_missing_file(inside, root) if number == errno.ENOENT else _WRITING
+        asked = inside.replace(os.sep, "/")
+        return on_missing_file(asked, root) if number == errno.ENOENT else WRITING
     scratch = os.environ.get("TMPDIR")
     if scratch and own_path(path, scratch):
         return ""
-    return _MACHINE if path.startswith(("/proc/", "/sys/", "/dev/")) else _OUTSIDE
+    return _MACHINE if path.startswith(("/proc/", "/sys/", "/dev/")) else OUTSIDE
 
 
-def _on_missing_file(asked: str, root: str) -> str:
+def on_missing_file(asked: str, root: str) -> str:
     """Why the path `asked`, from the bot's folder, finds nothing."""
     written = asked.replace("\\", "/")
     name = os.path.basename(written).casefold()
-    found = [path for path in _paths(root) if os.path.basename(path).casefold() == name]
+    found = [path for path in paths_in(root) if os.path.basename(path).casefold() == name]
     if not found:
         return _ABSENT
     path = next((path for path in found if path.casefold() == written.casefold()), found[0])
@@ -155,11 +156,11 @@ def _on_missing_module(name: str, root: str) -> str:
 def _find_module(name: str, root: str) -> str | None:
     """A file or folder of the bot's that has this module's name, in either letter case."""
     wanted = (name.casefold(), f"{name}.py".casefold())
-    return next((p for p in _paths(root) if os.path.basename(p).casefold() in wanted), None)
+    return next((p for p in paths_in(root) if os.path.basename(p).casefold() in wanted), None)
 
 
-def _paths(root: str) -> Iterator[str]:
+def paths_in(root: str) -> Iterator[str]:
     """The bot's files and folders, from its folder `root`, outermost first."""
     for folder, folders, files in os.walk(root):
         for child in (*sorted(files), *sorted(folders)):
-            yield os.path.relpath(os.path.join(folder, child), root)
+            yield os.path.relpath(os.path.join(folder, child), root).replace(os.sep, "/")

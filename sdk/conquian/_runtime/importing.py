@@ -152,7 +152,7 @@ def _extend_path(folders: list[str], root: str) -> None:
     )
 
     def own_finder(folder: str) -> "PathEntryFinderProtocol":
-        if os.path.commonpath([root, os.path.abspath(folder)]) != root:
+        if not os.path.join(os.path.abspath(folder), "").startswith(os.path.join(root, "")):
             raise ImportError("not one of the bot's folders")  # Python then tries its own hooks
         return find_in(folder)
 

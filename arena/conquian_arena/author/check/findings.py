@@ -60,6 +60,7 @@ class Findings:
     debuggable: bool  # by `conquian debug`
     in_python: bool = True
     lacking: list[str] = field(default_factory=list)  # imports that the league would not have
+    refusals: list[str] = field(default_factory=list)  # by a sandbox, if it was tried with none
     package_problem: str | None = None  # why the league would refuse its requirements
     games_file: Path | None = None  # an export of the games that it forfeited
     sections: list[Section] = field(default_factory=list)
@@ -80,7 +81,7 @@ class Findings:
         """What costs no game today. A bot may read the clock, so not repeating is no fault."""
         limits, sections = self.limits, self.sections
         kinds = {fault.kind for fault in self.faults}
-        warnings = []
+        warnings = list(self.refusals)
         if any(section.repeats_alone is False for section in sections):
             warnings.append(
                 "It chose differently from the same seed, so `conquian debug` may not bring its "

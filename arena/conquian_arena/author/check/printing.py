@@ -1,6 +1,5 @@
 """What `conquian check` prints."""
 
-import shlex
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from rich.text import Text
 
 from conquian import Rules
 from conquian_arena.author.check.findings import Findings, FoundFault, Section
+from conquian_arena.errors import quoted
 from conquian_arena.reports.words import SHORT_ID, count, duration
 from conquian_arena.terminal.console import err, note, out, plain, say
 from conquian_arena.terminal.tables import print_title
@@ -32,8 +32,16 @@ def check_progress() -> Iterator[Callable[[str], None]]:
             note(f"Checking {doing}")
 
     if console.is_terminal:
-        with console.status("Checking") as status:
-            yield lambda doing: status.update(Text(f"Checking {doing}"))
+        status = console.status("Checking")
+
+        def tell(doing: str) -> None:
+            status.update(Text(f"Checking {doing}"))
+            status.start()  # no sooner, or it would draw over a question
+
+        try:
+            yield tell
+        finally:
+            status.stop()
     else:
         yield tell_pipe
 
@@ -41,7 +49,7 @@ def check_progress() -> Iterator[Callable[[str], None]]:
 def show_findings(findings: Findings, spec: str, entry: str | None) -> None:
     """`spec` is the bot as the user named it."""
     console, kept, debuggable = out(), findings.games_file, findings.debuggable
-    bot = shlex.join([spec, "--entry", entry] if entry else [spec])
+    bot = " ".join(map(quoted, [spec, "--entry", entry] if entry else [spec]))
     sandbox = "no sandbox" if findings.sandbox == "none" else f"in {findings.sandbox}"
     print_title(console, findings.bot, sandbox)
     if findings.start_time:
@@ -57,7 +65,7 @@ def show_findings(findings: Findings, spec: str, entry: str | None) -> None:
     for section, fault in faults[:_MOST_FAULTS]:
         _show_fault(console, section, fault)
         if fault.game and kept:
-            id, flag = fault.game.id[:SHORT_ID], f"--file {shlex.quote(str(kept))}"
+            id, flag = fault.game.id[:SHORT_ID], f"--file {quoted(kept)}"
             say(f"See it:    conquian replay {id} {flag}")
             if debuggable:
                 say(f"Debug it:  conquian debug {id} {bot} {flag}")

@@ -1,8 +1,6 @@
 """Starts the bot for `conquian debug`: in the sandbox, in this process, or by its author's hand."""
 
 import os
-import shlex
-import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -13,9 +11,10 @@ from pathlib import Path
 from conquian_arena.author.debug.own_bot import OwnBot, as_in_game, own_bot, own_seat
 from conquian_arena.author.debug.printing import debug_session, show_output
 from conquian_arena.author.debug.rerun import Rerun
-from conquian_arena.errors import UsageError
+from conquian_arena.errors import UsageError, quoted
+from conquian_arena.intake import Submission
 from conquian_arena.league.one_off import temporary_snapshot
-from conquian_arena.records.bots import Limits, Program
+from conquian_arena.records.bots import Limits
 from conquian_arena.records.games import GameRecord
 from conquian_arena.referee.seat import Seat
 from conquian_arena.sandbox import Address
@@ -46,7 +45,7 @@ class Session:
             if self.pdb and program.command:
                 raise UsageError("--pdb is for a Python bot. For any other debugger, use --listen.")
             if program.command or not self.unsandboxed:
-                return self._run_apart(bot, program, snapshot, mine)
+                return self._run_apart(bot, submission, snapshot, mine)
             note(f"Running {bot} unsandboxed, in this process. It can do all that you can.")
             status = self._run_here(own_bot(submission, snapshot), mine)
         if threading.active_count() > 1:  # the bot's, which may never end
@@ -54,22 +53,24 @@ class Session:
             os._exit(status)
         return status
 
-    def _run_apart(self, bot: str, program: Program, snapshot: Path, seat: int) -> int:
+    def _run_apart(self, bot: str, submission: Submission, snapshot: Path, seat: int) -> int:
         # These load gRPC, which a bot in this process does without.
         from conquian_arena.author.debug.seated import SeatedRerun
         from conquian_arena.bot_process.by_hand import StartedByHand
         from conquian_arena.bot_process.starting import start_bot
 
-        rules = self.game.rules
+        program, rules = submission.program, self.game.rules
         start: Callable[[], Seat]
         if self.listen:
             announce = partial(_ask_to_start, program.command)
             start = partial(StartedByHand, rules, self.limits, program.parameters, announce)
         else:
-            box = Players(self.sandbox, self.league).sandbox
+            players = Players(self.sandbox, self.league)
+            players.approve(submission)
+            box = players.sandbox
             box.admit(program)
             start = partial(start_bot, box, program, snapshot, rules, self.limits)
-            where = "with no sandbox" if self.unsandboxed else "in the sandbox"
+            where = "with no sandbox" if box.name == "none" else "in the sandbox"
             how = "--pdb stops at breakpoint()"
             if program.command:
                 how = "--listen waits for a debugger"
@@ -78,21 +79,8 @@ class Session:
         return debug_session(rerun, self.game, seat, post_mortem=False)
 
     def _run_here(self, bot: OwnBot, seat: int) -> int:
-        forfeit = self.game.forfeit
-        # A bot that crashed runs in a child, so that this process is left to say so.
-        if forfeit and forfeit[:2] == (seat, "crash") and (child := os.fork()):
-            return _wait_for(child)
         rerun = partial(Rerun, bot, self.game, self.limits)
         return debug_session(rerun, self.game, seat, post_mortem=self.pdb)
-
-
-def _wait_for(child: int) -> int:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    if status >= 0:
-        return status
-    say(f"\nThe fault came back (crash): {signal.strsignal(-status)}.")
-    return 1
 
 
 def _ask_to_start(command: tuple[str, ...], address: Address) -> None:
@@ -100,9 +88,9 @@ def _ask_to_start(command: tuple[str, ...], address: Address) -> None:
     if sys.platform == "win32":
         settings = " ".join(f"$env:{name}='{value}';" for name, value in variables)
     else:
-        settings = " ".join(f"{name}={shlex.quote(value)}" for name, value in variables)
+        settings = " ".join(f"{name}={quoted(value)}" for name, value in variables)
     say(
         "Waiting for the bot. In its folder, start it under your debugger in this way:\n"
-        f"  {settings} {shlex.join(command)}"
+        f"  {settings} {' '.join(map(quoted, command))}"
     )
     sys.stdout.flush()
