@@ -4,9 +4,7 @@ import math
 from collections import Counter
 from random import Random
 
-import pytest
-
-from conquian_arena import League, UsageError
+from conquian_arena import League
 from conquian_arena.course.pass_mark import luck
 from conquian_arena.ranking.pairings import PairingResult
 from conquian_arena.ranking.score import score
@@ -35,20 +33,6 @@ def test_grades_play_only_against_the_baselines_and_those_games_count_later(tmp_
     assert league.run(against="mark", deals=41).games == 2 + 2 + 82 and league.deals == 40
     assert league.run().games == 80
     assert league.verify().problems == []
-
-
-def test_baselines_fill_the_other_seats(tmp_path):
-    bots = {"a": 1, "b": 1, "x": 0, "y": 0}
-    league = league_of(tmp_path, bots, rules="rummy", players=3, max_rounds=1, deals=2)
-    with pytest.raises(UsageError, match="Name at least 2"):
-        league.grades(against="x")
-    grades = league.grades(against="x,y")
-    assert {frozenset(game.bots) for game in league.games()} == {frozenset("axy"), frozenset("bxy")}
-    league.run(deals=6)
-    after = league.grades(against="x,y", deals=2)
-    assert (grades.run.games, after.run.games) == (12, 0)
-    shared = [game for game in league.games() if set(game.bots) == set("axy")]
-    assert after.entrants[0].against["x"].deals <= len(shared) // 3
 
 
 def test_the_stated_chance_of_failing_by_luck_is_the_simulated_one():

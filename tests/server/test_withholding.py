@@ -40,7 +40,7 @@ def test_a_new_version_does_not_publish_it(club, half, tmp_path):
         for path in (f"games/{half.id}.html", f"me/games/{half.id}.html"):
             assert Visitor(club.address, club.ann).get(path).status_code == 200
             refusal = ann.get(path)
-            assert refusal.status_code == 404 and "from every seat" in refusal.text
+            assert refusal.status_code == 404 and "may be dealt again" in refusal.text
 
 
 def test_no_file_for_entrants_holds_it(club, half, tmp_path):

@@ -48,7 +48,7 @@ from conquian_arena.finals.report import Final
 from conquian_arena.finals.verify import verify_with_finals
 from conquian_arena.intake.objects import AnyBot, BotObject
 from conquian_arena.league import settings
-from conquian_arena.league.assignments import edit_assignment, start_assignment
+from conquian_arena.league.assignments import edit_assignment, find_assignment, start_assignment
 from conquian_arena.league.backup import back_up
 from conquian_arena.league.baselines import enter_baselines
 from conquian_arena.league.claims import check_batch
@@ -77,6 +77,7 @@ from conquian_arena.reports.sequential import SequentialStandings
 from conquian_arena.reports.sequential import sequential as rate_in_sequence
 from conquian_arena.reports.standings import Standings, standings, unlinked_versions
 from conquian_arena.scheduling import seating
+from conquian_arena.scheduling.against import against_baselines
 from conquian_arena.scheduling.league_run import play_missing
 from conquian_arena.server.invitations import (
     USUAL_PORT,
@@ -216,7 +217,10 @@ class League:
             seats, groups = league.settings.rules.players, None
             if against is not None:
                 baselines = enter_baselines(league, players, against)
-                groups = seating.against_baselines(league.store.bots.all(), baselines, seats)
+                playing = [bot for bot in league.store.bots.all() if bot.playing]
+                groups = against_baselines(
+                    league, find_assignment(league, None), playing, baselines
+                )
             elif all_versions:
                 totals = league.store.tallies.totals()
                 gone = {b.id for b in totals.versions if b.in_process} - self._objects.keys()
@@ -381,6 +385,8 @@ class League:
     ) -> Iterator[dict[str, Any]]:
         """Each game as a line of `conquian export` holds it."""
         audience: Audience = "organiser" if details else "public"
+        with self._open_to_read() as league:
+            league.store.deal_sets.reveal()
         with self._reading("named" if real_names else audience) as league:
             yield from map(export_fields, exported_games(league, bot, details=details))
 
@@ -405,6 +411,7 @@ class League:
             checked_number("sample", sample, 0, settings.MAX_DEALS)
         audience: Audience = "named" if real_names else "public"
         with self._open_to_read(audience) as league, watching(progress, "Writing") as watch:
+            league.store.deal_sets.reveal()
             return write_site(
                 league,
                 Path(out),
@@ -576,43 +583,52 @@ class League:
         self,
         *,
         against: str | Sequence[str],
+        assignment: str | None = None,
         deals: int | None = None,
+        marks: str | Mapping[str, float] | None = None,
         jobs: int | None = None,
         sandbox: str | None = None,
         progress: ProgressOption = False,
         stop: Event | None = None,
     ) -> Grades:
-        """Each entrant's score against the baselines, after playing the games that it needs."""
+        """Each entrant's score against the baselines, after playing the games that it needs.
+
+        `marks` gives the mark for clearly beating each baseline.
+        """
         deals, players = checked_deals(deals), self._players(sandbox)
         with (
             self._open() as league,
             league.running(),
             running(players, jobs, progress, stop) as runner,
         ):
-            return play_and_grade(league, runner, against, deals)
+            found = find_assignment(league, assignment)
+            return play_and_grade(league, runner, found, against, deals, marks)
 
-    def feedback(self, out: AnyPath, *, progress: ProgressOption = False) -> "WrittenFeedback":
+    def feedback(
+        self, out: AnyPath, *, assignment: str | None = None, progress: ProgressOption = False
+    ) -> "WrittenFeedback":
         """Write each entrant a private folder in `out`, from the games that are stored."""
         from conquian_arena.course.feedback_pages import write_feedback
 
         with self._open() as league, watching(progress, "Writing", "folders") as watch:
-            return write_feedback(league, Path(out), watch)
+            return write_feedback(league, find_assignment(league, assignment), Path(out), watch)
 
     def similar(
         self,
         *,
+        assignment: str | None = None,
         starter: AnyPath | Sequence[AnyPath] = (),
         sandbox: str | None = None,
         progress: ProgressOption = False,
     ) -> Similarity:
-        """The current bots that share code or moves, leaving out what any `starter` supplied."""
+        """The bots that share code or moves, leaving out what any `starter` supplied."""
         paths = [starter] if isinstance(starter, str | os.PathLike) else starter
         starters = [os.fspath(path) for path in paths]
         with self._open_to_read() as league, watching(progress, "Comparing", "bots") as watch:
             box = self._players(sandbox).sandbox
             from conquian_arena.course.similar.compare import compare  # it needs POSIX and gRPC
 
-            return compare(league, box, starters, watch)
+            return compare(league, find_assignment(league, assignment), box, starters, watch)
 
     # Hosting
 

@@ -132,20 +132,31 @@ def _by_sender(given: tuple[str, ...], usage: str) -> dict[str, str]:
 
 @click.command()
 @o.against("The baselines to beat.", required=True)
+@o.assignment
 @o.number("--deals", "Deals against each baseline. [default: the league's]")
+@click.option(
+    "--marks",
+    multiple=True,
+    metavar="BOT=MARK[,...]",
+    help="The mark for clearly beating each baseline. An entrant gets the highest, or 0.",
+)
 @o.jobs
 @o.league
 @o.sandbox
-@o.format_or_csv
-def grades(league: Path, format: str, **options: Any) -> None:
+@o.format_or_gradebook
+def grades(league: Path, marks: tuple[str, ...], format: str, **options: Any) -> None:
     """Score every entrant against baselines.
 
-    It first plays the games that are missing, as `run --against` does.
+    It first plays the games that are missing, on deals that are the same for everyone.
+    --format gradebook prints the marks as a file for Canvas or Moodle to import.
     """
     from conquian_arena.course.grades import remarks
     from conquian_arena.records.runs import RunEnding
     from conquian_arena.reports.words import count, duration
 
+    if format == "gradebook" and not marks:
+        raise UsageError("--format gradebook needs marks. Add them, as in --marks greedy=100.")
+    options["marks"] = ",".join(marks) if marks else None
     with stoppable_run() as (progress, stop):
         graded = api.League.open(league).grades(progress=progress, stop=stop, **options)
     if graded.run and graded.run.ending is RunEnding.STOPPED:
@@ -153,7 +164,10 @@ def grades(league: Path, format: str, **options: Any) -> None:
         raise Exit(INTERRUPTED)
     if graded.run and graded.run.games:
         note(f"Played {count(graded.run.games, 'game')} in {duration(graded.run.seconds)}.")
-    show(graded, format)
+    if format == "gradebook":
+        show(graded.gradebook(), "csv")
+    else:
+        show(graded, format)
     if format != "table":
         for remark in remarks(graded):
             note(str(remark))
@@ -161,21 +175,23 @@ def grades(league: Path, format: str, **options: Any) -> None:
 
 @click.command()
 @click.argument("out", type=o.PATH)
+@o.assignment
 @o.league
 @o.format_or_csv
-def feedback(out: Path, league: Path, format: str) -> None:
+def feedback(out: Path, league: Path, format: str, **options: Any) -> None:
     """Write each entrant a private folder.
 
     OUT is a new folder, or one that this command wrote. Each entrant gets a page on their refusal
     or their results, and their games for `debug` and `replay`.
     """
-    show(api.League.open(league).feedback(out, progress=True), format)
+    show(api.League.open(league).feedback(out, progress=True, **options), format)
 
 
 @click.command()
 @click.option(
     "--starter", multiple=True, metavar="BOT", help="Code that you handed out, to be left out."
 )
+@o.assignment
 @o.league
 @o.sandbox
 @o.format_or_csv

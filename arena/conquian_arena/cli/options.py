@@ -58,6 +58,7 @@ def _format(*formats: str) -> Callable[[Command], Command]:
 
 format = _format("table", "json")
 format_or_csv = _format("table", "json", "csv")
+format_or_gradebook = _format("table", "json", "csv", "gradebook")
 league = click.option(
     "--league",
     type=LEAGUE,

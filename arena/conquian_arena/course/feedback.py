@@ -1,22 +1,27 @@
 """Gathers what one entrant may be told: their own results, forfeits, habits and losses."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 from time import monotonic
 from typing import NamedTuple
 
-from conquian import View
+from conquian._arena.display import board_html
 from conquian_arena.coach import Decision, review_game
 from conquian_arena.coach.habits import Habits, habits
 from conquian_arena.coach.judge import view_before
-from conquian_arena.course.grades import Grade, graded_bots, grades
+from conquian_arena.course.graded import Candidate, candidates, graded_bots
+from conquian_arena.course.grades import Against, Grade, baselines_of, grades, grading_lineups
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.outcomes import outcomes
 from conquian_arena.league.own_games import is_withheld, without_withheld
+from conquian_arena.league.settings import MAX_DEALS
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.export import only_for
 from conquian_arena.records.games import GameRecord
+from conquian_arena.records.hand_ins import Assignment
+from conquian_arena.records.totals import Totals
 from conquian_arena.reports.bot_card import BotCard, BotCards
 from conquian_arena.store import Selection, Store
 
@@ -24,15 +29,17 @@ ANOTHER = "another entrant"  # in place of a classmate's name
 
 _SAMPLE = 24  # games
 _REVIEW_SECONDS = 3.0  # for one bot; a slow machine reviews fewer, so that a class takes minutes
-_SEARCHED_FORFEITS = 50  # of each kind, for different causes
+_SEARCHED_FORFEITS = 400  # of each kind, for different causes
 _MOST_CAUSES = 3  # of each kind
 _MOST_LOSSES = 3
+# What differs between two messages of one cause: a quoted move, a list of cards or a number.
+_PARTICULARS = re.compile(r'"[^"]*"|\b[A2-7JQK][cdhs]\b(?:,? [A2-7JQK][cdhs]\b)*|\d+')
 
 
 class Loss(NamedTuple):
     game: GameRecord
     mistake: Decision | None = None  # its costliest, if any is clear
-    view: View | None = None  # before that mistake
+    board: str = ""  # before that mistake, as HTML
 
 
 @dataclass
@@ -40,6 +47,7 @@ class Feedback:
     """Its games name no other entrant, and hold no other bot's seeds, logs or times."""
 
     grade: Grade
+    assignment: str | None = None
     card: BotCard | None = None  # only its figures may be shown, and not its opponents
     forfeits: dict[str, list[GameRecord]] = field(default_factory=dict)  # by kind, one a cause
     habits: Habits | None = None
@@ -48,29 +56,36 @@ class Feedback:
 
 
 class FeedbackMaker:
-    """Make and use it inside one transaction."""
+    """Make and use it inside one transaction. With no `assignment`, it speaks of the table."""
 
-    def __init__(self, league: LeagueFolder) -> None:
+    def __init__(self, league: LeagueFolder, assignment: Assignment | None = None) -> None:
         self._league = league
         self._store = store = league.store
-        totals, register = store.tallies.totals(), league.register()
-        self._bots = {bot.name: bot for bot in graded_bots(totals.versions, register)}
-        others = [bot for bot in totals.versions if bot.playing and bot.name not in self._bots]
-        self._baselines = {bot.id: bot.name for bot in others}
-        self._classmates = {bot.name for bot in totals.versions} - {bot.name for bot in others}
+        people = candidates(league, assignment)
+        self._graded = grading_lineups(store, assignment)
+        baselines = baselines_of(store, self._graded)
+        grading = store.facts.grading(assignment.id).get() if assignment else None
+        deals = grading["latest"] if grading else MAX_DEALS
+        lineups = [x for x in self._graded if any(x.bots[-1] == bot.id for bot in baselines)]
+        graded = grades(league, assignment, people, baselines, lineups, deals)
+        self.grades, self._assignment = graded.entrants, graded.assignment
+        self._bots = {person.bot.name: person.bot for person in people if person.bot}
+        totals = _as_graded(store.tallies.totals(), people, baselines)
+        self._classmates = {bot.name for bot in totals.versions if bot.entrant} | self._bots.keys()
+        self._baselines = {bot.id for bot in totals.versions if bot.name not in self._classmates}
         self._current = {bot.id for bot in totals.versions if bot.current}
         self._cards = BotCards(totals)
         self._lineups = store.lineups.all()
         self._seats = totals.rules.players
         self._made: dict[str, Feedback] = {}  # by bot, which a team's members share
-        self.grades = grades(totals, register, outcomes(league, None), others).entrants
 
     def of(self, grade: Grade) -> Feedback:
         if grade.bot is None or grade.status not in ("playing", "suspended"):
-            return Feedback(grade)
+            return Feedback(grade, self._assignment)
         if grade.bot not in self._made:
             self._made[grade.bot] = self._make(grade, self._bots[grade.bot])
-        return replace(self._made[grade.bot], grade=grade)
+        made = self._made[grade.bot]
+        return replace(made, grade=replace(grade, against=made.grade.against))
 
     def _make(self, grade: Grade, bot: BotVersion) -> Feedback:
         card = self._cards.of(bot.name)
@@ -86,13 +101,29 @@ class FeedbackMaker:
             if not is_withheld(self._league, self._store.games.same_deal(game))
         ]
         games = {game.id: game for game in (*shown, *sample)}
-        return Feedback(grade, card, forfeits, found, losses, list(games.values()))
+        grade = replace(grade, against=grade.against or self._ungraded_scores(card))
+        return Feedback(
+            grade, self._assignment, card, forfeits, found, losses, list(games.values())
+        )
+
+    def _ungraded_scores(self, card: BotCard) -> dict[str, Against]:
+        """Its scores in the table's games against the bots that are no entrant's."""
+        scores = {}
+        for row in card.opponents:
+            if row.score is None or row.score_low is None or row.score_high is None:
+                continue
+            if row.standing.version_id in self._baselines:
+                beats = row.score_low > 0.5 and card.suspension is None
+                figures = row.score, row.score_low, row.score_high
+                scores[row.opponent] = Against(*figures, beats, row.deals, row.forfeits)
+        return scores
 
     def _sample(self, bot: BotVersion) -> Iterator[GameRecord]:
         """The first deals against the baselines; or against classmates, if it has met none."""
-        own = [x for x in self._lineups if bot.id in x.bots and x.games]
+        own = [x for x in self._graded if x.bots[0] == bot.id]
+        own = own or [x for x in self._lineups if bot.id in x.bots and x.games]
         own = [x for x in own if self._current.issuperset(x.bots)] or own
-        own = [x for x in own if set(x.bots) - {bot.id} <= self._baselines.keys()] or own
+        own = [x for x in own if set(x.bots) - {bot.id} <= self._baselines] or own
         deals = range(max(_SAMPLE // self._seats // max(len(own), 1), 1))
         lineups = own[: _SAMPLE // self._seats]
         by_lineup = []
@@ -120,7 +151,8 @@ class FeedbackMaker:
         losses = []
         for cost in sorted(costs, key=lambda cost: -cost.worst.loss)[:_MOST_LOSSES]:
             game = lost[cost.game]
-            losses.append(Loss(game, cost.worst, view_before(game, cost.worst)))
+            names = ["your bot" if name == bot.name else name for name in game.bots]
+            losses.append(Loss(game, cost.worst, board_html(view_before(game, cost.worst), names)))
         heaviest = sorted(lost.values(), key=lambda g: g.totals[seats[g.id]] - max(g.totals))
         return habits(reviews), losses or [Loss(game) for game in heaviest[:_MOST_LOSSES]]
 
@@ -138,14 +170,35 @@ class FeedbackMaker:
         )
 
 
+def _as_graded(
+    totals: Totals, people: Sequence[Candidate], baselines: Sequence[BotVersion]
+) -> Totals:
+    """The totals with these people's versions and these baselines in play, and no other entrant."""
+    shown = {bot.name: bot.id for bot in (*baselines, *graded_bots(people))}
+    versions = []
+    for bot in totals.versions:
+        if bot.entrant or bot.name in shown:
+            bot = replace(bot, current=shown.get(bot.name) == bot.id, retired=False)
+        versions.append(bot)
+    return replace(totals, versions=versions)
+
+
 def forfeit_causes(store: Store, bot: BotVersion, kind: str) -> list[GameRecord]:
-    """The first forfeit at each line of the bot's code. They hold every seat's details."""
+    """A forfeit for each of the commonest causes, in order. They hold every seat's details."""
     games = store.games.select(Selection({bot.id}, forfeit=kind), details=True)
-    causes: dict[str, GameRecord] = {}
+    by_cause = defaultdict(list)
     for game in islice(games, _SEARCHED_FORFEITS):
-        frames = own_trace(game).rstrip().rpartition("\n")[0]  # its last line may vary
-        causes.setdefault(frames, game)
-    return list(islice(causes.values(), _MOST_CAUSES))
+        if not store.deal_sets.is_secret(game.id):  # a bot could name the cards in its error
+            by_cause[_cause(game)].append(game)
+    commonest = sorted(by_cause.values(), key=len, reverse=True)
+    return [alike[0] for alike in commonest[:_MOST_CAUSES]]
+
+
+def _cause(game: GameRecord) -> str:
+    """The lines of the bot's code that led to a forfeit, or else the rule that it broke."""
+    assert game.forfeit is not None
+    frames = own_trace(game).rstrip().rpartition("\n")[0]  # its last line may vary
+    return frames or _PARTICULARS.sub("", game.forfeit.message)
 
 
 def own_trace(game: GameRecord) -> str:

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from conquian_arena.course.feedback import Feedback, FeedbackMaker, own_trace
+from conquian_arena.course.graded import candidates
 from conquian_arena.course.grades import Grade
 from conquian_arena.errors import ArenaError
 from conquian_arena.intake import name_key
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.records.export import export_line
+from conquian_arena.records.hand_ins import Assignment
 from conquian_arena.records.runs import Progress, counter
 from conquian_arena.reports.base import Row, Tabular, json_fields, json_names
 from conquian_arena.reports.display import Display
@@ -21,7 +23,7 @@ from conquian_arena.reports.words import count
 from conquian_arena.web.rendering import assets, render
 
 _MARKER, _PAGE, _GAMES = ".conquian-feedback", "index.html", "games.jsonl"
-_LONGEST_NAME = 50  # characters, which in any script fit a file's name
+_LONGEST_NAME = 120  # bytes, so that a name and an alias together fit a file's name
 
 
 @dataclass(frozen=True)
@@ -50,13 +52,17 @@ class WrittenFeedback(Tabular):
 
 
 def write_feedback(
-    league: LeagueFolder, out: Path, watch: Callable[[Progress], None]
+    league: LeagueFolder,
+    assignment: Assignment | None,
+    out: Path,
+    watch: Callable[[Progress], None],
 ) -> WrittenFeedback:
+    if not candidates(league, assignment):
+        raise ArenaError("This league has no entrants yet. `conquian collect` makes them.")
+    _claim(out)
+    league.store.deal_sets.reveal(assignment.id if assignment else None)
     with league.store.database.transaction(write=False):
-        maker = FeedbackMaker(league)
-        if not maker.grades:
-            raise ArenaError("This league has no entrants yet. `conquian collect` makes them.")
-        _claim(out)
+        maker = FeedbackMaker(league, assignment)
         names = _folder_names(maker.grades)
         done, written = counter(len(names), watch), list[FeedbackFolder]()
         for grade, name in zip(maker.grades, names, strict=True):
@@ -87,10 +93,11 @@ def _folder_names(grades: Sequence[Grade]) -> list[str]:
     """Real names, as any system can store them. Namesakes get their aliases too."""
 
     def safe(text: str) -> str:
-        return re.sub(r'[<>:"/\\|?*]', "_", text)[:_LONGEST_NAME].strip(". ") or "_"
+        fitting = text.encode()[:_LONGEST_NAME].decode(errors="ignore")
+        return re.sub(r'[<>:"/\\|?*]', "_", fitting).strip(". ") or "_"
 
     names = [safe(grade.name) for grade in grades]
-    for marks in ([safe(grade.alias)[:12] for grade in grades], map(str, range(len(grades)))):
+    for marks in ([safe(grade.alias) for grade in grades], map(str, range(len(grades)))):
         counts = Counter(map(name_key, names))
         pairs = zip(names, marks, strict=True)
         names = [f"{name} ({mark})" if counts[name_key(name)] > 1 else name for name, mark in pairs]

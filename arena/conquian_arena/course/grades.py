@@ -1,33 +1,33 @@
 """Each entrant's score against the baselines, for a gradebook."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from conquian import Rules
-from conquian_arena.course.entrant_list import (
-    ID_FIELDS,
-    STATUS_STYLES,
-    EntrantRow,
-    entrant_row,
-    status_remarks,
-)
+from conquian_arena.course.entrant_list import ID_FIELDS, STATUS_STYLES, EntrantRow, status_remarks
+from conquian_arena.course.gradebook import Gradebook, Marked, gradebook, worksheet_columns
+from conquian_arena.course.graded import Candidate, candidates, graded_bots
+from conquian_arena.course.marks import read_marks
 from conquian_arena.course.pass_mark import TOLERATED, Luck, luck
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import ArenaError, UsageError, argument
+from conquian_arena.league.assignments import find_assignment
 from conquian_arena.league.baselines import enter_baselines
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.outcomes import Outcome, outcomes
-from conquian_arena.league.register import Register
-from conquian_arena.ranking.pairings import PairingResult, pairing_results
+from conquian_arena.ranking.pairings import PairingResult, result_against_copies
 from conquian_arena.records.bots import BotVersion
+from conquian_arena.records.hand_ins import Assignment
 from conquian_arena.records.runs import RunSummary
-from conquian_arena.records.totals import Totals
 from conquian_arena.reports import cells
-from conquian_arena.reports.base import NOT_IN_JSON, Row, Tabular, fairness_fields
+from conquian_arena.reports.base import NOT_IN_JSON, Row, Tabular
 from conquian_arena.reports.display import Cell, Display, Grid, Name, Styled
 from conquian_arena.reports.words import count
-from conquian_arena.scheduling import seating
+from conquian_arena.scheduling.against import against_baselines
 from conquian_arena.scheduling.league_run import play_missing
 from conquian_arena.scheduling.run import Runner
+from conquian_arena.scheduling.seating import unordered
+from conquian_arena.store import Lineup, Store
 
 _OWN_COLUMNS = ("name", "alias", "team", "status", "version", "late")
 _RESULT_COLUMNS = ("score", "score_low", "score_high", "beats", "deals", "forfeits")
@@ -47,13 +47,16 @@ class Against:
 
 @dataclass(frozen=True)
 class Grade(EntrantRow):
-    against: dict[str, Against]  # by baseline; empty for an entrant with no bot in play
+    against: dict[str, Against]  # by baseline; empty for an entrant with no bot to grade
+    mark: float | None  # None unless marks were asked for
+    label: str = field(repr=False, metadata=NOT_IN_JSON)  # the name, told from any namesake's
     listed_as: Mapping[str, str] = field(repr=False, metadata=NOT_IN_JSON)  # by class list column
 
 
 @dataclass(frozen=True, repr=False)
 class Grades(Tabular):
     entrants: list[Grade]
+    assignment: str | None
     baselines: list[str]
     luck: dict[str, Luck]  # by baseline
     rules: Rules
@@ -61,6 +64,24 @@ class Grades(Tabular):
     unsandboxed_games: int
     predictable: bool
     run: RunSummary | None = field(default=None, metadata=NOT_IN_JSON, compare=False)
+
+    @property
+    def has_marks(self) -> bool:
+        return any(grade.mark is not None for grade in self.entrants)
+
+    def gradebook(self) -> Gradebook:
+        """The marks, with only the columns that the class's own site needs to import them."""
+        if self.entrants and not self.has_marks:
+            raise UsageError(f"These grades have no marks. Ask for them with {argument('marks')}.")
+        marked = [Marked(grade, grade.listed_as, grade.mark or 0) for grade in self.entrants]
+        return gradebook(marked, self.assignment or "Conquian")
+
+    def to_dict(self) -> dict[str, Any]:
+        result = super().to_dict()
+        if not self.has_marks:
+            for grade in result["entrants"]:
+                del grade["mark"]
+        return result
 
     def rows(self) -> list[Row]:
         """A row for each person. The class list's own columns come first, under its headings."""
@@ -73,7 +94,9 @@ class Grades(Tabular):
         return rows
 
     def columns(self) -> list[str]:
-        listed = [heading for grade in self.entrants for heading in grade.listed_as]
+        headings = list(dict.fromkeys(h for grade in self.entrants for h in grade.listed_as))
+        stale = worksheet_columns(headings)
+        listed = [heading for heading in headings if heading not in stale]
         learnt = [  # from a download, so no column of the list has it
             kind
             for kind in ID_FIELDS
@@ -81,84 +104,154 @@ class Grades(Tabular):
             if getattr(grade, kind) not in (None, *grade.listed_as.values())
         ]
         results = [f"{baseline}_{name}" for baseline in self.baselines for name in _RESULT_COLUMNS]
+        if self.has_marks:
+            results.append("mark")
         return list(dict.fromkeys([*listed, *_OWN_COLUMNS, *learnt, *results, "refusal"]))
 
     def display(self) -> Display:
+        marks = ["Mark"] if self.has_marks else []
         rows = [
             [
-                Name(grade.name),
+                Name(grade.label),
                 *(_cell(grade.against.get(b)) for b in self.baselines),
+                *(str(grade.mark) for _ in marks),
                 _status(grade),
             ]
             for grade in self.entrants
         ]
-        headings = ["Entrant", *self.baselines, ""]
+        headings = ["Entrant", *self.baselines, *marks, ""]
         grid = Grid(headings, rows, left=range(len(headings)))
         legend = (
             "The entrant's score, a draw counting half, with its 95% interval. + clearly beats "
             "the baseline, - clearly loses to it, and ? is too close to call."
         )
         notes = [*remarks(self), Styled(legend, "dim")]
-        return Display(
-            "Grades", [self.rules, count(len(rows), "entrant")], grids=[grid], notes=notes
-        )
+        title = f"Grades for {self.assignment}" if self.assignment else "Grades"
+        return Display(title, [self.rules, count(len(rows), "entrant")], grids=[grid], notes=notes)
 
 
-def graded_bots(versions: Sequence[BotVersion], register: Register) -> list[BotVersion]:
-    """The entrants' current bots. In a league with no entrants, each bot stands for its author."""
-    has_entrants = bool(register.entrants())
-    return [
-        bot
-        for bot in versions
-        if bot.current and (bot.entrant is not None if has_entrants else not bot.is_example)
+def play_and_grade(
+    league: LeagueFolder,
+    runner: Runner,
+    assignment: Assignment | None,
+    against: str | Sequence[str],
+    deals: int | None,
+    marks: str | Mapping[str, float] | None,
+) -> Grades:
+    """Play the games that are missing against the baselines, and grade. Hold the league's lock."""
+    store = league.store
+    is_past = assignment != find_assignment(league, None)
+    earlier = baselines_of(store, grading_lineups(store, assignment)) if is_past else []
+    baselines = enter_baselines(league, runner.players, against, earlier)
+    worth = None if marks is None else read_marks(marks, [bot.name for bot in baselines])
+    deals = _settle_deals(league, assignment, deals)
+    people = [
+        person for person in candidates(league, assignment) if not _is_one_of(person, baselines)
     ]
+    groups = against_baselines(league, assignment, graded_bots(people), baselines)
+    run = play_missing(league, runner, groups, deals)
+    for baseline in baselines:
+        if baseline in run.suspensions:
+            raise ArenaError(
+                f"The baseline {baseline.name} was suspended, so there are no grades. "
+                f"{run.suspensions[baseline]}"
+            )
+    with store.database.transaction(write=False):
+        wanted = set(map(unordered, groups))
+        lineups = [lineup for lineup in store.lineups.all() if unordered(lineup) in wanted]
+        graded = grades(league, assignment, people, baselines, lineups, deals)
+    rows = [_with_mark(grade, worth) for grade in graded.entrants] if worth else graded.entrants
+    return replace(graded, entrants=rows, run=run)
+
+
+def grading_lineups(store: Store, assignment: Assignment | None) -> list[Lineup]:
+    """The lineups that have been graded in this assignment."""
+    sets = store.deal_sets.of(assignment.id if assignment else 0)
+    return [lineup for lineup in store.lineups.all() if lineup.deal_set in sets and lineup.games]
+
+
+def baselines_of(store: Store, lineups: Sequence[Lineup]) -> list[BotVersion]:
+    """The baselines of these grading lineups, each in the last version that was used."""
+    versions = {bot.id: bot for bot in store.bots.all()}
+    used = [versions[lineup.bots[-1]] for lineup in lineups]
+    return list({bot.name: bot for bot in used}.values())
 
 
 def grades(
-    totals: Totals, register: Register, standing: Sequence[Outcome], baselines: Sequence[BotVersion]
+    league: LeagueFolder,
+    assignment: Assignment | None,
+    people: Sequence[Candidate],
+    baselines: Sequence[BotVersion],
+    lineups: Sequence[Lineup],
+    deals: int,
 ) -> Grades:
-    bots = {bot.name: bot for bot in graded_bots(totals.versions, register) if bot not in baselines}
-    ids = [baseline.id for baseline in baselines]
-    results = baseline_results(totals, ids)
-    people = [(entrant_row(each), each.person.columns) for each in standing]
+    """Grade on the first `deals` of these lineups, and on nothing that was played later."""
+    store, names = league.store, {bot.id: bot.name for bot in baselines}
+    results: dict[int, dict[str, PairingResult]] = {bot.id: {} for bot in graded_bots(people)}
+    sandboxes = Counter[str]()
+    for lineup in lineups:
+        for place, bot in enumerate(lineup.bots):
+            if bot in results and (name := names.get(lineup.bots[place - 1])):
+                verdicts = store.games.by_deal(lineup, deals)
+                results[bot][name] = result_against_copies(verdicts, place, len(lineup.bots))
+                sandboxes += store.games.sandboxes(lineup, deals)
+    suspended = {bot.id for bot in store.bots.all() if bot.suspension}
+    out = {bot for bot in suspended & results.keys() if not _stands(results[bot], names, deals)}
     rows = []
-    for row, columns in people or [(_unowned_row(bot), {}) for bot in bots.values()]:
-        bot = bots.get(row.bot or "") if row.status in ("playing", "suspended") else None
-        found = (
-            {b.name: against(results.get((bot.id, b.id)), bot) for b in baselines} if bot else {}
-        )
-        scored = {name: result for name, result in found.items() if result}
-        rows.append(Grade(**vars(row), against=scored, listed_as=columns))
-    playing = [bot.id for bot in bots.values() if bot.playing]
+    for row, label, listed_as, version in people:
+        scored = {}
+        if version:
+            row = replace(row, status="suspended" if version.id in out else "playing")
+            own = results[version.id]
+            found = {name: against(own.get(name), version.id in out) for name in names.values()}
+            scored = {name: result for name, result in found.items() if result}
+        rows.append(Grade(**vars(row), against=scored, mark=None, label=label, listed_as=listed_as))
     lucks = {
-        b.name: luck(results[bot, b.id] for bot in playing if (bot, b.id) in results)
-        for b in baselines
+        name: luck(own[name] for bot, own in results.items() if bot not in out and name in own)
+        for name in names.values()
     }
     return Grades(
         entrants=rows,
-        baselines=[baseline.name for baseline in baselines],
-        luck={name: found for name, found in lucks.items() if found},
-        rules=totals.rules,
-        **fairness_fields(totals),
+        assignment=assignment.name if assignment else None,
+        baselines=list(names.values()),
+        luck={name: chance for name, chance in lucks.items() if chance},
+        rules=league.settings.rules,
+        sandboxes=dict(sorted(sandboxes.items())),
+        unsandboxed_games=sandboxes["none"],
+        predictable=store.facts.predictable.get(),
     )
 
 
-def baseline_results(
-    totals: Totals, baselines: Collection[int]
-) -> Mapping[tuple[int, int], PairingResult]:
-    """Of the games in which baselines held every other seat, so no classmate affects a grade."""
-    others = totals.rules.players - 1
-    return pairing_results(
-        totals.games.where(totals.games.seats_held(baselines) == others),
-        totals.deals.where(totals.deals.seats_held(baselines) == others),
-    )
+def _settle_deals(league: LeagueFolder, assignment: Assignment | None, asked: int | None) -> int:
+    """An assignment keeps the league's number of deals from when it was first graded."""
+    if assignment is None:
+        return asked or league.settings.deals
+    fact = league.store.facts.grading(assignment.id)
+    usual = before["usual"] if (before := fact.get()) else league.settings.deals
+    fact.set({"usual": usual, "latest": asked or usual})
+    return asked or usual
 
 
-def against(result: PairingResult | None, bot: BotVersion) -> Against | None:
+def _is_one_of(person: Candidate, baselines: Sequence[BotVersion]) -> bool:
+    return person.bot in baselines and person.bot.entrant is None
+
+
+def _stands(results: Mapping[str, PairingResult], baselines: Mapping[int, str], deals: int) -> bool:
+    """Whether a bot played every deal with no forfeit, so that a suspension came of other games."""
+    clean = [each for each in results.values() if each.deals == deals and not each.counts.forfeits]
+    return bool(clean) and len(clean) == len(baselines)
+
+
+def _with_mark(grade: Grade, worth: Mapping[str, float]) -> Grade:
+    earned = [worth.get(name, 0) for name, result in grade.against.items() if result.beats]
+    return replace(grade, mark=max(earned, default=0))
+
+
+def against(result: PairingResult | None, is_suspended: bool) -> Against | None:
     if result is None or (score := result.score) is None:
         return None
     value, low, high = (round(share, 6) for share in (score.value, score.low, score.high))
-    beats = score.low > 0.5 and bot.suspension is None
+    beats = score.low > 0.5 and not is_suspended
     return Against(value, low, high, beats, result.deals, result.counts.forfeits)
 
 
@@ -176,20 +269,6 @@ def remarks(graded: Grades) -> Iterator[Cell]:
     yield from cells.fairness_notes(graded.unsandboxed_games, graded.predictable)
 
 
-def _unowned_row(bot: BotVersion) -> EntrantRow:
-    return EntrantRow(
-        name=bot.name,
-        alias=bot.name,
-        bot=bot.name,
-        version=bot.version,
-        status="playing" if bot.playing else "retired" if bot.retired else "suspended",
-        team=None,
-        late=False,
-        refusal=None,
-        **dict.fromkeys(ID_FIELDS),
-    )
-
-
 def _cell(result: Against | None) -> Cell:
     if result is None:
         return ""
@@ -205,25 +284,3 @@ def _status(grade: Grade) -> Cell:
     if grade.status == "playing":
         return f"v{grade.version}{status_remarks(grade)}"
     return Styled(grade.status, STATUS_STYLES[grade.status], status_remarks(grade))
-
-
-def play_and_grade(
-    league: LeagueFolder, runner: Runner, against: str | Sequence[str], deals: int | None
-) -> Grades:
-    """Play the games that are missing against the baselines, and grade. Hold the league's lock."""
-    store = league.store
-    baselines = enter_baselines(league, runner.players, against)
-    bots = graded_bots(store.bots.all(), league.register())
-    groups = seating.against_baselines(bots, baselines, league.settings.rules.players)
-    run = play_missing(league, runner, groups, deals)
-    for baseline in baselines:
-        if baseline in run.suspensions:
-            raise ArenaError(
-                f"The baseline {baseline.name} was suspended, so there are no grades. "
-                f"{run.suspensions[baseline]}"
-            )
-    with store.database.transaction(write=False):
-        graded = grades(
-            store.tallies.totals(), league.register(), outcomes(league, None), baselines
-        )
-    return replace(graded, run=run)

@@ -13,9 +13,15 @@ from conquian_arena.workers.players import Players
 
 
 def enter_baselines(
-    league: LeagueFolder, players: Players, against: str | Sequence[str]
+    league: LeagueFolder,
+    players: Players,
+    against: str | Sequence[str],
+    earlier: Sequence[BotVersion] = (),
 ) -> list[BotVersion]:
-    """The bots that `--against` names. An example that the league lacks is entered."""
+    """The bots that `--against` names. An example that the league lacks is entered.
+
+    A bot among `earlier` is taken in that version, whatever has become of it.
+    """
     typed = split_bots(against) if isinstance(against, str) else against
     names = [name.strip().removeprefix("example:") for name in typed if name.strip()]
     if not names:
@@ -26,20 +32,22 @@ def enter_baselines(
     lacking = {name_key(name) for name in names}.intersection(examples()) - league.store.bots.keys()
     for name in names:  # a misspelling must change nothing
         if name_key(name) not in lacking:
-            _playing(league, name)
+            _version(league, name, earlier)
     if lacking:
         specs = [f"example:{name}" for name in sorted(lacking)]
         Submissions(tuple(submit_all(league, players, specs))).raise_if_refused()
         log.info("Entered %s.", ", ".join(sorted(lacking)))
-    baselines = list(dict.fromkeys(_playing(league, name) for name in names))
+    baselines = list(dict.fromkeys(_version(league, name, earlier) for name in names))
     for bot in baselines:
         if name_key(bot.name) in examples() and not bot.is_example:
             log.info("This league's %s is not the example. It came from %s.", bot.name, bot.source)
     return baselines
 
 
-def _playing(league: LeagueFolder, name: str) -> BotVersion:
+def _version(league: LeagueFolder, name: str, earlier: Sequence[BotVersion]) -> BotVersion:
     bot = league.current(name)
+    if kept := next((each for each in earlier if each.name == bot.name), None):
+        return kept
     if not bot.playing:
         raise ArenaError(
             f"{bot.name} is retired or suspended, so it cannot be a baseline. "

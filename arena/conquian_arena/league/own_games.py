@@ -9,22 +9,29 @@ from conquian_arena.records.export import only_for
 from conquian_arena.records.games import GameRecord
 from conquian_arena.store import Selection
 
-WITHHELD = "This deal is shown once it has been played from every seat"
+WITHHELD = "This deal is not shown while its cards may be dealt again"
 
 
 def is_withheld(league: LeagueFolder, deal: Sequence[GameRecord]) -> bool:
-    """Whether the league has entrants, and these games of one deal lack a rotation.
+    """Whether the league has entrants, and these games of one deal lack a rotation or grade them.
 
     It does not matter who is playing now: a replaced, retired or suspended version can come back.
     """
-    return len(deal) < deal[0].rules.players and bool(league.store.entrants.all())
+    store, first = league.store, deal[0]
+    may_recur = len(deal) < first.rules.players or store.deal_sets.is_secret(first.id)
+    return may_recur and bool(store.entrants.all())
 
 
 def without_withheld(league: LeagueFolder, games: Iterable[GameRecord]) -> Iterator[GameRecord]:
     """Yield the games that may be shown. Each deal's stored games must come together."""
-    for _, same_deal in groupby(games, lambda game: game.deal):
+    for _, same_deal in groupby(games, _deal_and_lineup):
         if not is_withheld(league, deal := list(same_deal)):
             yield from deal
+
+
+def _deal_and_lineup(game: GameRecord) -> object:
+    """In grading, many lineups are given one deal."""
+    return game.deal, sorted(zip(game.bots, game.versions, strict=True))
 
 
 def own_game(league: LeagueFolder, bot: BotVersion, prefix: str) -> GameRecord | None:

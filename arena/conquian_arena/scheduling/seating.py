@@ -1,12 +1,11 @@
 """Which bots sit together, in what order, and for how many deals. The same input, the same plan."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations, permutations
 from random import Random
 from typing import NamedTuple
 
-from conquian_arena.errors import UsageError, argument
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.totals import BotIds, seated
 from conquian_arena.store import Lineup
@@ -166,20 +165,3 @@ def _mixed_groups(meetings: _Meetings, deals: int) -> Iterator[tuple[_Order, int
             if wanted > 0:
                 lack[a] -= min(wanted, more)
                 lack[b] -= min(wanted, more)
-
-
-def against_baselines(
-    bots: Iterable[BotVersion], baselines: Sequence[BotVersion], seats: int
-) -> list[Group]:
-    """The groups in which each bot meets each baseline, and baselines fill the other seats."""
-    if len(baselines) < seats - 1:
-        raise UsageError(
-            f"With {seats} players, baselines fill the other {seats - 1} seats. "
-            f"Name at least {seats - 1}, as in {argument('against', 'random,greedy,counter')}."
-        )
-    return [
-        Group((bot.id, *(baseline.id for baseline in others)))
-        for bot in bots
-        if bot.playing and bot not in baselines
-        for others in combinations(baselines, seats - 1)
-    ]

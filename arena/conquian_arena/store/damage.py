@@ -76,7 +76,7 @@ def _references(db: Database) -> Iterator[str]:
     versions = {str(id) for (id,) in db.rows("SELECT id FROM versions")}
     seats = Facts(db).rules().players
     for id, bots in db.stream("SELECT id, bots FROM lineups"):
-        if len(versions.intersection(bots.split())) != seats or len(bots.split()) != seats:
+        if not versions.issuperset(bots.split()) or len(bots.split()) != seats:
             yield f"lineup {id} is not {seats} versions that exist: {bots[:40]!r}."
 
 

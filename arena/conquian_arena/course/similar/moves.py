@@ -83,8 +83,8 @@ def choices(
 
 
 class MoveIndex:
-    def __init__(self, bots: Mapping[str, list[int]], supplied: Mapping[str, list[int]]) -> None:
-        self._rows = {name: row for row, name in enumerate(bots)}
+    def __init__(self, bots: Mapping[int, list[int]], supplied: Mapping[str, list[int]]) -> None:
+        self._rows = {version: row for row, version in enumerate(bots)}
         self._supplied = list(supplied)
         self._chosen = chosen = np.array([*bots.values(), *supplied.values()])
         answered = chosen != NO_CHOICE
@@ -92,7 +92,7 @@ class MoveIndex:
         same = np.array([((chosen == row) & answered).sum(axis=1) for row in chosen])
         self._same = np.where(self._both >= _LEAST_POSITIONS, same / self._both.clip(1), np.nan)
 
-    def agreement(self, a: str, b: str) -> Agreement | None:
+    def agreement(self, a: int, b: int) -> Agreement | None:
         """None if either answered too little."""
         pair, bots = [self._rows[a], self._rows[b]], len(self._rows)
         field = np.delete(self._same[pair], pair, axis=1)
@@ -105,7 +105,7 @@ class MoveIndex:
         same, usual = float(self._same[*pair]), float(np.nanmedian(field))
         return Agreement(int(self._both[*pair]), same, usual, int(rare.sum()))
 
-    def plays_like(self, bot: str) -> str | None:
+    def plays_like(self, bot: int) -> str | None:
         """The starter or example whose moves it makes."""
         shares = self._same[self._rows[bot], len(self._rows) :]
         return next(

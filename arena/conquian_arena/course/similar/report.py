@@ -40,6 +40,12 @@ class SimilarPair:
     positions: int
     passages: list[Passage]  # the longest few
     folders: list[str]  # their snapshots
+    versions: list[int]  # whose code was compared
+    earlier: list[bool]  # for each, whether that is an earlier version than the graded one
+
+    def labels(self) -> list[str]:
+        sides = zip(self.names, self.versions, self.earlier, strict=True)
+        return [f"{name}, earlier v{number}" if old else name for name, number, old in sides]
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,8 @@ class Unchanged:
     bot: str
     name: str
     starter: str
-    evidence: Literal["code", "moves"]  # moves: its code differs, but its choices do not
+    # moves: its code differs, but its choices do not. import: it adds little to what it imports.
+    evidence: Literal["code", "moves", "import"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,13 +69,15 @@ class Similarity(Tabular):
             dict(zip(self.columns(), (
                 *pair.names, *pair.bots, " and ".join(pair.evidence), pair.share, pair.same_moves,
                 pair.field_moves, "; ".join(map(str, pair.passages)), *pair.folders,
+                *pair.versions,
             ), strict=True))
             for pair in self.pairs
         ]  # fmt: skip
 
     def columns(self) -> list[str]:
         figures = ["evidence", "share", "same_moves", "field_moves", "passages"]
-        return ["name_0", "name_1", "bot_0", "bot_1", *figures, "folder_0", "folder_1"]
+        places = ["folder_0", "folder_1", "version_0", "version_1"]
+        return ["name_0", "name_1", "bot_0", "bot_1", *figures, *places]
 
     def display(self) -> Display:
         grids, notes = [], list[Cell]()
@@ -79,7 +88,7 @@ class Similarity(Tabular):
         else:
             notes.append("No two bots share much code, or choose unusually alike.")
         if self.unchanged:
-            verbs = {"code": "Is", "moves": "Plays just like"}
+            verbs = {"code": "Is", "moves": "Plays just like", "import": "Adds little to"}
             rows = [[Name(u.name), f"{verbs[u.evidence]} {u.starter}"] for u in self.unchanged]
             grids.append(Grid(("Unchanged", ""), rows, left=(0, 1)))
         return Display("Similar bots", [count(self.compared, "bot")], grids=grids, notes=notes)
@@ -89,7 +98,7 @@ def where_to_read(similarity: Similarity) -> list[str]:
     """Lines for a terminal, which must not wrap them."""
     lines = []
     for number, pair in enumerate(similarity.pairs[:_MOST_DETAILED], 1):
-        lines += ["", f"{number}. {' and '.join(pair.names)}"]
+        lines += ["", f"{number}. {' and '.join(pair.labels())}"]
         lines += [f"   {text}" for text in (*pair.folders, *pair.passages)]
     if len(similarity.pairs) > _MOST_DETAILED:
         lines += ["", "--format csv has the places for the other pairs too."]
@@ -102,4 +111,4 @@ def _cells(number: int, pair: SimilarPair) -> list[Cell]:
         return Styled(text, "bold" if sign in pair.evidence else "dim")
 
     shares = share(pair.share, "code"), share(pair.same_moves, "moves"), share(pair.field_moves, "")
-    return [str(number), *map(Name, pair.names), *shares]
+    return [str(number), *map(Name, pair.labels()), *shares]
