@@ -286,7 +286,7 @@ def test_blocks_with_the_same_cards_share_no_process(tmp_path):
     "fault", ["os._exit(3)", pytest.param("1 / 0", marks=pytest.mark.slow)], ids=["crash", "error"]
 )
 def test_blocks_played_together_give_the_games_and_blame_of_each_alone(fault, tmp_path):
-    act = f"if view.stock_size == 15 and view.offer == Card('7h'): {fault}"
+    act = f"if view.stock_size > 15 and view.offer == Card('7h'): {fault}"
     faulty = write_bot(tmp_path / "faulty.py", act, top="import os; from conquian import Card")
     blocks = league_blocks(tmp_path, ["random", faulty, "greedy"], range(60))
     with ProcessCache(sandbox(), tmp_path / "bots") as host:

@@ -24,7 +24,7 @@ class StrikeCount(NamedTuple):
     strikes: int = 0
 
 
-class SeatedBot(NamedTuple):
+class ProcessName(NamedTuple):
     """A process keeps to one rotation, so it can play any lineup and not meet a deal again."""
 
     bot: int  # a version's id
@@ -32,9 +32,9 @@ class SeatedBot(NamedTuple):
     copy: int = 0  # counted from 0, if the version fills several seats
 
 
-def process_names(bots: Sequence[int], rotation: int) -> list[SeatedBot]:
+def process_names(bots: Sequence[int], rotation: int) -> list[ProcessName]:
     """The processes that these versions need, to play together in this rotation."""
-    return [SeatedBot(bot, rotation, bots[:seat].count(bot)) for seat, bot in enumerate(bots)]
+    return [ProcessName(bot, rotation, bots[:seat].count(bot)) for seat, bot in enumerate(bots)]
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Block:
     deal_set: int = 0  # if not 0, other lineups are dealt the same cards
 
     @property
-    def processes(self) -> list[SeatedBot]:
+    def processes(self) -> list[ProcessName]:
         """By seat."""
         return process_names([bot.id for bot in self.bots], self.rotation)
 
@@ -73,6 +73,6 @@ class Report:
     ended: bool = False
     cannot_start: FailedStart | None = None
     starting: float = 0.0  # seconds that the block spent on starting bots, given at its end
-    running: frozenset[SeatedBot] = frozenset()  # the processes that its worker then still has
+    running: frozenset[ProcessName] = frozenset()  # the processes that its worker then still has
     lost: bool = False  # its worker died, which is nobody's forfeit
     block: int = 0  # its index among those that were given to the worker together

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from conquian_arena.records.blocks import SeatedBot, process_names
+from conquian_arena.records.blocks import ProcessName, process_names
 from conquian_arena.scheduling.schedule import PlannedBlock
 
 # These count in full blocks.
@@ -15,7 +15,7 @@ _LEAST_WEIGHT = 1 / 64
 
 class _Waiting(NamedTuple):
     block: PlannedBlock
-    needs: list[SeatedBot]
+    needs: list[ProcessName]
     weight: float
     joined: float  # the weight that had been taken when it joined
 
@@ -31,7 +31,7 @@ class BlockQueue:
         self._waiting: list[_Waiting] = []
         self._taken = 0.0
 
-    def take(self, running: Container[SeatedBot]) -> PlannedBlock | None:
+    def take(self, running: Container[ProcessName]) -> PlannedBlock | None:
         """The earliest of the blocks that need the fewest processes besides those `running`."""
         waiting = self._waiting
         ahead = sum([each.weight for each in waiting])
@@ -49,7 +49,7 @@ class BlockQueue:
         return waiting.pop(index).block
 
     def take_ready(
-        self, running: Container[SeatedBot], room: float, share: Callable[[PlannedBlock], float]
+        self, running: Container[ProcessName], room: float, share: Callable[[PlannedBlock], float]
     ) -> list[PlannedBlock]:
         """The blocks of the next stage that need only processes that are `running`.
 

@@ -100,13 +100,18 @@ class Run:
 
     def _start_blocks(self, pool: WorkerPool) -> None:
         while pool.has_room and (planned := self._schedule.next_block(pool.running)):
-            bots = [self.bots[bot] for bot in planned.lineup.bots]
+            together = [planned, *self._schedule.blocks_beside(planned, pool.running)]
+            needed = {self.bots[bot] for each in together for bot in each.lineup.bots}
             # The referee ends a block at once if a suspension is due, so it would never finish.
-            self._suspend_if_due(bots)
-            if self._summary.suspensions.keys().isdisjoint(bots):
-                block = self._deal(planned, bots)
-                self._unplayed[id(block)] = set(planned.deals)
-                pool.start(block)
+            self._suspend_if_due(needed)
+            blocks = []
+            for each in together:
+                lineup = [self.bots[bot] for bot in each.lineup.bots]
+                if self._summary.suspensions.keys().isdisjoint(lineup):
+                    blocks.append(self._deal(each, lineup))
+                    self._unplayed[id(blocks[-1])] = set(each.deals)
+            if blocks:
+                pool.start(*blocks)
 
     def _deal(self, planned: PlannedBlock, lineup: list[BotVersion]) -> Block:
         settings, rotation = self._league.settings, planned.rotation

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
-from conquian_arena.records.blocks import Block, SeatedBot
+from conquian_arena.records.blocks import Block, ProcessName
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.packing import PackedGame
 from conquian_arena.records.runs import Progress
@@ -40,6 +40,11 @@ class Pace:
     def block_size(self, bots: Sequence[int]) -> int:
         """The deals in a full block of these bots."""
         return block_size(self.seconds_a_game(bots)) if self.is_known(bots) else _UNTIMED_BLOCK
+
+    def share(self, block: "PlannedBlock") -> float:
+        """How much of a full block this is. One that may take any time is a full one."""
+        bots = block.lineup.bots
+        return len(block.deals) / self.block_size(bots) if self.is_known(bots) else 1.0
 
 
 def block_size(seconds_a_game: float) -> int:
@@ -78,8 +83,17 @@ class Schedule(ABC):
         return frozenset()
 
     @abstractmethod
-    def next_block(self, running: Container[SeatedBot]) -> PlannedBlock | None:
+    def next_block(self, running: Container[ProcessName]) -> PlannedBlock | None:
         """The next to play, on a worker that has these processes. None if there is none for now."""
+
+    def blocks_beside(
+        self, first: PlannedBlock, running: Container[ProcessName]
+    ) -> list[PlannedBlock]:
+        """Any to play together with `first`, so that each message to a bot holds more games.
+
+        They need no processes but those `running`.
+        """
+        return []
 
     def admit(self, finished: Finished) -> Iterable[Finished]:
         """The games to store, now that these have come in. Some may be held back."""

@@ -14,7 +14,7 @@ from time import monotonic
 from typing import IO
 
 from conquian_arena.errors import ArenaError
-from conquian_arena.records.blocks import Block, Report, SeatedBot
+from conquian_arena.records.blocks import Block, ProcessName, Report
 from conquian_arena.sandbox import Sandbox
 from conquian_arena.workers.pool import WorkerPool
 
@@ -37,7 +37,7 @@ class LocalPool(WorkerPool):
         self._setup = sandbox, snapshots.absolute(), jobs * pools
         self._jobs = jobs
         self._idle: list[_Worker] = []
-        self._busy: dict[_Worker, Block] = {}
+        self._busy: dict[_Worker, dict[int, Block]] = {}  # those that have not ended, by index
         self._inbox: SimpleQueue[_Message] = SimpleQueue()
 
     @property
@@ -49,16 +49,16 @@ class LocalPool(WorkerPool):
         return len(self._busy) < self._jobs
 
     @property
-    def running(self) -> frozenset[SeatedBot]:
+    def running(self) -> frozenset[ProcessName]:
         return self._idle[-1].running if self._idle else frozenset()
 
-    def start(self, block: Block) -> None:
+    def start(self, *blocks: Block) -> None:
         if not self._idle:
             self._idle.append(_Worker(self._inbox))
             self._idle[-1].send(self._setup)
         worker = self._idle.pop()
-        self._busy[worker] = block
-        worker.send(block)
+        self._busy[worker] = dict(enumerate(blocks))
+        worker.send(blocks)
 
     def reports(self, timeout: float) -> list[tuple[Block, Report]]:
         return list(self._receive(timeout))
@@ -91,26 +91,28 @@ class LocalPool(WorkerPool):
             self._idle = [idle for idle in self._idle if idle is not worker]
             worker.end(_STOP_WAIT)
             return
-        block = self._busy[worker]
-        if report is None:
-            report = Report([], self._setup[0].name, ended=True, lost=True)
-        if isinstance(report, ArenaError) or report.lost:
-            del self._busy[worker]
-            worker.end(_STOP_WAIT)
-            if isinstance(report, ArenaError):
-                raise report
-        elif report.ended:
-            del self._busy[worker]
-            worker.running = report.running
-            self._idle.append(worker)
-        yield block, report
+        blocks = self._busy[worker]
+        if isinstance(report, Report):
+            block = blocks.pop(report.block) if report.ended else blocks[report.block]
+            if not blocks:
+                del self._busy[worker]
+                worker.running = report.running
+                self._idle.append(worker)
+            yield block, report
+            return
+        del self._busy[worker]
+        worker.end(_STOP_WAIT)
+        if report is not None:
+            raise report
+        for block in blocks.values():
+            yield block, Report([], self._setup[0].name, ended=True, lost=True)
 
 
 class _Worker:
     """Pipes are all that every system can hand to a child, and only a thread can wait on one."""
 
     def __init__(self, inbox: "SimpleQueue[_Message]") -> None:
-        self.running: frozenset[SeatedBot] = frozenset()
+        self.running: frozenset[ProcessName] = frozenset()
         with _deaf_to_ctrl_c() as flags:
             # -P keeps the current folder, which may hold a bot called random.py, off the path.
             self._process = subprocess.Popen(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from time import monotonic
 from typing import NamedTuple
 
-from conquian_arena.records.blocks import Block, Deal, FailedStart, Report, SeatedBot
+from conquian_arena.records.blocks import Block, Deal, FailedStart, ProcessName, Report
 from conquian_arena.records.packing import PackedGame
 from conquian_arena.referee.block import BlockReferee, Seating
 from conquian_arena.referee.dealing import Ids
@@ -63,7 +63,7 @@ def play_blocks(
 
 def _cast(blocks: Mapping[int, Block]) -> tuple[list[Role], list[Seating]]:
     """The role of each process that the blocks need, and the blocks in terms of those roles."""
-    numbers: dict[SeatedBot, int] = {}
+    numbers: dict[ProcessName, int] = {}
     roles: list[Role] = []
     seatings = []
     for index, block in blocks.items():

@@ -2,14 +2,14 @@
 
 from abc import ABC, abstractmethod
 
-from conquian_arena.records.blocks import Block, Report, SeatedBot
+from conquian_arena.records.blocks import Block, ProcessName, Report
 
 
 class WorkerPool(ABC):
     @property
     @abstractmethod
     def size(self) -> int:
-        """How many blocks are played at once."""
+        """How many workers play at once."""
 
     @property
     @abstractmethod
@@ -17,12 +17,13 @@ class WorkerPool(ABC):
         """Whether `start` may be called."""
 
     @property
-    def running(self) -> frozenset[SeatedBot]:
+    def running(self) -> frozenset[ProcessName]:
         """The processes that the next worker to be given a block is known to have."""
         return frozenset()
 
     @abstractmethod
-    def start(self, block: Block) -> None: ...
+    def start(self, *blocks: Block) -> None:
+        """Give one worker a block, and any others that need no processes but those `running`."""
 
     @abstractmethod
     def reports(self, timeout: float) -> list[tuple[Block, Report]]:

@@ -24,17 +24,17 @@ def serve(orders: BinaryIO, reports: BinaryIO) -> None:
         raise_soft_limit(limit)
     reports.write(GREETING)
     sandbox, snapshots, workers = pickle.load(orders)
-    blocks: SimpleQueue[Block | None] = SimpleQueue()
+    inbox: SimpleQueue[tuple[Block, ...] | None] = SimpleQueue()
     stop = Event()
 
     def listen() -> None:
         try:
             with suppress(EOFError, OSError, pickle.UnpicklingError):
                 while True:
-                    blocks.put(pickle.load(orders))
+                    inbox.put(pickle.load(orders))
         finally:
             stop.set()
-            blocks.put(None)
+            inbox.put(None)
 
     Thread(target=listen, daemon=True).start()
     # Games in flight are many small lists and no cycles, so frequent collections find nothing.
@@ -42,8 +42,8 @@ def serve(orders: BinaryIO, reports: BinaryIO) -> None:
     gc.set_threshold(50_000)
     with ProcessCache(sandbox, snapshots, stop, idle_budget(workers)) as processes:
         try:
-            for block in iter(blocks.get, None):
-                for report in processes.play(block):
+            for blocks in iter(inbox.get, None):
+                for report in processes.play(*blocks):
                     send(reports, report)
         except ArenaError as error:
             send(reports, error)
