@@ -16,12 +16,14 @@ if TYPE_CHECKING:
     from conquian_arena.author.sweep.report import SweepResult as SweepResult
     from conquian_arena.coach.reviewing import BotReview as BotReview
     from conquian_arena.coach.reviewing import GameReview as GameReview
+    from conquian_arena.course.assignment_list import AssignmentList as AssignmentList
     from conquian_arena.course.collection import Collection as Collection
     from conquian_arena.course.entrant_list import EntrantList as EntrantList
     from conquian_arena.course.entrant_list import Import as Import
     from conquian_arena.course.feedback_pages import WrittenFeedback as WrittenFeedback
     from conquian_arena.course.grades import Grades as Grades
     from conquian_arena.course.similar.report import Similarity as Similarity
+    from conquian_arena.course.undo import Undone as Undone
     from conquian_arena.errors import ArenaError as ArenaError
     from conquian_arena.errors import UsageError as UsageError
     from conquian_arena.finals.report import Final as Final
@@ -54,6 +56,8 @@ else:
         "SweepResult": "author.sweep.report",
         "BotReview": "coach.reviewing",
         "GameReview": "coach.reviewing",
+        "AssignmentList": "course.assignment_list",
+        "Undone": "course.undo",
         "Collection": "course.collection",
         "EntrantList": "course.entrant_list",
         "Import": "course.entrant_list",
