@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from command import as_json, write_bot
-from conquian_arena import League, Refused
+from conquian_arena import League, Refused, check, match
 from conquian_arena.errors import MachineFault, Refusal
 from conquian_arena.intake.installed import provided
 from conquian_arena.intake.requirements import read_requirements
@@ -128,6 +128,16 @@ def test_two_bots_get_their_own_versions_and_keep_them(index):
         league.submit(write_bot("other.py", top="import odds"))
     next(league.folder.glob("bots/*/tally.py")).write_text("changed")
     assert "snapshot of new" in str(league.verify().problems)
+
+
+def test_check_and_match_install_what_a_hosted_league_would(index):
+    bot = bot_needing("odd", "odds<2", "import odds")
+    with hosting(league_with('packages = ["odds"]')) as address:
+        findings = check(bot, league=address)
+        assert (findings.faults, findings.lacking) == ([], [])
+        assert match(bot, "greedy", deals=1, jobs=1, league=address).forfeits == 0
+        unlisted = check(bot_needing("other", "tally"), league=address)
+        assert "does not allow that package" in unlisted.package_problem
 
 
 def test_no_downloaded_code_runs_and_limits_hold(index, tmp_path):

@@ -14,6 +14,7 @@ from conquian_arena.errors import Refusal, log
 from conquian_arena.league.folder import SETTINGS
 from conquian_arena.league.lookup import DEFAULT_LEAGUE
 from conquian_arena.league.one_off import temporary_snapshot
+from conquian_arena.league.packages import with_packages
 from conquian_arena.league.settings import Settings, read
 from conquian_arena.records.bots import Limits
 from conquian_arena.workers.players import Players
@@ -44,13 +45,16 @@ def check(
 
         players = Players(sandbox)
         players.approve(submission)
+        lacking, problem = [], None
+        try:
+            if given:
+                lacking = lacking_imports(folder, submission.program, given)
+                submission = with_packages(submission, folder.parent, given, ())
+        except Refusal as error:
+            problem = f"The league would refuse it: {error}"
         with rehearsing(players.sandbox, folder) as (box, refusals):
             findings = check_bot(Candidate(submission, folder, box, limits), rules, progress)
-        findings.refusals = refusals
-        try:
-            findings.lacking = lacking_imports(folder, submission.program, given) if given else []
-        except Refusal as error:
-            findings.package_problem = f"The league would refuse it: {error}"
+        findings.refusals, findings.lacking, findings.package_problem = refusals, lacking, problem
         return findings
 
 

@@ -29,6 +29,7 @@ from conquian_arena.errors import ArenaError, UsageError, quoted
 @o.format_or_csv
 def games(league: Path | str | None, file: Path | None, format: str, **filters: Any) -> None:
     """List games by bot, opponent, result or forfeit."""
+    from conquian_arena.api.connection import is_address
     from conquian_arena.api.options import query_from
     from conquian_arena.intake.variants import name_from_path
     from conquian_arena.reports.listing import in_file
@@ -36,6 +37,9 @@ def games(league: Path | str | None, file: Path | None, format: str, **filters: 
 
     if league and file:
         raise UsageError("--league and --file are two places to look. Choose one.")
+    if is_address(league):  # where the games are always one bot's
+        show_games(api.League.open(league).games(**filters), format, league_flag(league))
+        return
     query = query_from(**filters)
     if file:
         bot, opponent = (name and name_from_path(name) for name in (query.bot, query.opponent))
