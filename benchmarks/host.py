@@ -13,10 +13,9 @@ from statistics import median, quantiles
 
 from measuring import machine
 from readers import follow
+from staging import stage_league
 
 from conquian_arena import League
-from conquian_arena.league.folder import LeagueFolder
-from league import fill, write_bots
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from hosted_leagues import Visitor, bot, host_command, tokens
@@ -27,10 +26,7 @@ from websites import Parsed
 @contextmanager
 def busy_host(home: Path, bots: int) -> Iterator[tuple[League, str]]:
     """Every pairing has 20 deals, and the host is deepening them."""
-    league = League.create(home / "league", deals=1000)
-    league.submit(*write_bots(home, bots))
-    with LeagueFolder(league.folder) as opened:
-        fill(opened)
+    league = League(stage_league(home, bots, 20, planned=1000))
     filled = stored(league.folder)
     with host_command(league.folder) as process:
         until(lambda: stored(league.folder) > filled + 3000, 300)

@@ -8,8 +8,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import suppress
+import urllib.request
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,12 +45,17 @@ def measure(
     cwd: Path | None = None,
     watch: Callable[[psutil.Process, Sample], None] | None = None,
     statuses: tuple[int, ...] = (0,),
+    typed: str = "",
 ) -> Measured:
     """`watch` is called with each sample, five times a second. Without it none are taken."""
     before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
     samples = []
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        process = subprocess.Popen(list(map(str, command)), cwd=cwd, stdout=out, stderr=err)
+        process = subprocess.Popen(
+            list(map(str, command)), cwd=cwd, stdin=subprocess.PIPE, stdout=out, stderr=err
+        )
+        with suppress(BrokenPipeError), process.stdin:
+            process.stdin.write(typed.encode())
         runner = psutil.Process(process.pid)
         while watch and process.poll() is None:
             with suppress(psutil.Error):
@@ -65,6 +71,43 @@ def measure(
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
         return Measured(out.read(1 << 20), seconds, cpu, samples)
+
+
+@contextmanager
+def started(*command: object, cwd: Path | None = None) -> Iterator[psutil.Popen]:
+    """Yield the command's process, and stop it afterwards."""
+    words, pipes = (
+        list(map(str, command)),
+        {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL},
+    )
+    with psutil.Popen(words, cwd=cwd, text=True, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def serving(*command: object, cwd: Path | None = None) -> Iterator[tuple[str, psutil.Popen]]:
+    """Yield the address that a server prints, and its process."""
+    with started(*command, cwd=cwd) as server:
+        yield server.stdout.readline().strip(), server
+
+
+def fetch(address: str, token: str | None = None) -> bytes:
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with opener.open(urllib.request.Request(address, headers=headers)) as response:
+        return response.read()
+
+
+def cpu_seconds(process: psutil.Process) -> float:
+    """So far, with those of its children that have ended."""
+    return sum(process.cpu_times()[:4])
+
+
+def own_cpu_seconds() -> float:
+    return cpu_seconds(psutil.Process())
 
 
 def only_sample(runner: psutil.Process, sample: Sample) -> None:

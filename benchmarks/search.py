@@ -1,18 +1,15 @@
-"""`make bench-search`: what a search bot gets done in a CPU-second, as medians of some turns."""
+"""What a search bot gets done in a CPU-second, as JSON for `make bench`. Any release can run it."""
 
+import json
 import time
 from collections.abc import Callable
 from functools import partial
 from random import Random
-from statistics import median
-
-from measuring import machine
 
 from conquian import Cards, Rules, State, View
 from conquian_bots.counter import Counter
 
-REPEATS = 5
-SECONDS = 0.7  # for each figure in each turn
+SECONDS = 0.5  # for each figure
 BATCH = 200  # play-outs in a call
 
 
@@ -54,16 +51,17 @@ def rates() -> dict[str, float]:
 
     for rules in (Rules.classic(), Rules.rummy()):
         views = first_views(rules)
-        found[f"{rules.name}: loop"] = rate(loop, views)
+        found[f"`{rules.name}`: loops of `sample`, `play` and `playout` a second"] = rate(
+            loop, views
+        )
         for policy in ("random", "counter"):
             batches = rate(partial(playouts, policy), views)
-            found[f"{rules.name}: playouts, {policy}"] = BATCH * batches
-        found[f"{rules.name}: counter's decisions"] = rate(Counter().choose, decisions(rules))
+            found[f"`{rules.name}`: `playouts` a second, {policy}"] = BATCH * batches
+        found[f"`{rules.name}`: `counter`'s decisions a second"] = rate(
+            Counter().choose, decisions(rules)
+        )
     return found
 
 
 if __name__ == "__main__":
-    print(machine())
-    turns = [rates() for _ in range(REPEATS)]
-    for name in turns[0]:
-        print(f"{name:32}{median(turn[name] for turn in turns):10,.0f}")
+    print(json.dumps(rates()))
