@@ -4,6 +4,7 @@ Every time is the CPU time of all the processes that took part.
 """
 
 import argparse
+import os
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -36,7 +37,8 @@ def main() -> None:
     chosen = options.rows or names
 
     print(machine())
-    pythons = [sys.executable, *filter(None, [options.beside])]
+    # A link in a virtual environment must not be resolved.
+    pythons = [os.path.abspath(path) for path in (sys.executable, options.beside) if path]
     headings = ["Target", "Now", "Beside", "Now ÷ beside"] if options.beside else ["Target", "Now"]
     with tempfile.TemporaryDirectory() as folder:
         setup = targets.Setup(Path(folder), pythons, options.peers, options.turns, options.seconds)
