@@ -123,9 +123,7 @@ def _student(number: int) -> str:
 class Row(NamedTuple):
     size: str
     command: str  # `x` is the inputs, and `x[200]` is 200 at the usual size
-    call: Callable[[Inputs], object] | None = (
-        None  # for commands that play no games
-    )
+    call: Callable[[Inputs], object] | None = None  # for commands that play no games
 
 
 def _staged(command: str, call: Callable[[Inputs], object] | None = None) -> Row:

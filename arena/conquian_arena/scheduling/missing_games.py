@@ -56,7 +56,9 @@ class MissingGames:
             wanted = {bot for group in groups for bot in group.bots}
             self.playing = {bot.id: bot for bot in bots if bot.id in wanted}
             self._plan_groups(groups)
-        self.lineups = [x for x in store.lineups.all() if self._in_play(x) and _missing(x)]
+        self.lineups = [
+            x for x in store.lineups.holding(self.playing) if self._in_play(x) and _missing(x)
+        ]
 
     def games(self) -> Counter[int]:
         """How many games each lineup lacks, by its id."""
@@ -126,7 +128,7 @@ class MissingGames:
         with store.database.transaction(write=True):
             lineups.drop_unplayed()
             existing = defaultdict[Group, dict[BotIds, int]](dict)
-            for lineup in lineups.all():
+            for lineup in lineups.holding(self.playing):
                 existing[seating.unordered(lineup)][lineup.bots] = lineup.planned
             for group in groups:
                 planned = existing[seating.unordered(group)]
@@ -147,7 +149,8 @@ class MissingGames:
             return
         with store.database.transaction(write=True):
             lineups.drop_unplayed(self._busy)
-            existing = _deals_that_count(store, lineups.all(), set(self.playing), suspended)
+            stored = lineups.holding(self.playing)
+            existing = _deals_that_count(store, stored, set(self.playing), suspended)
             bots, seats = list(self.playing), self._rules.players
             lineups.plan(seating.plan(bots, seats, self._deals, existing))
             store.facts.set_rules(self._rules)
