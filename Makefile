@@ -7,7 +7,7 @@ SANITISERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-wrapv
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-quick test-slow test-course test-libraries test-sanitised lint proto wheels
-.PHONY: bench bench-search bench-environments bench-league bench-host soak soak-host
+.PHONY: bench bench-environments bench-host soak soak-host
 
 demo: .venv/installed
 	.venv/bin/conquian tournament
@@ -57,17 +57,12 @@ wheels: .venv-lint/installed
 	.venv-lint/bin/python $(PIP) cibuildwheel
 	.venv-lint/bin/cibuildwheel --output-dir dist
 
+# For instance: make bench ARGS="verifying table --beside ../old/.venv/bin/python"
 bench: .venv/installed .venv-peers/installed
-	.venv/bin/python benchmarks/decisions.py .venv-peers/bin/python
-
-bench-search: .venv/installed
-	.venv/bin/python benchmarks/search.py
+	.venv/bin/python benchmarks/bench.py --peers .venv-peers/bin/python $(ARGS)
 
 bench-environments: .venv/installed-test .venv-peers/installed
 	.venv/bin/python benchmarks/environments.py .venv-peers/bin/python
-
-bench-league: .venv/installed
-	.venv/bin/python benchmarks/league.py
 
 bench-host: .venv/installed-test
 	.venv/bin/python benchmarks/host.py
@@ -103,5 +98,5 @@ soak-host: .venv/installed-test
 .venv-peers/installed: benchmarks/peers.txt
 	$(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/python $(PIP) --no-deps -r benchmarks/peers.txt
-	.venv-peers/bin/python $(PIP) jsonschema requests numpy open-spiel termcolor setuptools gymnasium pygame
+	.venv-peers/bin/python $(PIP) numpy open-spiel termcolor setuptools gymnasium pygame
 	touch $@

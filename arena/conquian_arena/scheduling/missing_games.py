@@ -56,9 +56,8 @@ class MissingGames:
             wanted = {bot for group in groups for bot in group.bots}
             self.playing = {bot.id: bot for bot in bots if bot.id in wanted}
             self._plan_groups(groups)
-        self.lineups = [
-            x for x in store.lineups.holding(self.playing) if self._in_play(x) and _missing(x)
-        ]
+        stored = store.lineups.holding(self.playing)
+        self.lineups = [x for x in stored if self._in_play(x) and _missing(x)]
 
     def games(self) -> Counter[int]:
         """How many games each lineup lacks, by its id."""
