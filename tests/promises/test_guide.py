@@ -11,6 +11,7 @@ import pytest
 
 import conquian as sdk
 from command import conquian
+from no_sandbox import answer_questions
 
 pytestmark = pytest.mark.slow
 
@@ -18,7 +19,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 def blocks(page):
-    return re.findall(r"^```(\w+)\n(.*?)^```", (DOCS / page).read_text(), re.M | re.S)
+    return re.findall(r"^```(\w+)\n(.*?)^```", (DOCS / page).read_text("utf-8"), re.M | re.S)
 
 
 def edit(folder, code):
@@ -44,7 +45,7 @@ def run(folder, line):
 
 
 def test_the_guide_ends_with_a_bot_that_beats_greedy(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
+    asked = answer_questions(monkeypatch, tmp_path / ".home", yes=True)
     outputs, game = [], ""
     for language, code in blocks("guide.md"):
         if language == "python":
@@ -61,6 +62,8 @@ def test_the_guide_ends_with_a_bot_that_beats_greedy(tmp_path, monkeypatch):
         assert claim in story
     assert "mybot passes the test" in outputs[-3]
     assert "It first chooses differently" in outputs[-2]
+    own = [] if sys.platform == "linux" else ["mybot.py", "old.py", "searcher.py"]
+    assert [Path(path).name for path in asked] == own
 
 
 def test_the_code_in_the_reference_runs():
@@ -71,7 +74,7 @@ def test_the_code_in_the_reference_runs():
 
 
 def test_the_reference_names_everything_public():
-    text = (DOCS / "sdk.md").read_text()
+    text = (DOCS / "sdk.md").read_text("utf-8")
     mentioned = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text))))
     public = set(sdk.__all__)
     for value in map(vars(sdk).get, sdk.__all__):

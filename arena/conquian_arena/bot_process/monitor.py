@@ -125,11 +125,13 @@ class _PortableMonitor(ProcessMonitor):
     # Seconds in a window. A loop of short sleeps does less. So does any bot under Rosetta, where
     # psutil can report a 42nd of the CPU time, and the wall clock then rightly stands in.
     _LEAST_WORK = 0.004
+    _CROWDED = 95  # per cent of all the CPUs
 
     def __init__(self, pid: int) -> None:
         self._pid = pid
         self._cpu = 0.0
         self._threads, self._threads_due = 0, 0.0
+        self._crowded = False
         self.begin_turn()
 
     @cached_property
@@ -149,11 +151,12 @@ class _PortableMonitor(ProcessMonitor):
             self.begin_turn()
         elif time.monotonic() - self._window_began > self._WINDOW:
             self.begin_turn()
-            self._awake = False
+            self._awake, self._crowded = False, psutil.cpu_percent() > self._CROWDED
         return self._awake
 
     def referee_is_busy(self) -> bool:
-        return False
+        """On a machine with no CPU to spare, either side may be waiting for one."""
+        return self._crowded
 
     def size(self, *, fresh: bool = False) -> Size:
         try:

@@ -1,6 +1,7 @@
 """The `conquian` command."""
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -91,7 +92,9 @@ def main() -> None:
         if (stream := getattr(sys, name)) is None:  # closed by the shell
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
         elif isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # any name prints, in any locale
+            # Windows would give a pipe or a file its old code page, which lacks most characters.
+            encoding = "utf-8" if sys.platform == "win32" else None
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")  # any name prints
     if status := run_command():
         # Or Python would try a stdout that has failed once more as it exits, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -111,11 +114,17 @@ def run_command(arguments: Sequence[str] | None = None) -> int:
         return error.exit_code
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
-    except BrokenPipeError:
-        return _BROKEN_PIPE
     except (ArenaError, OSError) as error:
+        if _is_broken_pipe(error):
+            return _BROKEN_PIPE
         note(f"Error: {_wording(error)}")
         return 2 if isinstance(error, UsageError) else 1
+
+
+def _is_broken_pipe(error: Exception) -> bool:
+    if sys.platform == "win32" and isinstance(error, OSError) and not error.filename:
+        return error.errno in (errno.EPIPE, errno.EINVAL)  # it reports a closed pipe as either
+    return isinstance(error, BrokenPipeError)
 
 
 def _wording(error: ArenaError | OSError) -> str:
