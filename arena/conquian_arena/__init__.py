@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from conquian_arena.course.assignment_list import AssignmentList as AssignmentList
     from conquian_arena.course.collection import Collection as Collection
     from conquian_arena.course.entrant_list import EntrantList as EntrantList
-    from conquian_arena.course.entrant_list import Import as Import
     from conquian_arena.course.feedback_pages import WrittenFeedback as WrittenFeedback
     from conquian_arena.course.grades import Grades as Grades
+    from conquian_arena.course.importing import Import as Import
     from conquian_arena.course.similar.report import Similarity as Similarity
     from conquian_arena.course.undo import Undone as Undone
     from conquian_arena.errors import ArenaError as ArenaError
@@ -60,7 +60,7 @@ else:
         "Undone": "course.undo",
         "Collection": "course.collection",
         "EntrantList": "course.entrant_list",
-        "Import": "course.entrant_list",
+        "Import": "course.importing",
         "WrittenFeedback": "course.feedback_pages",
         "Grades": "course.grades",
         "Similarity": "course.similar.report",

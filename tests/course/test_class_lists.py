@@ -186,6 +186,18 @@ def test_an_id_is_not_given_to_someone_else(league, later, is_refused):
     assert [row.student_id for row in again if row.name == "Ann Lee"] == ["1"]
 
 
+def test_a_dry_run_shows_old_and_new_values(league, tmp_path):
+    imported(league, f"Name,ID,Team\n{ANA},1,Reds\n{BO},2,Reds")
+    before = league.entrants()
+    later = f"Name,ID,Email,Team\nAna Ruiz,1,a@x.org,\n{BO},2,,Reds\nCy,3,,Blues"
+    rehearsed = imported(league, later, dry_run=True)
+    assert [row.was for row in rehearsed] == [{"name": ANA, "email": None, "team": "Reds"}, {}, {}]
+    shown = conquian("entrants", "import", "list.csv", "--dry-run", cwd=tmp_path).stdout
+    assert f"{ANA} → Ana Ruiz" in shown and "nothing has changed" in shown
+    assert league.entrants() == before
+    assert imported(league, later) == rehearsed
+
+
 def test_ids_that_a_spreadsheet_has_made_numbers_of_are_the_same_ids(league):
     imported(league, "Name,ID\nAna,007100\nBo,8000\nCy,9000")
     again = imported(league, 'Name,ID\nAna,7100\nBo,"8,000"\nCy,9000.0')

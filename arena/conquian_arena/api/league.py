@@ -36,9 +36,10 @@ from conquian_arena.course.collecting import collect
 from conquian_arena.course.collection import Collected, Collection
 from conquian_arena.course.delivery import CollectOptions
 from conquian_arena.course.download import LAYOUTS
-from conquian_arena.course.entrant_list import EntrantList, Import, entrant_list, import_report
+from conquian_arena.course.entrant_list import EntrantList, entrant_list
+from conquian_arena.course.erasing import erase_entrants
 from conquian_arena.course.grades import Grades, play_and_grade
-from conquian_arena.course.importing import import_class_list
+from conquian_arena.course.importing import Import, import_class_list
 from conquian_arena.course.similar.report import Similarity
 from conquian_arena.course.undo import Undone, undo
 from conquian_arena.errors import ArenaError, UsageError, argument, arguments
@@ -227,7 +228,9 @@ class League:
                 groups = seating.linking(totals.versions, unlinked_versions(totals) - gone, seats)
             run = play_missing(league, runner, groups, deals, seconds)
             if run.games and groups is None:
-                league.store.history.note_places(places_now(league.store.tallies.totals()))
+                league.store.history.note_places(
+                    places_now(league.store.tallies.totals(recent=True))
+                )
             return run
 
     def final(
@@ -346,7 +349,7 @@ class League:
             )
         with self._reading("named" if real_names else "organiser") as league:
             if as_of is None:
-                totals = league.store.tallies.totals()
+                totals = league.store.tallies.totals(recent=not all_versions)
             else:
                 moment = checked_moment(argument("as_of"), as_of, day_ends=True)
                 totals = totals_as_of(league, moment)
@@ -368,12 +371,13 @@ class League:
         forfeit: bool = False,
         kind: str | None = None,
         lost_both: bool = False,
+        differed: bool = False,
         limit: int | None = None,
     ) -> GameList:
         """The games that match, without their moves. With no `limit`, all of them."""
         with self._reading() as league:
             bot, opponent = (None if b is None else league.current(b).name for b in (bot, opponent))
-            query = query_from(bot, opponent, result, forfeit, kind, lost_both, limit)
+            query = query_from(bot, opponent, result, forfeit, kind, lost_both, limit, differed)
             return in_league(league, query)
 
     def replay(self, id: str) -> Replay:
@@ -390,10 +394,10 @@ class League:
         with self._reading("named" if real_names else audience) as league:
             yield from map(export_fields, exported_games(league, bot, details=details))
 
-    def verify(self, *, progress: ProgressOption = False) -> Verification:
+    def verify(self, *, jobs: int | None = None, progress: ProgressOption = False) -> Verification:
         """Referee every stored game again, and check the cards, the snapshots and the totals."""
         with self._open_to_read() as league, watching(progress, "Checking") as watch:
-            return verify_with_finals(league, watch)
+            return verify_with_finals(league, watch, checked_jobs(jobs))
 
     def site(
         self,
@@ -456,13 +460,13 @@ class League:
         login: str | None = None,
         team: str | None = None,
         encoding: str | None = None,
+        dry_run: bool = False,
     ) -> Import:
         """Add or update everyone on a class list. The options name its columns."""
         columns = {"name": name, "id": id, "email": email, "login": login, "team": team}
         listed = read_class_list(Path(file), columns, encoding)
         with self._open() as league:
-            imported = import_class_list(league, listed, str(file))
-            return import_report(league, imported)
+            return import_class_list(league, listed, str(file), dry_run=dry_run)
 
     def edit_entrant(
         self,
@@ -513,8 +517,14 @@ class League:
         with self._changing_entrants() as (league, register):
             return extend(league, register.find(entrant), moment, assignment)
 
-    def remove_entrants(self, *names: str) -> list[str]:
-        """Take people or teams off the lists, and their bots out of play. Returns their names."""
+    def remove_entrants(self, *names: str, erase: bool = False) -> list[str]:
+        """Take people or teams off the lists, and their bots out of play. Returns their names.
+
+        With `erase`, delete their names, ids, code and logs too. Their games stay.
+        """
+        if erase:
+            with self._open() as league:
+                return [entrant.name for entrant in erase_entrants(league, names)]
         with self._changing_entrants() as (_, register):
             found = list(map(register.find, names))
             for entrant in found:
@@ -737,4 +747,4 @@ class League:
 
 def _ids(id: str | None, email: str | None) -> dict[str, str]:
     given = {"student_id": id, "email": email}
-    return {kind: person_name(value) for kind, value in given.items() if value}
+    return {kind: person_name(value) for kind, value in given.items() if value is not None}

@@ -48,6 +48,7 @@ def add(names: tuple[str, ...], league: Path, format: str, **options: Any) -> No
 @click.option("--login", metavar="COLUMN", help="The column of logins.")
 @click.option("--team", metavar="COLUMN", help="The column of teams.")
 @click.option("--encoding", metavar="NAME", help="Such as cp1250, if names come out wrong.")
+@click.option("--dry-run", is_flag=True, help="Show the old and new values, and change nothing.")
 @o.league
 @o.format_or_csv
 def import_(file: Path, league: Path, format: str, **options: Any) -> None:
@@ -112,11 +113,14 @@ def disqualify(names: tuple[str, ...], league: Path, format: str) -> None:
 
 @entrants.command()
 @_names
+@click.option("--erase", is_flag=True, help="Delete their names, ids, code and logs, for good.")
 @o.league
-def remove(names: tuple[str, ...], league: Path) -> None:
+def remove(names: tuple[str, ...], league: Path, erase: bool) -> None:
     """Take out people who have left, or undo a team."""
-    for name in api.League.open(league).remove_entrants(*names):
+    for name in api.League.open(league).remove_entrants(*names, erase=erase):
         say(f"{name} is no longer an entrant.")
+    if erase:
+        say("They are erased from the league, but not from any backup, export, site or feedback.")
 
 
 @entrants.command()

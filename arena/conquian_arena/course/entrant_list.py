@@ -1,10 +1,8 @@
 """The list of a league's people, each with their bot."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from conquian_arena.course.importing import Change, Imported
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.outcomes import Outcome, Status, outcomes
 from conquian_arena.records.entrants import Entrant
@@ -100,41 +98,3 @@ def entrant_list(league: LeagueFolder, entrants: Sequence[Entrant] | None = None
         ids = {entrant.id for entrant in entrants}
         found = [each for each in found if each.person.id in ids or each.person.team in ids]
     return EntrantList(list(map(entrant_row, found)))
-
-
-@dataclass(frozen=True)
-class ImportedRow(EntrantRow):
-    change: Change
-
-
-@dataclass(frozen=True, repr=False)
-class Import(Tabular):
-    entrants: list[ImportedRow]  # in the list's order, and then those whom it lacks
-
-    def rows(self) -> list[Row]:
-        """A row for each person."""
-        return list(map(json_fields, self.entrants))
-
-    def columns(self) -> list[str]:
-        return json_names(ImportedRow)
-
-    def display(self) -> Display:
-        """What was read is shown, so that a wrong column or encoding is seen at once."""
-        changed = [row for row in self.entrants if row.change != "unchanged"]
-        kinds = [kind for kind in (*ID_FIELDS, "team") if any(getattr(r, kind) for r in changed)]
-        rows: list[list[Cell]] = [
-            [row.change, row.name, *(Name(getattr(row, kind) or "") for kind in kinds)]
-            for row in changed
-        ]
-        headings = ["Change", "Name", *(kind.replace("_", " ").capitalize() for kind in kinds)]
-        counts = Counter(row.change for row in self.entrants)
-        notes = [", ".join(f"{number} {change}" for change, number in counts.items()) + "."]
-        if counts["not listed"]:
-            notes.append("Those not listed stay. `conquian entrants remove` takes one out.")
-        grid = Grid(headings, rows, left=range(len(headings)))
-        return Display(grids=[grid] * bool(rows), notes=notes)
-
-
-def import_report(league: LeagueFolder, imported: Sequence[Imported]) -> Import:
-    rows = {outcome.person.id: entrant_row(outcome) for outcome in outcomes(league, None)}
-    return Import([ImportedRow(**vars(rows[e.id]), change=change) for e, change in imported])

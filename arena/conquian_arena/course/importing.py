@@ -2,57 +2,117 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
 from difflib import SequenceMatcher
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from conquian_arena.course.class_list import Listed
+from conquian_arena.course.entrant_list import ID_FIELDS, EntrantRow, entrant_row
 from conquian_arena.course.matching import Matcher, is_called
 from conquian_arena.errors import ArenaError, for_caller
 from conquian_arena.league.entrant_names import id_key, plain_words
 from conquian_arena.league.folder import LeagueFolder
+from conquian_arena.league.outcomes import outcomes
 from conquian_arena.league.register import Register, described
 from conquian_arena.records.entrants import LASTING_IDS, Entrant, Sender
+from conquian_arena.reports.base import Row, Tabular, json_fields, json_names
+from conquian_arena.reports.display import Cell, Display, Grid, Name
 
 Change = Literal["added", "updated", "unchanged", "not listed"]
 
+_SHOWN = ("name", *ID_FIELDS, "team")
 _ALIKE = 0.75  # the share of their letters that two spellings of one name have in common
 
 
-class Imported(NamedTuple):
-    entrant: Entrant
+@dataclass(frozen=True)
+class ImportedRow(EntrantRow):
+    was: dict[str, str | None]  # the old value of each name, id or team that changed
     change: Change
 
 
-def import_class_list(league: LeagueFolder, rows: Sequence[Listed], label: str) -> list[Imported]:
-    """All of it or none. Entrants whom it does not list stay as they are."""
-    with league.store.batches.recording("import"):
-        register = league.register()
-        before = {person.id: person for person in register.people()}
-        matches = Matcher(list(before.values())).match([row.person for row in rows])
-        claims = Counter(match.entrant.id for match in matches if match.entrant)
-        _refuse_moved_ids(rows, [match.entrant for match in matches], label)
-        listed = {}
-        for row, (entrant, rivals) in zip(rows, matches, strict=True):
-            if rivals or (entrant and claims[entrant.id] > 1):
-                raise ArenaError(
-                    f"{label}, line {row.line}: {row.person.name} could be "
-                    f"{described(rivals or filter(None, [entrant]))}, and so could another row or "
-                    "entrant. Nothing was imported. Give each their own id or address, with "
-                    + for_caller(
-                        command="`conquian entrants edit ALIAS --id ID`", python="`edit_entrant`"
-                    )
-                    + ", and import again."
-                )
-            listed[_apply(register, entrant or register.add(row.person.name), row).id] = row
-        register.regroup({id: row.team for id, row in listed.items() if row.team is not None})
-        imported = []
-        for id in listed:
-            was, after = before.pop(id, None), register[id]
-            change: Change = "added" if not was else "unchanged" if was == after else "updated"
-            imported.append(Imported(after, change))
+@dataclass(frozen=True, repr=False)
+class Import(Tabular):
+    entrants: list[ImportedRow]  # in the list's order, and then those whom it lacks
+    dry_run: bool
+
+    def rows(self) -> list[Row]:
+        """A row for each person."""
+        return [
+            json_fields(row) | {"was": "; ".join(f"{k}: {v or ''}" for k, v in row.was.items())}
+            for row in self.entrants
+        ]
+
+    def columns(self) -> list[str]:
+        return json_names(ImportedRow)
+
+    def display(self) -> Display:
+        """What was read is shown, so that a wrong column or encoding is seen at once."""
+        changed = [row for row in self.entrants if row.change != "unchanged"]
+        kinds = [kind for kind in _SHOWN if any(getattr(r, kind) or kind in r.was for r in changed)]
+        rows: list[list[Cell]] = [
+            [row.change, *(Name(_old_and_new(row, kind)) for kind in kinds)] for row in changed
+        ]
+        headings = ["Change", *(kind.replace("_", " ").capitalize() for kind in kinds)]
+        counts = Counter(row.change for row in self.entrants)
+        notes = [", ".join(f"{number} {change}" for change, number in counts.items()) + "."]
+        if counts["not listed"]:
+            notes.append("Those not listed stay. `conquian entrants remove` takes one out.")
+        if self.dry_run:
+            notes.append("This was a dry run, so nothing has changed.")
+        grids = [Grid(headings, rows, left=range(len(headings)))] if rows else []
+        return Display(grids=grids, notes=notes)
+
+
+def _old_and_new(row: ImportedRow, kind: str) -> str:
+    new = getattr(row, kind)
+    return f"{row.was[kind] or 'none'} → {new or 'none'}" if kind in row.was else new or ""
+
+
+def import_class_list(
+    league: LeagueFolder, rows: Sequence[Listed], label: str, *, dry_run: bool
+) -> Import:
+    """Import all of it or none. Entrants whom it does not list stay as they are."""
+    rehearsal = league.store.database.rehearsal("entrants", "facts", "batches")
+    with rehearsal if dry_run else nullcontext(), league.store.batches.recording("import"):
+        before = {outcome.person.id: outcome for outcome in outcomes(league, None)}
+        listed = _enter(league.register(), rows, label)
         league.store.facts.has_class_list.set(True)
-        absent = (person for person in register.people() if person.id in before)
-        return imported + [Imported(person, "not listed") for person in absent]
+        after = {outcome.person.id: outcome for outcome in outcomes(league, None)}
+    report = []
+    for id in [*listed, *(id for id in after if id not in listed)]:
+        new = vars(entrant_row(after[id]))
+        old = vars(entrant_row(before[id])) if id in before else new
+        was = {kind: old[kind] for kind in _SHOWN if old[kind] != new[kind]}
+        change: Change = "added"
+        if id not in listed:
+            change = "not listed"
+        elif id in before:
+            change = "unchanged" if before[id].person == after[id].person else "updated"
+        report.append(ImportedRow(**new, was=was, change=change))
+    return Import(report, dry_run)
+
+
+def _enter(register: Register, rows: Sequence[Listed], label: str) -> dict[int, Listed]:
+    """Add or update each person. Return their rows, by the entrant's id."""
+    matches = Matcher(register.people()).match([row.person for row in rows])
+    claims = Counter(match.entrant.id for match in matches if match.entrant)
+    _refuse_moved_ids(rows, [match.entrant for match in matches], label)
+    listed = {}
+    for row, (entrant, rivals) in zip(rows, matches, strict=True):
+        if rivals or (entrant and claims[entrant.id] > 1):
+            raise ArenaError(
+                f"{label}, line {row.line}: {row.person.name} could be "
+                f"{described(rivals or filter(None, [entrant]))}, and so could another row or "
+                "entrant. Nothing was imported. Give each their own id or address, with "
+                + for_caller(
+                    command="`conquian entrants edit ALIAS --id ID`", python="`edit_entrant`"
+                )
+                + ", and import again."
+            )
+        listed[_apply(register, entrant or register.add(row.person.name), row).id] = row
+    register.regroup({id: row.team for id, row in listed.items() if row.team is not None})
+    return listed
 
 
 def _refuse_moved_ids(rows: Sequence[Listed], found: Sequence[Entrant | None], label: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from conquian_arena.errors import Refusal, UsageError, argument, did_you_mean
 from conquian_arena.intake import BadName, check_name, examples, name_key
-from conquian_arena.intake.names import some
+from conquian_arena.intake.names import MAX_NAME, some
 from conquian_arena.league.entrant_names import (
     id_key,
     new_alias,
@@ -142,9 +142,9 @@ class Register:
 
     def enrol(self, name: str, ids: Mapping[str, str]) -> Entrant:
         """Add a person by hand. A second of one name needs an id that tells them apart."""
-        name = checked_name(name)
+        name, has_ids = checked_name(name), any(ids.values())
         for entrant in self.entrants():
-            if not ids and name_key(name) in map(name_key, (entrant.name, entrant.alias)):
+            if not has_ids and name_key(name) in map(name_key, (entrant.name, entrant.alias)):
                 raise Refusal(
                     f"{described([entrant])} is an entrant already. "
                     f"To add another person, give them an {argument('id')} or an "
@@ -157,11 +157,16 @@ class Register:
         return self.add(checked_name(name), listed=True)
 
     def set_ids(self, entrant: Entrant, ids: Mapping[str, str]) -> Entrant:
+        """Set ids that nobody else has. An empty one is cleared, from the list's columns too."""
+        given = {kind: value for kind, value in ids.items() if value}
         for other in self.entrants():
-            for kind, value in ids.items():
+            for kind, value in given.items():
                 if other.id != entrant.id and name_key(other.ids.get(kind, "")) == name_key(value):
                     raise Refusal(f"{value} belongs to {described([other])} already.")
-        return self.update(entrant, ids={**entrant.ids, **ids})
+        kept = {kind: value for kind, value in entrant.ids.items() if kind not in ids}
+        cleared = {entrant.ids.get(kind) for kind in ids if kind not in given}
+        columns = {head: "" if x in cleared else x for head, x in entrant.columns.items()}
+        return self.update(entrant, ids=kept | given, columns=columns)
 
     def rename(self, entrant: Entrant, name: str, *, listed: bool) -> Entrant:
         """Change a name. Downloads that still use the old one will find them."""
@@ -245,6 +250,17 @@ class Register:
         blank = Entrant(entrant.id, entrant.alias, entrant.alias)
         personal = ("name", "team", "ids", "other_names", "keys", "columns", "entry")
         self.update(entrant, **{field: getattr(blank, field) for field in personal})
+
+    def drop_mentions(self, team: Entrant, person: Entrant) -> None:
+        """Take the name of a person who has gone out of a team's names."""
+        words = set(plain_words(" ".join((person.name, *person.other_names))))
+
+        def without(texts: Iterable[str]) -> tuple[str, ...]:
+            return tuple(text for text in texts if words.isdisjoint(plain_words(text)))
+
+        members = " & ".join(member.name for member in self.members(team))[:MAX_NAME]
+        name = team.name if without([team.name]) else members or f"Team {team.alias}"
+        self.update(team, name=name, other_names=without(team.other_names), keys=without(team.keys))
 
     def removed_called(self, typed: str) -> list[Entrant]:
         removed = [e for e in self._all.values() if e.removed and e.name != e.alias]

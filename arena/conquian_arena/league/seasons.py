@@ -16,21 +16,29 @@ def start_season(old: LeagueFolder, folder: Path) -> None:
         settings.copy_without_deadline(old.folder / SETTINGS, new.folder / SETTINGS)
         with new.store.database.transaction(write=True):
             _copy(old, new)
+        new.store.database.compact()
     if old.settings.deadline:
         log.info("The old deadline was left out. Set the new one in %s.", folder / SETTINGS)
 
 
 def _copy(old: LeagueFolder, new: LeagueFolder) -> None:
-    """A disqualification stands. Retired bots stay behind, and suspended ones start afresh."""
+    """Leave removed entrants and retired bots behind. Disqualifications stand; suspensions end."""
+    everyone = old.store.entrants.all()
+    entrants = [entrant for entrant in everyone if not entrant.removed]
+    # A team's name, and the path of its bot, may be those of a member who was removed.
+    gone = [(entrant.team, entrant) for entrant in everyone if entrant.removed and entrant.team]
+    reduced = {team for team, _ in gone}
     copies = {}
     for bot in old.store.bots.all():
         if bot.current and not (bot.retired or bot.in_process):
-            name = bot.id_name or bot.name
-            copies[name_key(name)] = new.take_copy(bot, old.snapshots, name, bot.source)
-    entrants = old.store.entrants.all()
+            name, source = bot.id_name or bot.name, "" if bot.entrant in reduced else bot.source
+            copies[name_key(name)] = new.take_copy(bot, old.snapshots, name, source)
     for entrant in sorted(entrants, key=lambda each: not each.is_team):
         new.store.entrants.add(replace(entrant, bot=entrant.bot if entrant.bot in copies else None))
-    teams = Teams(new.register())
+    register = new.register()
+    for team, person in gone:
+        register.drop_mentions(register[team], person)
+    teams = Teams(register)
     for owner in entrants:
         if copy := copies.get(owner.bot or ""):
             first = assignment_or_first(new, None).id

@@ -114,6 +114,15 @@ class Database:
         with self._errors(), closing(sqlite3.connect(path)) as copy:
             self._sql.backup(copy)
 
+    def compact(self) -> None:
+        """Rewrite the file and empty its log, so that no deleted row lingers in either."""
+        self.rows("VACUUM")
+        if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise MachineFault(
+                f"Another program is reading {self._path}, so what was deleted is still in its "
+                "files. It goes once every program has closed the league."
+            )
+
     @property
     def was_written(self) -> bool:
         """Whether this connection has changed a row since it was opened."""

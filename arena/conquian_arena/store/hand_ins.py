@@ -30,16 +30,6 @@ class HandIns:
     def of_assignment(self, assignment: int) -> list[HandInRecord]:
         return self._select("assignment = ?", assignment)
 
-    def erase(self, entrant: int) -> None:
-        """Drop all that could identify this entrant, here and in what `undo` keeps."""
-        self._db.rows(
-            """UPDATE hand_ins SET refusal = iif(refusal IS NULL, NULL, 'its reason was erased.'),
-               moodle_id = NULL WHERE ? IN (sender, owner)""",
-            entrant,
-        )
-        path = f'$.entrants."{entrant}"'
-        self._db.rows("UPDATE batches SET changes = json_remove(changes, ?)", path)
-
     def _select(self, condition: str, *values: object) -> list[HandInRecord]:
         rows = self._db.rows(
             f"""SELECT {_COLUMNS} FROM hand_ins h WHERE {condition} AND NOT EXISTS (

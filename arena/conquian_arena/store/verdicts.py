@@ -11,8 +11,12 @@ _FORFEITERS = "abcd"
 @cache
 def code_of(verdict: Verdict) -> str:
     if verdict.forfeiter is not None:
-        return _FORFEITERS[verdict.forfeiter]
+        return forfeiters_code(verdict.forfeiter)
     return "-" if verdict.winner is None else str(verdict.winner)
+
+
+def forfeiters_code(seat: int) -> str:
+    return _FORFEITERS[seat]
 
 
 @cache
