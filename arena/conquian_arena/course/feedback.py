@@ -63,7 +63,7 @@ class FeedbackMaker:
         self._store = store = league.store
         people = candidates(league, assignment)
         self._graded = grading_lineups(store, assignment)
-        baselines = baselines_of(store, self._graded)
+        baselines = [bot for bot in baselines_of(store, self._graded) if bot.entrant is None]
         grading = store.facts.grading(assignment.id).get() if assignment else None
         deals = grading["latest"] if grading else MAX_DEALS
         lineups = [x for x in self._graded if any(x.bots[-1] == bot.id for bot in baselines)]

@@ -38,7 +38,10 @@ class Evidence:
         self.win_terms = len(won[0])
         self.a, self.b = np.concatenate([won, drawn], axis=1)
         self.results = np.concatenate([wins[won], draws[drawn]])
-        sat = sum(np.bincount(rows, self._deals, len(rated) + 1) for rows in self._rows)
+        sat = np.zeros(len(rated) + 1)
+        for place, rows in enumerate(self._rows):
+            is_first_place = (self._rows[:place] != rows).all(axis=0)
+            sat += np.bincount(rows, np.where(is_first_place, self._deals, 0), len(sat))
         self.deals_by_bot = np.asarray(sat, np.int64)[:-1]
 
     def scatter(self, slopes: Floats) -> Floats:
@@ -80,7 +83,9 @@ class Evidence:
         for i, j in permutations(range(len(self._rows)), 2):
             each = self._deals * by_ending[i, j][self._ending]
             results += np.bincount(self._cells(i, j), each, side**2)
-        return results.reshape(side, side)[:-1, :-1]
+        square = results.reshape(side, side)[:-1, :-1]
+        np.fill_diagonal(square, 0)  # a baseline that fills several seats meets itself
+        return square
 
 
 def _in_order(deals: DealTallies) -> tuple[Integers, Integers, Integers]:

@@ -128,7 +128,8 @@ def opponent_rows(
             standing=other,
         )
         for other in others
-        if (result := results.get((bot.version_id, other.version_id)))
+        if other.version_id != bot.version_id
+        and (result := results.get((bot.version_id, other.version_id)))
     ]
 
 
