@@ -72,6 +72,7 @@ def test_the_public_sees_no_name_unless_the_organiser_chooses(league, tmp_path):
 
     [game] = league.games(bot=CRASHER.email, forfeit=True, limit=1)
     assert CRASHER.name in game.forfeit.message
+    published()  # until then, games against a baseline are not served
     with serving(league.folder) as address:
         served = get(address, f"/games/{game.id}.html")[1]
     assert "It raised an exception" in served
@@ -135,3 +136,66 @@ def test_copies_and_unchanged_starters_are_pointed_out(league):
         lines = Path(folder, file).read_text().splitlines()[first - 1 : last]
         assert "pairs += 4" in "".join(lines) and "def choose" not in "".join(lines)
     assert [(row["name"], row["evidence"]) for row in found["unchanged"]] == [(IDLER.name, "code")]
+
+
+def collected(folder, *weeks):
+    """A league with an assignment for each dictionary of sources by student."""
+    league = League.create(folder / "league", deals=10, seed="similar")
+    people = dict.fromkeys(person for sources in weeks for person in sources)
+    (folder / "class.csv").write_bytes(class_list("canvas", people))
+    league.import_entrants(folder / "class.csv")
+    for week, sources in enumerate(weeks, 1):
+        hand_ins = [HandIn(person, {"bot.py": source}) for person, source in sources.items()]
+        league.add_assignment(f"Week {week}")
+        files = download("canvas", week, hand_ins)
+        league.collect(saved(folder / f"{week}.zip", files), assignment=f"Week {week}")
+    return league
+
+
+def test_a_whole_class_of_copies_is_no_starter(tmp_path):
+    sources = dict.fromkeys(students(10), ORIGINAL)
+    sources[AUTHOR] = ORIGINAL.replace("12 *", "13 *")
+    found = collected(tmp_path, sources).similar()
+    assert len(found.pairs) == 45 and {pair.share for pair in found.pairs} == {1}
+
+
+def test_a_borrowed_example_and_a_classmates_earlier_version_are_found(tmp_path):
+    subclass = "from conquian_bots.champion.bot import Champion\nclass Mine(Champion):\n    pass\n"
+    tweaked = subclass.replace(
+        "pass", "def choose(s, v): return v.moves[0] if v.stock_size % 2 else super().choose(v)"
+    )
+    namesake = COPIER._replace(number=9)
+    league = collected(
+        tmp_path,
+        {AUTHOR: ORIGINAL, COPIER: STARTER},
+        {AUTHOR: CRASHING, COPIER: DISGUISED, namesake: subclass, IDLER: tweaked},
+    )
+    found = league.similar()
+    [pair] = found.pairs
+    assert (pair.names[1], pair.versions, pair.earlier) == (AUTHOR.name, [2, 1], [False, True])
+    assert {(row.starter, row.evidence) for row in found.unchanged} == {
+        ("the example champion", "moves"),
+        ("the example champion", "import"),
+    }
+    assert f"{COPIER.name} ({COPIER.sid})" in repr(
+        found
+    ) and f"{COPIER.name} ({namesake.sid})" in repr(found)
+    first = league.similar(assignment="Week 1")
+    assert not first.pairs and [row.evidence for row in first.unchanged] == ["code"]
+
+
+def test_the_commonest_cause_of_illegal_moves_comes_first(tmp_path):
+    source = """\
+from conquian import Bot, Move
+
+class Two(Bot):
+    def choose(self, view):
+        luck = self.rng.random()
+        return view.moves[0] if luck > 0.1 else Move.DRAW if luck > 0.025 else "a word"
+"""
+    league = collected(tmp_path, {AUTHOR: source})
+    league.grades(against="random", deals=50, jobs=1)
+    [row] = league.feedback(tmp_path / "out").entrants
+    page = Path(row.folder, "index.html").read_text()
+    assert page.count("Nobody draws in classic") == 1
+    assert page.index("Nobody draws in classic") < page.index("a word")

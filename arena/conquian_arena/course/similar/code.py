@@ -68,9 +68,6 @@ class CodeIndex:
         source = self._whole[version]
         return next((name for name, s in self._supplied.items() if source.is_copy_of(s)), None)
 
-    def is_slight(self, version: int) -> bool:
-        return self._whole[version].is_slight
-
     def overlap(self, a: int, b: int) -> Overlap:
         first, second = self._own[a], self._own[b]
         if first.is_slight and second.is_slight:

@@ -71,7 +71,7 @@ def compare(
             unchanged.append(Unchanged(bot.name, name, starter, "code"))
         elif starter := moves.plays_like(bot.id):
             unchanged.append(Unchanged(bot.name, name, starter, "moves"))
-        elif code.is_slight(bot.id) and (example := _imported_example(sources[bot.id])):
+        elif example := _imported_example(sources[bot.id]):
             unchanged.append(Unchanged(bot.name, name, f"the example {example}", "import"))
     return Similarity(pairs, unchanged, len(compared))
 

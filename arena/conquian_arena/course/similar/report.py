@@ -53,7 +53,7 @@ class Unchanged:
     bot: str
     name: str
     starter: str
-    # moves: its code differs, but its choices do not. import: it adds little to what it imports.
+    # moves: its code differs, but its choices do not. import: it uses the example's code.
     evidence: Literal["code", "moves", "import"]
 
 
@@ -88,9 +88,9 @@ class Similarity(Tabular):
         else:
             notes.append("No two bots share much code, or choose unusually alike.")
         if self.unchanged:
-            verbs = {"code": "Is", "moves": "Plays just like", "import": "Adds little to"}
+            verbs = {"code": "Is", "moves": "Plays just like", "import": "Imports"}
             rows = [[Name(u.name), f"{verbs[u.evidence]} {u.starter}"] for u in self.unchanged]
-            grids.append(Grid(("Unchanged", ""), rows, left=(0, 1)))
+            grids.append(Grid(("Entrant", "Supplied code"), rows, left=(0, 1)))
         return Display("Similar bots", [count(self.compared, "bot")], grids=grids, notes=notes)
 
 
