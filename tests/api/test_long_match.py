@@ -6,7 +6,7 @@ import pytest
 
 from conquian_arena import ArenaError, League, match
 
-CLOSE = {"seed": 3, "sprt": True, "elo0": 0, "elo1": 60, "jobs": 1}
+CLOSE = {"seed": 3, "sprt": True, "elo0": 0, "elo1": 25, "jobs": 1}
 
 
 def test_a_test_shows_where_it_stands_as_it_goes():
@@ -21,8 +21,8 @@ def test_a_test_shows_where_it_stands_as_it_goes():
 
 @pytest.mark.slow
 def test_a_test_that_was_capped_and_stopped_ends_as_an_unbroken_one(tmp_path):
-    whole = match("greedy", "greedy", **CLOSE)
-    capped = match("greedy", "greedy", deals=5, out=tmp_path, **CLOSE)
+    whole = match("random", "random", **CLOSE)
+    capped = match("random", "random", deals=5, out=tmp_path, **CLOSE)
     assert (capped.sprt.decision, capped.sprt.deals) == (None, 5)
 
     stop = Event()
@@ -31,11 +31,11 @@ def test_a_test_that_was_capped_and_stopped_ends_as_an_unbroken_one(tmp_path):
         if progress.done:
             stop.set()
 
-    stopped = match("greedy", "greedy", out=tmp_path, progress=stop_early, stop=stop, **CLOSE)
+    stopped = match("random", "random", out=tmp_path, progress=stop_early, stop=stop, **CLOSE)
     assert stopped.run.ending == "stopped"
-    resumed = match("greedy", "greedy", out=tmp_path, **CLOSE)
+    resumed = match("random", "random", out=tmp_path, **CLOSE)
     assert resumed.sprt == whole.sprt and resumed.run.games == resumed.games - stopped.games
-    again = match("greedy", "greedy", out=tmp_path, **CLOSE)
+    again = match("random", "random", out=tmp_path, **CLOSE)
     assert (again.sprt, again.run.games) == (whole.sprt, 0)
 
 

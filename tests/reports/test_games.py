@@ -1,7 +1,7 @@
 import csv
 import io
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -43,6 +43,9 @@ def test_a_league_and_its_export_answer_each_query_alike(one_off, tmp_path):
     games = list(League.open(folder).export())
     export = tmp_path / "games.jsonl"
     export.write_text("".join(json.dumps(game) + "\n" for game in games))
+    endings = defaultdict(set)
+    for game in games:
+        endings[game["deal"]].add((game["winner"], game["forfeit"] and game["forfeit"]["seat"]))
 
     shaky = [game for game in games if "shaky" in game["bots"]]
     losses = Counter(game["deal"] for game in shaky if result(game, "shaky") == "loss")
@@ -55,6 +58,7 @@ def test_a_league_and_its_export_answer_each_query_alike(one_off, tmp_path):
         Query(forfeit="any"): [game for game in games if game["forfeit"]],
         Query("shaky", forfeit="exception"): [g for g in games if forfeiter(g) == "shaky"],
         Query("shaky", lost_both=True): [game for game in shaky if losses[game["deal"]] == 2],
+        Query(differed=True): [game for game in games if len(endings[game["deal"]]) > 1],
     } | {
         Query("shaky", result=wanted): [game for game in shaky if result(game, "shaky") == wanted]
         for wanted in ("win", "draw", "loss")
@@ -133,6 +137,7 @@ def test_formats_keep_names_as_text(tmp_path, capsys, monkeypatch):
         ("--result win", "Name it with --bot"),
         ("--kind slow", "one of illegal, exception, timeout"),
         ("--bot a --lost-both --forfeit", "whole deals"),
+        ("--differed --forfeit", "--differed lists whole deals"),
     ],
 )
 def test_wrong_usage(tmp_path, arguments, words):

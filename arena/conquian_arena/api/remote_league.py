@@ -75,10 +75,13 @@ class RemoteLeague(League):
         forfeit: bool = False,
         kind: str | None = None,
         lost_both: bool = False,
+        differed: bool = False,
         limit: int | None = None,
     ) -> GameList:
         """Those of your own bot's games that match."""
-        query = query_from(self._alias(bot), opponent, result, forfeit, kind, lost_both, limit)
+        query = query_from(
+            self._alias(bot), opponent, result, forfeit, kind, lost_both, limit, differed
+        )
         asked = {key: value for key, value in query._asdict().items() if value and key != "bot"}
         with self._host.downloaded("api/games", **asked) as file:
             fields = json.loads(file.read_bytes())

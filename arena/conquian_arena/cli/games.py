@@ -23,6 +23,9 @@ from conquian_arena.errors import ArenaError, UsageError, quoted
 @click.option("--forfeit", is_flag=True, help="Only forfeits; with --bot, only its own.")
 @click.option("--kind", metavar="KIND", help="Only forfeits of one kind, such as timeout.")
 @click.option("--lost-both", is_flag=True, help="Only the deals that --bot lost from every seat.")
+@click.option(
+    "--differed", is_flag=True, help="Only the deals on which the bots got different results."
+)
 @o.number("--limit", "Games to list; 0 for all.", default=20)
 @o.league_or_address
 @o.file

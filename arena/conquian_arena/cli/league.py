@@ -222,8 +222,9 @@ def backup(out: Path, league: Path) -> None:
 
 @click.command()
 @o.league_or_run
+@o.number("--jobs", "Processes to check with. [default: all cores]")
 @o.format
-def verify(league: Path | None, format: str) -> None:
+def verify(league: Path | None, jobs: int | None, format: str) -> None:
     """Referee every stored game again.
 
     It also checks the cards against the secret, the bots' snapshots, and the table's totals.
@@ -231,7 +232,7 @@ def verify(league: Path | None, format: str) -> None:
     from conquian_arena.reports.words import count
     from conquian_arena.terminal.console import print_json
 
-    checked = api.League.open(league).verify(progress=True)
+    checked = api.League.open(league).verify(jobs=jobs, progress=True)
     games, snapshots = count(checked.games, "game"), count(checked.snapshots, "snapshot")
     problems = checked.problems
     if format == "json":

@@ -34,7 +34,8 @@ class SequentialTest(RoundRobin):
         """`bots` are the ids of the one that is being tested, and of its opponent's copies."""
         super().__init__(store, rules, most_deals)
         self._test = test
-        self._until = monotonic() + seconds
+        self._began = monotonic()
+        self._until = self._began + seconds
         lineups = store.lineups.all()
         self._places = {x.id: [x.bots.index(bot) for bot in bots] for x in lineups}
         # Both are by lineup and deal, and hold what the test has yet to count.
@@ -75,8 +76,11 @@ class SequentialTest(RoundRobin):
         progress = super().progress(workers)._replace(sprt=self._test.result(), seconds_left=None)
         if self.decided:
             return progress._replace(total=progress.done)
-        left = max(0.0, self._until - monotonic())
-        return progress._replace(may_stop_early=True, seconds_left=left if left < inf else None)
+        if self._until < inf:
+            spent, left = monotonic() - self._began, max(0.0, self._until - monotonic())
+            fitting = max(1, int(progress.done * (1 + left / max(spent, 1e-3))))
+            progress = progress._replace(total=min(progress.total, fitting), seconds_left=left)
+        return progress._replace(may_stop_early=True)
 
     def _count_whole_deals(self) -> list[Finished]:
         """Give the test each next deal that is complete. Return those of its games to store."""

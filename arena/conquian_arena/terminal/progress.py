@@ -26,7 +26,7 @@ def show_progress(verb: str, things: str = "games") -> Iterator[Show]:
         is_long = progress.done < progress.total and (left is None or left > _WORTH_A_FORECAST)
         if is_long and left and not foretold:
             foretold = True
-            about = "at most about" if progress.may_stop_early else "about"
+            about = "at most" if progress.may_stop_early else "about"
             note(f"This should take {about} {duration(round(left))} more.")
         if is_long and progress.slow and not named:
             named = True

@@ -186,9 +186,11 @@ def _query(request: Request) -> Query:
         if name_key(opponent) not in map(name_key, names):
             near = did_you_mean(opponent[:100], names)
             raise HTTPException(400, f"This league has no bot called {opponent[:40]!r}.{near}")
-    lost_both = given.get("lost_both") == "true"
+    lost_both, differed = (given.get(key) == "true" for key in ("lost_both", "differed"))
     name = _bot(request).name
-    return Query(name, opponent, result, given.get("forfeit"), lost_both, int(limit) or None)
+    return Query(
+        name, opponent, result, given.get("forfeit"), lost_both, int(limit) or None, differed
+    )
 
 
 async def _report(request: Request, job: str, **arguments: object) -> Iterator[bytes]:
