@@ -28,9 +28,11 @@ def attribute(
     register: Register,
     hand_ins: Sequence[HandIn],
     corrections: Mapping[str, str],
+    recorded: Mapping[str, int],
     *,
     has_class_list: bool,
 ) -> list[Attributed]:
+    """`recorded` gives, by label, the sender of each hand-in that has been collected before."""
     for typed, target in corrections.items():
         _correct(register, sender_called(typed, hand_ins), target)
     senders = [sender for hand_in in hand_ins for sender in hand_in.senders]
@@ -40,7 +42,10 @@ def attribute(
     present = {match.entrant.id for match in matches if match.entrant}
     made: dict[str, Entrant] = {}
 
-    def resolve(sender: Sender, match: Match, notes: list[str]) -> Entrant | None:
+    def resolve(sender: Sender, match: Match, before: int | None, notes: list[str]) -> Entrant | None:
+        # An old download teaches nothing, and its numbers may no longer find anyone.
+        if before and not register[before].removed and (match.entrant or register[before]).id == before:
+            return register[before]
         if entrant := match.entrant or made.get(sender.key):
             return _learn(register, entrant, sender, notes)
         rivals = match.rivals or [e for e in matcher.alike(sender) if e.id not in present]
@@ -53,7 +58,8 @@ def attribute(
     attributed, results = [], iter(matches)
     for hand_in in hand_ins:
         notes: list[str] = []
-        people = [resolve(sender, next(results), notes) for sender in hand_in.senders]
+        before = recorded.get(hand_in.label) if len(hand_in.senders) == 1 else None
+        people = [resolve(sender, next(results), before, notes) for sender in hand_in.senders]
         known = [person for person in people if person]
         attributed.append(Attributed(hand_in, known if all(people) else [], notes))
     return attributed

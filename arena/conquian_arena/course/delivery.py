@@ -65,6 +65,7 @@ class Delivery:
             self.register,
             [hand_in for hand_in in download.hand_ins if hand_in.label not in skipped],
             options.corrections,
+            self._recorded_senders(),
             has_class_list=store.facts.has_class_list.get(),
         )
         senders = {person.id for each in found for person in each.people}
@@ -98,6 +99,11 @@ class Delivery:
         for hand_in in download.hand_ins:
             if hand_in.label in skipped:
                 self._set_aside(hand_in)
+
+    def _recorded_senders(self) -> dict[str, int]:
+        senders = {record.mark: record.sender for record in self.league.store.hand_ins.all()}
+        marks = self._marks.items()
+        return {label: sender for (label, _), mark in marks if (sender := senders.get(mark))}
 
     def _assign(self, each: Attributed, owner: Entrant) -> None:
         sender, notes = self.register[each.people[0].id], list(each.notes)
