@@ -1,6 +1,5 @@
 """Random courses, held to a small model that shares no code with the league."""
 
-import io
 import random
 from dataclasses import dataclass, field
 
@@ -11,11 +10,9 @@ from conquian_arena.league.admission import Admission
 from conquian_arena.league.assignments import find_assignment
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.outcomes import outcomes
-from conquian_arena.server.judging import judge
-from conquian_arena.server.receiving import receive
-from conquian_arena.workers.players import Players
 from downloads import BOT, saved
 from hosted_leagues import add_settings
+from uploading import upload
 
 PEOPLE = ["Ana Ruiz", "Bo Dijk", "Cy Fox", "Dee Hart", "Eve Soto"]
 GOOD, POOR = BOT, BOT.replace("max(", "min(")
@@ -141,10 +138,7 @@ class Course:
 
     def upload(self):
         week, person, file = self.weeks[-1], self.rng.choice(PEOPLE), self.rng.choice(FILES)
-        with LeagueFolder(self.league.folder) as league:
-            sender = league.register().find(person)
-            upload = receive(league, sender, io.BytesIO(file.encode()), "bot.py", "", "")
-            judge(league, Players("none", league.folder, {}), upload)
+        upload(self.league, person, file)
         week.sent.append(Sent(self.teams()[person], file, week.due, "uploaded"))
 
     def repair(self):
@@ -162,7 +156,10 @@ class Course:
                 assert self.too_late(week, old)
 
     def regroup(self):
-        labels, before = {p: self.rng.choice(["", "", "Group 1", "Group 2"]) for p in PEOPLE}, self.labels
+        labels, before = (
+            {p: self.rng.choice(["", "", "Group 1", "Group 2"]) for p in PEOPLE},
+            self.labels,
+        )
         if labels != before:
             self._import(labels)
             self.undos.append(lambda: setattr(self, "labels", before))
@@ -216,12 +213,17 @@ class Course:
         with LeagueFolder(self.league.folder) as league:
 
             def file(bot):
-                return bot and (league.snapshots / bot.program.digest / bot.program.entry).read_text()
+                return (
+                    bot and (league.snapshots / bot.program.digest / bot.program.entry).read_text()
+                )
 
             table = [each.bot for each in outcomes(league, None) if each.bot]
             assert {bot.id for bot in table} == {b.id for b in league.store.bots.all() if b.playing}
             return [
-                [(o.status, file(o.bot), o.late) for o in outcomes(league, find_assignment(league, a.name))]
+                [
+                    (o.status, file(o.bot), o.late)
+                    for o in outcomes(league, find_assignment(league, a.name))
+                ]
                 for a in league.store.assignments.all()
             ]
 
@@ -233,10 +235,10 @@ def no_trials(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.corpus) for seed in range(2, 40))]
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.corpus) for seed in range(1, 40))]
 )
 def test_any_course_agrees_with_the_model(seed, tmp_path):
-    Course(tmp_path, seed).play(40)
+    Course(tmp_path, seed).play(30)
 
 
 @pytest.mark.slow

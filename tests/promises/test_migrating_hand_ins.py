@@ -10,9 +10,8 @@ from conquian_arena import League
 from conquian_arena.league.assignments import find_assignment
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.outcomes import outcomes, settle_all
-from conquian_arena.server.judging import judge
-from conquian_arena.workers.players import Players
 from downloads import write_files
+from uploading import judge_waiting
 
 RELEASED = Path(__file__).parents[1] / "released"
 
@@ -56,12 +55,10 @@ def test_an_extension_covers_what_was_late(league):
     assert late() == ["Jo"]
 
 
-def test_an_upload_that_waited_plays_unless_a_version_was_chosen_since(league):
-    with LeagueFolder(league.folder) as opened:
-        for upload in opened.store.uploads.with_status("waiting"):
-            judge(opened, Players("none", opened.folder, {}), upload)
+def test_an_upload_that_waited_plays(league):
+    judge_waiting(league)
     versions = {row.name: row.version for row in league.entrants().entrants}
-    assert (versions["Ana"], versions["Jo"]) == (3, 3)  # Jo's upload is version 4
+    assert (versions["Ana"], versions["Jo"]) == (3, 4)
 
 
 def test_a_league_with_no_entrants_has_no_assignments(tmp_path):

@@ -70,7 +70,7 @@ def test_a_folder_is_sent_with_its_parameters_and_one_can_go_back(club, tmp_path
     bo.all_played(36)
     until(
         lambda: (
-            ("<Heron>", 1)
+            ("<Heron>", 3)  # version 1 afresh, with none of its games
             in {(b["name"], b["version"]) for b in bo.get("api/table").json()["bots"]}
         )
     )

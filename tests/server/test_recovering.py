@@ -51,10 +51,10 @@ def test_a_later_choice_outlasts_an_upload_that_was_waiting(league, tmp_path):
         ann.post("me/version", data={"version": "1"})
         organiser.post("organiser/pause", data={"paused": "no"})
         verdict = ann.verdict(waiting)
-        assert (verdict["status"], verdict["version"]) == ("accepted", 3)
-        assert "Version 1 was chosen" in verdict["notes"][-1]
-        assert ann.get("api/me").json()["version"] == 1
-        assert ann.enter(bot("4"))["version"] == ann.get("api/me").json()["version"] == 4
+        assert (verdict["status"], verdict["version"]) == ("accepted", 4)
+        assert "Version 3 was handed in later" in verdict["notes"][-1]
+        assert ann.get("api/me").json()["version"] == 3  # version 1 afresh
+        assert ann.enter(bot("4"))["version"] == ann.get("api/me").json()["version"] == 5
 
         organiser.post("organiser/pause", data={"paused": "yes"})
         waiting = ann.upload(bot("6")).json()["id"]
@@ -62,8 +62,8 @@ def test_a_later_choice_outlasts_an_upload_that_was_waiting(league, tmp_path):
         (tmp_path / "mended.py").write_bytes(bot("5"))
         league.submit(tmp_path / "mended.py", name="Ann")
         organiser.post("organiser/pause", data={"paused": "no"})
-        assert ann.verdict(waiting)["version"] == 6
-        assert ann.get("api/me").json()["version"] == 5
+        assert ann.verdict(waiting)["version"] == 8
+        assert ann.get("api/me").json()["version"] == 7
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from conquian_arena.errors import UsageError, did_you_mean, for_caller
 from conquian_arena.intake.names import name_key
 from conquian_arena.league.entrant_names import person_name
 from conquian_arena.league.register import Register, described
-from conquian_arena.records.entrants import Entrant, Sender
+from conquian_arena.records.entrants import LASTING_IDS, Entrant, Sender
 
 NEW = "new"  # in a correction, someone who is not an entrant yet
 
@@ -42,10 +42,12 @@ def attribute(
     present = {match.entrant.id for match in matches if match.entrant}
     made: dict[str, Entrant] = {}
 
-    def resolve(sender: Sender, match: Match, before: int | None, notes: list[str]) -> Entrant | None:
+    def resolve(
+        sender: Sender, match: Match, before: Entrant | None, notes: list[str]
+    ) -> Entrant | None:
         # An old download teaches nothing, and its numbers may no longer find anyone.
-        if before and not register[before].removed and (match.entrant or register[before]).id == before:
-            return register[before]
+        if before and not before.removed and (match.entrant or before).id == before.id:
+            return before
         if entrant := match.entrant or made.get(sender.key):
             return _learn(register, entrant, sender, notes)
         rivals = match.rivals or [e for e in matcher.alike(sender) if e.id not in present]
@@ -58,7 +60,8 @@ def attribute(
     attributed, results = [], iter(matches)
     for hand_in in hand_ins:
         notes: list[str] = []
-        before = recorded.get(hand_in.label) if len(hand_in.senders) == 1 else None
+        id = recorded.get(hand_in.label) if len(hand_in.senders) == 1 else None
+        before = register[id] if id else None
         people = [resolve(sender, next(results), before, notes) for sender in hand_in.senders]
         known = [person for person in people if person]
         attributed.append(Attributed(hand_in, known if all(people) else [], notes))
@@ -117,7 +120,9 @@ def _learn(register: Register, entrant: Entrant, sender: Sender, notes: list[str
         return entrant
     ids = dict(entrant.ids)
     for kind, value in sender.ids.items():
-        if ids.get(kind) == value:
+        # A second account is found by its key, and the first must still be found by its id.
+        is_second = sender.key in entrant.keys and kind in ids and kind in LASTING_IDS
+        if ids.get(kind) == value or is_second:
             continue
         holders = register.with_id(kind, value)
         if kind in _SITES_OWN_IDS:

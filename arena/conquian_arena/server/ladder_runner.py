@@ -9,6 +9,7 @@ from threading import Event
 from conquian_arena.errors import ArenaError, log
 from conquian_arena.league.folder import RUN_LOCK, RUN_WANTED, LeagueFolder
 from conquian_arena.league.hosted import HostedFolder
+from conquian_arena.league.outcomes import settle_all
 from conquian_arena.league.settings import Settings
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.runs import Progress, RunEnding
@@ -42,8 +43,12 @@ class LadderRunner:
 
     def play(self, quit: Event) -> None:
         """Play until `quit` is set."""
+        settings = None
         while not quit.is_set():
             with HostedFolder(self.folder, "organiser") as league:
+                if league.settings != settings:  # a later deadline may let more bots play
+                    settle_all(league)
+                    settings = league.settings
                 if not self._must_rest(league) and self._state(league) != self._finished:
                     with locked(self.folder / RUN_LOCK, lambda: None):
                         self._run(league, quit)

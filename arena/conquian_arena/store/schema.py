@@ -252,12 +252,9 @@ CREATE TEMP TABLE graded AS
         WHEN e.is_team THEN (SELECT json_group_array(id) FROM entrants WHERE team = e.id)
         WHEN t.bot IS NULL THEN json_array(e.id) ELSE '[]' END AS people
     FROM entrants e LEFT JOIN entrants t ON t.id = e.team;
--- The version that plays comes last. Uploads that wait come after it, unless it was chosen since.
+-- The version that plays comes last, but before any upload that waits.
 CREATE TEMP TABLE settled AS
     SELECT e.id, coalesce((
-        SELECT max(arrived) + 0.001 FROM uploads u, facts f
-        WHERE f.key = 'choice ' || e.id AND u.status = 'waiting' AND instr(f.value, u.id)
-    ), (
         SELECT min(arrived) - 0.001 FROM uploads WHERE owner = e.id AND status = 'waiting'
     ), strftime('%s') - 1) AS time FROM entrants e;
 INSERT INTO hand_ins (assignment, route, time, sender, owner, people, sent, late, version)
