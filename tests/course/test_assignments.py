@@ -54,7 +54,7 @@ def test_a_week_with_the_same_files_but_one_is_the_next_assignment(league, layou
 
 
 def test_a_sites_download_with_one_more_and_one_newer_adds_to_its_own(league):
-    collect(league, "canvas", 1, PEOPLE[:3] + [HandIn(DEE, {"bot.py": ""})])
+    collect(league, "canvas", 1, [ANA, BO, CY, HandIn(DEE, {"bot.py": ""})])
     report = collect(league, "canvas", 1, [ANA, BO, CY, HandIn(DEE, EDITED, late=True)])
     assert (report.assignment, report.entrants[0].status) == ("1", "late")
 
@@ -157,11 +157,11 @@ def test_reinstate_undoes_remove(league):
 
 def test_the_commands(league):
     conquian("assignments", "add", "Week 1", "--deadline", "2999-01-01 12:00Z", cwd=".")
-    saved(Path("week.zip"), {f"{ANA.name}/{name}.py": BOT for name in "ab"} | {"x.txt": ""})
+    saved(Path("week.zip"), {f"{ANA.name}/{name}.py": BOT for name in "ab"} | {f"{BO.name}/bot.py": BOT})
     assert "collect --entry" in conquian("collect", "week.zip", cwd=".", status=1).stdout
     done = conquian("collect", "week.zip", "--entry", f"{ANA.name}=b.py", cwd=".")
     assert "is for assignment Week 1" in done.stderr
     assert as_json("assignments", cwd=".") == {
-        "assignments": [{"name": "Week 1", "deadline": "2999-01-01T12:00:00+00:00", "handed_in": 1}]
+        "assignments": [{"name": "Week 1", "deadline": "2999-01-01T12:00:00+00:00", "handed_in": 2}]
     }
     assert "Took back the collect" in conquian("undo", cwd=".").stdout
