@@ -79,6 +79,8 @@ def tour(league, reviewed, games, class_league, three_seats, tmp_path_factory):
             Stop("pairing", f"{site}/pairings/4-1.html", ".games"),
             Stop("history", f"{site}/history.html", ".chart .point"),
             Stop("rules", f"{site}/rules.html", "main .card"),
+            Stop("kit", f"{site}/kit/index.html", "main pre"),
+            Stop("kit-manual", f"{host}kit/docs/sdk.html", "main table"),
             Stop("final", f"{site}/final.html", ".bracket"),
             Stop("projector", f"{site}/projector.html", ".bracket"),
             Stop("replay", f"{site}/games/{reviewed[0].id}.html#move=12", cards),
@@ -98,7 +100,7 @@ def test_the_tour_has_every_kind_of_page(tour):
     templates = Path(conquian_arena.__file__).parent.glob("*/templates/*.html")
     texts = {file.name.removesuffix(".html"): file.read_text() for file in templates}
     pages = {name for name, text in texts.items() if "{% extends" in text or "<html" in text}
-    assert {stop.template for stop in tour} == pages - {"base", "hosted"}
+    assert {stop.template for stop in tour} == pages - {"base", "hosted", "kit-page"}
 
 
 def test_every_page_is_accessible_on_each_screen_and_in_each_theme(browser, tour):

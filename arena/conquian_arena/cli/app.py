@@ -29,10 +29,10 @@ _SECTIONS = {
     "To find out why it loses": [games.games, games.replay, games.review, games.debug],
     "To run a league": [
         league.init,
-        results.kit,
         league.submit,
         league.run,
         league.host,
+        results.kit,
         league.final,
         league.season,
         league.bots,
