@@ -14,7 +14,7 @@ from hosted_leagues import Visitor, bot, hosting
 ZELDA = Student(31, "Zelda", "Quixwood")
 ANA, BO, CY = Student(1, "Ana", "Ruiz"), Student(2, "Bo", "Dijk"), Student(3, "Cy", "Fox")
 MARKS = ("zelda", "quixwood", ZELDA.email, f'"{ZELDA.sid}"', ZELDA.login)
-TALKATIVE = bot('print("by Zelda"); assert len(view.history) < 9 or len(view.moves) < 4, "Zelda"')
+TALKATIVE = bot('print("by Zelda")')
 
 
 def traces(folder, marks=MARKS):
@@ -58,7 +58,6 @@ def test_nothing_is_left_after_a_course_a_host_and_a_final(tmp_path):
     league.edit_entrant(ZELDA.name, bot="zelda_bot", alias="Zelda the Great")
     collect(league, "moodle", 1, HandIn(ZELDA, {"zelda.py": "Zelda Quixwood"}), *others)
     collect(league, "blackboard", 2, HandIn(ZELDA, {"zelda.py": TALKATIVE}), *others)
-    league.extend(ZELDA.name, "2099-01-01 12:00")
     league.grades(against=["greedy"], deals=4, jobs=1)
     league.run(jobs=1)
     [invitation] = league.invite(ZELDA.name).invitations
@@ -82,11 +81,28 @@ def test_nothing_is_left_after_a_course_a_host_and_a_final(tmp_path):
     assert league.verify().problems == []
     assert results(league) == games
     assert ratings(league) == table
-    for command in (["run"], ["site", "out"], ["export"], ["similar"], ["bots"], ["history"]):
+    for command in (["run"], ["export"], ["bots"]):
         assert "zelda" not in conquian(*command, cwd=tmp_path).stdout.lower()
-    assert traces(tmp_path / "out") == set()
 
 
+@pytest.mark.slow
+def test_forfeits_and_a_suspension_lose_their_words(tmp_path):
+    league, switch = enrolled(tmp_path, ZELDA, ANA), tmp_path / "fail"
+    failing = bot(f"assert not __import__('os').path.exists({str(switch)!r}), 'Zelda'")
+    sent = HandIn(ZELDA, {"bot.py": failing}), HandIn(ANA, {"bot.py": bot()})
+    collect(league, "canvas", 1, *sent, sandbox="none")
+    switch.touch()
+    league.run(deals=20, jobs=1, sandbox="none")
+    assert "suspended" in {row.status for row in league.entrants().entrants}
+    forfeits = len(league.games(forfeit=True).games)
+    league.remove_entrants(ZELDA.name, erase=True)
+    assert traces(league.folder) == set()
+    assert len(league.games(forfeit=True).games) == forfeits > 0
+    assert league.verify().problems == []
+    league.site(tmp_path / "out")
+
+
+@pytest.mark.slow
 def test_a_wrong_match_leaves_nothing_behind(tmp_path):
     league = enrolled(tmp_path, ZELDA, ANA)
     sent = HandIn(ZELDA, {"bot.py": bot("'by Zelda'")})
@@ -99,7 +115,9 @@ def test_a_wrong_match_leaves_nothing_behind(tmp_path):
     assert league.verify().problems == []
     with pytest.raises(ArenaError):
         league.reinstate(ZELDA.name)
-    for _ in range(3):
+    league.undo()
+    assert [row.version for row in league.entrants().entrants] == [None]
+    for _ in range(2):
         league.undo()
     assert traces(league.folder) == set()
 

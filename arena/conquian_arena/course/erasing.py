@@ -10,6 +10,7 @@ from conquian_arena.finals.stored import finalists_of, read_final, save_final
 from conquian_arena.intake.names import name_key
 from conquian_arena.league.entrant_names import new_alias, plain_words
 from conquian_arena.league.folder import UPLOADS, LeagueFolder
+from conquian_arena.league.outcomes import settle_all
 from conquian_arena.league.register import Register, described, lasting_ids
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.entrants import Entrant
@@ -33,6 +34,7 @@ def erase_entrants(league: LeagueFolder, names: Sequence[str]) -> list[Entrant]:
             before = league.store.bots.all()
             for entrant in found:
                 _erase(league, register, register[entrant.id])
+            settle_all(league)
             changed = set(league.store.bots.all()).difference(before)
             for final in finals:
                 _follow(league, final, changed)
