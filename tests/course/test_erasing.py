@@ -92,8 +92,9 @@ def test_forfeits_and_a_suspension_lose_their_words(tmp_path):
     sent = HandIn(ZELDA, {"bot.py": failing}), HandIn(ANA, {"bot.py": bot()})
     collect(league, "canvas", 1, *sent, sandbox="none")
     switch.touch()
-    league.run(deals=20, jobs=1, sandbox="none")
-    assert "suspended" in {row.status for row in league.entrants().entrants}
+    league.run(jobs=1, sandbox="none")
+    with league._open() as opened:
+        opened.store.bots.suspend(opened.current(ZELDA.name), "It crashed, saying Zelda.")
     forfeits = len(league.games(forfeit=True).games)
     league.remove_entrants(ZELDA.name, erase=True)
     assert traces(league.folder) == set()

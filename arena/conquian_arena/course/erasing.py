@@ -53,7 +53,9 @@ def _erase(league: LeagueFolder, register: Register, entrant: Entrant) -> None:
     store, teams = league.store, _teams_of(league, register, entrant)
     taken = {each.alias for each in store.entrants.all()} | store.bots.keys()
     alias = new_alias(league.secret, entrant.id, taken)  # they may have chosen the old one
-    erase_versions(store, _versions_of(league, entrant))
+    versions = _versions_of(league, entrant)
+    erase_versions(store, versions)
+    store.hand_ins.refuse_versions(versions, "it was erased.")
     erase_hand_ins(store, entrant.id)
     for upload in erase_uploads(store, entrant.id):
         if (folder := league.folder / UPLOADS / upload).exists():

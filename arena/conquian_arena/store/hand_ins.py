@@ -1,6 +1,7 @@
 """The record of every hand-in. A row that a later one corrects is kept, and never returned."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from conquian_arena.records.hand_ins import HandInRecord
@@ -29,6 +30,11 @@ class HandIns:
 
     def of_assignment(self, assignment: int) -> list[HandInRecord]:
         return self._select("assignment = ?", assignment)
+
+    def refuse_versions(self, versions: Iterable[int], reason: str) -> None:
+        """Turn these versions' records into refusals, so that no grade or `undo` calls for them."""
+        statement = "UPDATE hand_ins SET version = NULL, refusal = ? WHERE version = ?"
+        self._db.each(statement, [(reason, id) for id in versions])
 
     def _select(self, condition: str, *values: object) -> list[HandInRecord]:
         rows = self._db.rows(
