@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from conquian_arena import League, UsageError
+from conquian_arena import League, Refused, UsageError
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.own_games import own_games
 from downloads import BOT, HandIn, download, saved, students
@@ -171,7 +171,7 @@ def test_run_against_plays_the_games_that_grades_needs(tmp_path):
     assert league.grades(against="mark").run.games == 0
 
 
-@pytest.mark.parametrize("players", [3, 4])
+@pytest.mark.parametrize("players", [3, pytest.param(4, marks=pytest.mark.slow)])
 def test_one_baseline_fills_the_other_seats_and_every_deal_counts(tmp_path, players):
     league = course(tmp_path, ["Ann", "Bo"], deals=9, rules="rummy", players=players, max_rounds=1)
     hand_in(league, "Ann", 1)
@@ -204,6 +204,15 @@ def test_a_mark_is_the_highest_for_a_baseline_that_is_clearly_beaten(tmp_path):
     assert [row["mark"] for row in graded.rows()] == [100, 62.5, 0, 0]
     assert graded == league.grades(against="mark,low", marks={"mark": 100, "low": 62.5})
     assert "mark" not in league.grades(against="low").to_dict()["entrants"][0]
+
+
+def test_feedback_gives_the_reason_for_a_refused_submission(tmp_path):
+    league = course(tmp_path, ["Ann"])
+    with pytest.raises(Refused):
+        league.submit(saved(tmp_path / "bot", {"bot.py": "def choose(:"}), name="Ann")
+    league.feedback(tmp_path / "out")
+    page = (tmp_path / "out" / "Ann" / "index.html").read_text()
+    assert "syntax error" in page and "No hand-in" not in page
 
 
 def test_namesakes_are_told_apart(tmp_path):

@@ -177,9 +177,7 @@ def test_a_borrowed_example_and_a_classmates_earlier_version_are_found(tmp_path)
         ("the example champion", "moves"),
         ("the example champion", "import"),
     }
-    assert f"{COPIER.name} ({COPIER.sid})" in repr(
-        found
-    ) and f"{COPIER.name} ({namesake.sid})" in repr(found)
+    assert all(f"{each.name} ({each.sid})" in repr(found) for each in (COPIER, namesake))
     first = league.similar(assignment="Week 1")
     assert not first.pairs and [row.evidence for row in first.unchanged] == ["code"]
 

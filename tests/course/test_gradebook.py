@@ -35,7 +35,7 @@ def test_a_moodle_worksheet_keeps_its_language_and_gets_this_assignments_numbers
     kept = ["ID", "Vollständiger Name", "E-Mail-Adresse"]
     worksheet = (
         f"{','.join(kept)},Status,Bewertung,Bestwertung,Zuletzt geändert (Abgabe),"
-        f"Zuletzt geändert (Bewertung)\nTeilnehmer/in2000,{ZOE.name},{ZOE.email},,55,100,-,-\n"
+        f"Zuletzt geändert (Bewertung)\nTeilnehmer/in1000,{ZOE.name},{ZOE.email},,55,100,-,-\n"
     )
     assert gradebook(tmp_path, worksheet.encode(), "moodle") == [
         [*kept, "Bewertung", "Zuletzt geändert (Bewertung)"],

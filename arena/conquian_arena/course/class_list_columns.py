@@ -47,7 +47,7 @@ _FLAGS = {"id": "student_id", "email": "email", "login": "login", "team": "team"
 _IDS = ("student_id", "email", "login", "github_login", "canvas_id")
 _KNOWN = {word for groups in _HEADINGS.values() for group in groups for word in group.split()}
 # Moodle's worksheet numbers people. Some languages lose the space: Teilnehmer/in1234567.
-_PARTICIPANT = re.compile(r"(?:\D+ |\D{8,}|[^\x00-\x7f]+)(\d+)")
+PARTICIPANT = re.compile(r"(?:\D+ |\D{8,}|[^\x00-\x7f]+)(\d+)")
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _LIKE_AN_ID = re.compile(r"#?[A-Za-z]{0,4}[-/]?\d{4,}[A-Za-z]?")
 _ID_HEADING = re.compile(r".*(number|nummer|nr|no|id)|(numer|cislo).*")
@@ -89,7 +89,7 @@ class Columns:
         addresses = [index for index in self._unread() if self._holds(index, _ADDRESS)]
         if len(addresses) == 1 and "email" not in (*self._roles, *self._settled):
             self._roles["email"] = addresses[0]
-        self._unclear = {i: flag for i in self._unread() if (flag := self._might_be(i))}
+        self._unclear = {i: kind for i in self._unread() if (kind := self._might_be(i))}
         self._kept = {*self._name, *self._unclear, *self._moodles_marks()}
         self._kept |= {i for role, i in self._roles.items() if role not in ("team", "role")}
 
@@ -108,7 +108,7 @@ class Columns:
 
     def ids(self, cells: Cells) -> dict[str, str]:
         ids = {kind: _as_id(_at(cells, self._roles.get(kind))) for kind in _IDS}
-        if found := _PARTICIPANT.fullmatch(_at(cells, self._roles.get("moodle_id"))):
+        if found := PARTICIPANT.fullmatch(_at(cells, self._roles.get("moodle_id"))):
             ids["moodle_id"] = found[1]
         return {kind: value for kind, value in ids.items() if value.casefold() not in _NO_VALUE}
 
@@ -170,7 +170,7 @@ class Columns:
         for index, heading in enumerate(headings):
             values = [value for row in self._rows if (value := _at(row, index))]
             if heading in ("identifier", "id", "identificador", "identifiant") and values:
-                if "githubusername" not in headings and all(map(_PARTICIPANT.fullmatch, values)):
+                if "githubusername" not in headings and all(map(PARTICIPANT.fullmatch, values)):
                     roles["moodle_id"] = roles["identifier"] = index
                 elif heading == "identifier":
                     roles["identifier"] = index

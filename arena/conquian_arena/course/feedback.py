@@ -68,7 +68,7 @@ class FeedbackMaker:
         deals = grading["latest"] if grading else MAX_DEALS
         lineups = [x for x in self._graded if any(x.bots[-1] == bot.id for bot in baselines)]
         graded = grades(league, assignment, people, baselines, lineups, deals)
-        self.grades, self._assignment = graded.entrants, graded.assignment
+        self.grades, self._assignment = graded.entrants, graded.title
         self._bots = {person.bot.name: person.bot for person in people if person.bot}
         totals = _as_graded(store.tallies.totals(), people, baselines)
         self._classmates = {bot.name for bot in totals.versions if bot.entrant} | self._bots.keys()
@@ -177,6 +177,8 @@ def _as_graded(
     shown = {bot.name: bot.id for bot in (*baselines, *graded_bots(people))}
     versions = []
     for bot in totals.versions:
+        if bot in baselines:
+            bot = replace(bot, suspension=None)
         if bot.entrant or bot.name in shown:
             bot = replace(bot, current=shown.get(bot.name) == bot.id, retired=False)
         versions.append(bot)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from conquian_arena.course.class_list_columns import PARTICIPANT
 from conquian_arena.course.entrant_list import EntrantRow
 from conquian_arena.reports.base import Row, Tabular
 from conquian_arena.reports.display import Cell, Display, Grid
@@ -81,11 +82,12 @@ def _for_canvas(each: Marked, title: str) -> Row:
 
 
 def _for_worksheet(each: Marked, headings: Sequence[str], grade: str) -> Row:
-    """The Identifier comes first. Its number is new in each assignment, and its word is not."""
+    """An Identifier's number is new in each assignment, and its word is not."""
     row: Row = {heading: each.listed_as.get(heading) for heading in headings}
-    identifier = headings[0]
-    if row[identifier] and each.person.moodle_id:
-        row[identifier] = row[identifier].rstrip("0123456789") + each.person.moodle_id
+    for heading, value in each.listed_as.items():
+        if each.person.moodle_id and (listed := PARTICIPANT.fullmatch(value)):
+            row[heading] = value[: listed.start(1)] + each.person.moodle_id
+            break
     # An empty date means what Moodle's dash does, and a spreadsheet takes it for no formula.
     row = {heading: None if value == "-" else value for heading, value in row.items()}
     return {**row, grade: each.mark}

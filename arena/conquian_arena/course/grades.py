@@ -69,12 +69,18 @@ class Grades(Tabular):
     def has_marks(self) -> bool:
         return any(grade.mark is not None for grade in self.entrants)
 
+    @property
+    def title(self) -> str | None:
+        """The assignment, in words that can stand alone. By default its name is a number."""
+        name = self.assignment
+        return f"Assignment {name}" if name and name.isdigit() else name
+
     def gradebook(self) -> Gradebook:
         """The marks, with only the columns that the class's own site needs to import them."""
         if self.entrants and not self.has_marks:
             raise UsageError(f"These grades have no marks. Ask for them with {argument('marks')}.")
         marked = [Marked(grade, grade.listed_as, grade.mark or 0) for grade in self.entrants]
-        return gradebook(marked, self.assignment or "Conquian")
+        return gradebook(marked, self.title or "Conquian")
 
     def to_dict(self) -> dict[str, Any]:
         result = super().to_dict()
@@ -126,7 +132,7 @@ class Grades(Tabular):
             "the baseline, - clearly loses to it, and ? is too close to call."
         )
         notes = [*remarks(self), Styled(legend, "dim")]
-        title = f"Grades for {self.assignment}" if self.assignment else "Grades"
+        title = f"Grades for {self.title}" if self.title else "Grades"
         return Display(title, [self.rules, count(len(rows), "entrant")], grids=[grid], notes=notes)
 
 
@@ -145,9 +151,9 @@ def play_and_grade(
     baselines = enter_baselines(league, runner.players, against, earlier)
     worth = None if marks is None else read_marks(marks, [bot.name for bot in baselines])
     deals = _settle_deals(league, assignment, deals)
-    people = [
-        person for person in candidates(league, assignment) if not _is_one_of(person, baselines)
-    ]
+    # With no entrants, each bot stands for its author, and a baseline has none.
+    unowned = {bot for bot in baselines if bot.entrant is None}
+    people = [person for person in candidates(league, assignment) if person.bot not in unowned]
     groups = against_baselines(league, assignment, graded_bots(people), baselines)
     run = play_missing(league, runner, groups, deals)
     for baseline in baselines:
@@ -230,10 +236,6 @@ def _settle_deals(league: LeagueFolder, assignment: Assignment | None, asked: in
     usual = before["usual"] if (before := fact.get()) else league.settings.deals
     fact.set({"usual": usual, "latest": asked or usual})
     return asked or usual
-
-
-def _is_one_of(person: Candidate, baselines: Sequence[BotVersion]) -> bool:
-    return person.bot in baselines and person.bot.entrant is None
 
 
 def _stands(results: Mapping[str, PairingResult], baselines: Mapping[int, str], deals: int) -> bool:
