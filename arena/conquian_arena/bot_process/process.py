@@ -34,6 +34,7 @@ _STACK = re.compile(
     r"^(?:Fatal Python error|Windows fatal exception|(?:Current t|T)hread 0x\w+ .*\(most recent)",
     re.M,
 )
+_FASTEST = 1e-6  # seconds for an answer, where psutil's coarse clock shows none
 _EXIT_POLLS = 50  # how often, at most, to check whether a dying process has exited
 _STACK_POLLS = 10  # and whether a stuck one has printed its stack
 
@@ -92,7 +93,7 @@ class BotProcess(Seat):
             raise
         if output:
             answers[0] = answers[0]._replace(output=output + answers[0].output)
-        pace = seconds / len(answers)
+        pace = max(seconds / len(answers), _FASTEST)
         self.pace = (self.pace + pace) / 2 if self.pace else pace
         return answers
 

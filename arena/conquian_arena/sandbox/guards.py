@@ -151,7 +151,9 @@ class _MockLeague:
     def _arguments(self, task: str, **targets: object) -> tuple[Program, Path, Address, int, str]:
         (self.folder / "targets.json").write_text(json.dumps({"task": task, **targets}))
         program = Program("", command=("python3", "-S", "probe.py") if self.command else ())
-        return program, self.folder, Address(f"unix:{self.root / 'referee'}"), _MEMORY, self.source
+        # The memory limit holds with no sandbox too, so the control run gets a higher one.
+        memory = 2 * _MEMORY if self.sandbox.name == "none" else _MEMORY
+        return program, self.folder, Address(f"unix:{self.root / 'referee'}"), memory, self.source
 
     def _start(self, task: str, **targets: object) -> Child:
         child = self.sandbox.start(*self._arguments(task, **targets))

@@ -75,6 +75,9 @@ class Uncontained(Sandbox):
                 plan = self._python_plan(program, packages_of(program, folder.resolve()), script)
                 plan["rehearsal_log"] = self.rehearsal_log
                 child.run_python(self.paths.interpreter, plan, environment)
+                if hasattr(psutil, "RLIMIT_DATA"):  # elsewhere, only the referee's samples count
+                    with suppress(psutil.Error):
+                        psutil.Process(child.pid).rlimit(psutil.RLIMIT_DATA, (memory, memory))
             child.end_with_runner(self.paths.interpreter)
             undo.pop_all()
         return child
