@@ -1,6 +1,8 @@
 """Readings of a bot's process: its CPU time, whether it is asleep, and its size."""
 
+import ctypes
 import os
+import sys
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -13,6 +15,9 @@ from conquian_arena.sandbox import Child
 from conquian_arena.sandbox.scratch import Scratch
 from conquian_arena.sandbox.usage import Meter
 from conquian_arena.sandbox.usage import Size as Size
+
+# Asked for another process's CPU time, Wine 8 gives the caller's own. That of threads is right.
+_UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
 
 
 class ProcessMonitor(ABC):
@@ -143,7 +148,11 @@ class _PortableMonitor(ProcessMonitor):
 
     def cpu(self) -> float:
         with suppress(psutil.Error):
-            self._cpu = max(self._cpu, sum(self._process.cpu_times()[:2]))
+            if _UNDER_WINE:
+                cpu = sum(each.user_time + each.system_time for each in self._process.threads())
+            else:
+                cpu = sum(self._process.cpu_times()[:2])
+            self._cpu = max(self._cpu, cpu)
         return self._cpu
 
     def wants_cpu(self) -> bool:
