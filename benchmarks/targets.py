@@ -71,8 +71,8 @@ def decisions(league: Path) -> int:
     return stored(league, "sum(decisions) FROM versions")
 
 
-def games(league: Path) -> int:
-    return stored(league, "sum(games) FROM lineups")
+def games(league: Path) -> float:
+    return stored(league, "total(games) FROM lineups")
 
 
 def sandboxed(setup: Setup) -> Measure:
@@ -180,7 +180,7 @@ def memory(name: str, setup: Setup) -> Measure:
     entered = setup.league("random", "greedy", *write_bots(setup.folder(), 2), deals=1_000_000)
 
     @contextmanager
-    def playing(python: str, home: Path) -> Iterator[tuple[str | None, psutil.Process]]:
+    def playing(python: str, home: Path) -> Iterator[tuple[str | None, psutil.Popen]]:
         if name == "host":
             with serving(*command(python, "host", "--port", 0), cwd=home) as host:
                 yield host
@@ -191,6 +191,8 @@ def memory(name: str, setup: Setup) -> Measure:
     def figures(python: str) -> Figures:
         home, samples = setup.copy(entered, python), []
         with playing(python, home) as (address, process):
+            while process.poll() is None and not games(home / "league"):
+                time.sleep(0.5)
             end = time.monotonic() + setup.seconds
             while time.monotonic() < end:
                 time.sleep(0.5)

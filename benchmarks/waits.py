@@ -152,7 +152,7 @@ COMMANDS = {
     "table": _staged("table", lambda x: x.league.table()),
     "table-cross": _staged("table --cross", lambda x: x.league.table(cross=True)),
     "table-bot": _staged(f"table --bot {ONE}", lambda x: x.league.table(bot=ONE)),
-    "table-sequential": _played("table --sequential", lambda x: x.played.table(sequential=True)),
+    "table-sequential": _staged("table --sequential", lambda x: x.league.table(sequential=True)),
     "bots": _staged("bots", lambda x: x.league.bots()),
     "games": _staged("games", lambda x: x.league.games(limit=20)),
     "games-lost-both": _staged(

@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 from conquian_arena.errors import ArenaError
+from conquian_arena.ranking.skill import DEFAULTS, after_game
 from conquian_arena.records.totals import DealTally, Usage, Verdict
 from conquian_arena.reports.bot_card import bot_card
 from conquian_arena.reports.head_to_head import head_to_head
@@ -85,6 +86,14 @@ def test_sequential_known_values(totals, verdict, expected):
     result = sequential(totals, [*ignored, ((2, 3), verdict)])
     assert [x for row in result.bots for x in (row.mu, row.sigma)] == approx(expected, abs=1e-5)
     assert (result.games, [bot.name for bot in result.unranked]) == (1, ["sleeper"])
+
+
+@pytest.mark.parametrize("ranks", [(0, 1), (1, 0), (0, 0)])
+def test_the_short_way_for_two_is_the_packages_own_result(ranks):
+    pair = DEFAULTS.create_rating(31, 2.5), DEFAULTS.create_rating(22, 7)
+    expected = DEFAULTS.rate([(rating,) for rating in pair], ranks=ranks)
+    for found, (right,) in zip(after_game(pair, ranks), expected, strict=True):
+        assert (found.mu, found.sigma) == pytest.approx((right.mu, right.sigma), abs=1e-9)
 
 
 def test_sequential_learns_nothing_from_a_game_that_an_old_version_won(totals):

@@ -1,6 +1,7 @@
 """Reviews of stored or exported games: of one, or of a sample of a bot's."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.games import GameRecord
 from conquian_arena.records.runs import Progress, counter
 from conquian_arena.store import Selection
+from conquian_arena.workers.batches import map_on_cores
 
 
 class GameReview(NamedTuple):
@@ -95,10 +97,14 @@ def _picks(played: int, most: int | None, rules: Rules) -> list[int]:
 
 def _habits_of(name: str, games: Iterable[GameRecord], done: Callable[[int], None]) -> Habits:
     reviews = []
-    for game in games:
-        reviews.append(review_game(game, seats=[game.bots.index(name)]))
+    for review in map_on_cores(partial(_review_for, name), iter(games), jobs=None):
+        reviews.append(review)
         done(len(reviews))
     return habits(reviews)
+
+
+def _review_for(name: str, game: GameRecord) -> Review:
+    return review_game(game, seats=[game.bots.index(name)])
 
 
 def _keep(folder: Path, reviews: Iterable[Review]) -> None:

@@ -10,7 +10,7 @@ from conquian_arena.ranking.eligibility import Eligibility
 from conquian_arena.ranking.fit import PROVISIONAL_DEALS, Fit, fit
 from conquian_arena.ranking.results import GameCounts, game_comparisons
 from conquian_arena.ranking.score import Z95
-from conquian_arena.ranking.skill import DEFAULTS
+from conquian_arena.ranking.skill import DEFAULTS, after_game
 from conquian_arena.records.totals import BotIds, Verdict
 
 # Past this many deals a pairing the advice would be of no use, and would rest on noise.
@@ -144,8 +144,8 @@ def rate_in_order(
         pairs = [c for c in game_comparisons(verdict, len(bots)) if c.a in seats and c.b in seats]
         if pairs:
             beaten = {pair.b for pair in pairs if not pair.drawn}
-            teams = [(skills[bots[seat]],) for seat in seats]
-            rated = DEFAULTS.rate(teams, ranks=[int(seat in beaten) for seat in seats])
-            skills.update((bots[seat], team[0]) for seat, team in zip(seats, rated, strict=True))
+            sitters, ranks = [bots[seat] for seat in seats], [int(seat in beaten) for seat in seats]
+            rated = after_game([skills[bot] for bot in sitters], ranks)
+            skills.update(zip(sitters, rated, strict=True))
     ratings = {id: SequentialRating(counts[id], skills[id].mu, skills[id].sigma) for id in counts}
     return ratings, counted

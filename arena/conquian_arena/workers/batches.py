@@ -14,7 +14,7 @@ from itertools import cycle
 from time import monotonic
 from typing import Any, TypeVar
 
-from conquian_arena.errors import MachineFault
+from conquian_arena.errors import ArenaError, MachineFault
 
 Batch = TypeVar("Batch")
 Answer = TypeVar("Answer")
@@ -30,7 +30,7 @@ def cores() -> int:
 def map_on_cores(
     function: Callable[[Batch], Answer], batches: Iterator[Batch], jobs: int | None
 ) -> Iterator[Answer]:
-    """As `map`, in up to `jobs` processes. They import `function`, so keep its module light."""
+    """As `map`, in up to `jobs` processes. Each must import the module of `function`."""
     jobs, began = jobs or cores(), monotonic()
     while (jobs == 1 or monotonic() - began < _ALONE) and (batch := next(batches, None)):
         yield function(batch)
@@ -59,6 +59,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # the processes fill the cores
         )
         self._has_greeted = False
 
@@ -73,11 +74,12 @@ class _Worker:
         if not self._has_greeted:
             self._has_greeted = any(line.endswith(_GREETING) for line in self._process.stdout)
         try:
-            return pickle.load(self._process.stdout)
+            answer = pickle.load(self._process.stdout)
         except (EOFError, pickle.UnpicklingError):
-            raise MachineFault(
-                "A worker process died. If the machine is short of memory, try with fewer jobs."
-            ) from None
+            raise MachineFault("A worker process died. Is the machine short of memory?") from None
+        if isinstance(answer, ArenaError):
+            raise answer
+        return answer
 
     def end(self) -> None:
         with suppress(OSError), self._process:  # this closes its pipes, and waits
@@ -89,7 +91,11 @@ def _serve() -> None:
     sys.stdout.buffer.write(_GREETING)
     while True:
         function, batch = pickle.load(sys.stdin.buffer)
-        pickle.dump(function(batch), sys.stdout.buffer)
+        try:
+            answer = function(batch)
+        except ArenaError as error:
+            answer = error
+        pickle.dump(answer, sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
 
