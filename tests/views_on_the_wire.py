@@ -7,10 +7,11 @@ from conquian._native.wire_reading import MessageReader
 from conquian.v1 import arena_pb2 as pb
 
 NUMBER, GAME, SEED, CLOSED = 300, 7, 2**64 - 1, [0, 200]
+_histories = {}  # shared, so that each view follows whichever came before it
 
 
 def on_the_wire(view, result=None):
-    return encode_request(NUMBER, [(GAME, SEED, CHOOSE, view, result)], CLOSED)
+    return encode_request(NUMBER, [(GAME, SEED, CHOOSE, view, result)], CLOSED, _histories)
 
 
 def read_view(rules, data):

@@ -23,15 +23,17 @@ class Conversation:
         self._limits = limits
         self._number = 0  # of the latest request
         self._closed: list[int] = []
+        self._histories: wire.Histories = {}
 
     def request(self, questions: Sequence[Question]) -> bytes:
         self._number += 1
         closed, self._closed = self._closed, []
-        return wire.encode_request(self._number, questions, closed)
+        return wire.encode_request(self._number, questions, closed, self._histories)
 
     def close_game(self, game: int) -> None:
         """The bot is told with its next request."""
         self._closed.append(game)
+        self._histories.pop(game, None)
 
     def answers(self, data: bytes, questions: Sequence[Question], seconds: float) -> list[Answer]:
         """Read the reply to `questions`, which took `seconds` in all. Raises Fault."""

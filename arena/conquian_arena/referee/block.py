@@ -102,6 +102,23 @@ class BlockReferee:
 
         Each comes with the index of its block.
         """
+        if any(player.seat.can_fault for player in self._players):
+            return self._play_from_queues()
+        return self._play_in_turn()
+
+    def _play_in_turn(self) -> Iterator[list[tuple[int, PackedGame]]]:
+        """With no process there are no messages to save and no faults to place."""
+        for block in self._blocks:
+            seats = [player.seat for player in block.players]
+            while block.deals and not self._suspension_is_due:
+                game = _Game(self._rules, block)
+                block.add_in_flight(1)
+                while game.advance(block.topics):
+                    game.judge(seats[game.seat].ask([game.question])[0])
+                self._finish(game)
+                yield self._take_finished()
+
+    def _play_from_queues(self) -> Iterator[list[tuple[int, PackedGame]]]:
         self._start_games()
         busy = True
         while busy and not self._suspension_is_due:
@@ -117,8 +134,7 @@ class BlockReferee:
                         self._replace(player, excused)
                 if self._suspension_is_due:
                     break
-                if fault or self._finished or player.seat.pace:  # there may be more room
-                    self._start_games()
+                self._start_games()
             yield self._take_finished()
 
     def _take_finished(self) -> list[tuple[int, PackedGame]]:

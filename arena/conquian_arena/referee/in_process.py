@@ -16,6 +16,8 @@ class InProcessSeat(Seat):
     `move_time` only feeds `Bot.time_left`. Its games come one after another, as `pace` stays 0.
     """
 
+    can_fault = False
+
     def __init__(self, name: str, make_bot: BotFactory, move_time: float) -> None:
         told = [topic for topic in (ROUND_OVER, GAME_OVER) if hears(make_bot, topic.name.lower())]
         super().__init__(frozenset([CHOOSE, *told]))

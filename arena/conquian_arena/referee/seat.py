@@ -36,6 +36,8 @@ class Answer(NamedTuple):
 class Seat(ABC):
     """One player, in any number of games at once."""
 
+    can_fault = True
+
     def __init__(self, topics: frozenset[Topic]) -> None:
         self.topics = topics  # those that it wants to be asked
         self.pace = 0.0  # recent seconds for an answer; while it is 0, games come one at a time

@@ -5,7 +5,7 @@ from typing import Any
 from conquian._engine.bits import card_numbered
 from conquian._engine.codes import code_of
 from conquian._native.values import move_of
-from conquian._native.wire_writing import encode_request
+from conquian._native.wire_writing import Histories, encode_request
 from conquian._runtime.lean_grpc import grpc
 from conquian._runtime.protocol import KEY_HEADER, MAX_MESSAGE, METHOD, SERVICE, VERSION
 from conquian.errors import ConquianError
@@ -19,6 +19,7 @@ __all__ = [
     "METHOD",
     "SERVICE",
     "VERSION",
+    "Histories",
     "decode_move",
     "encode_request",
     "encode_rules",

@@ -41,14 +41,15 @@ class GameInPlay:
     def play(self, move: Move | Any) -> None:
         """Play a move, or the one at this index into the view's moves. Raises IllegalMove."""
         round: Round = self._game.round
-        count: Int = round.count_moves()
         if not isinstance(move, int):
-            view_of(round, round.seat).check(move)
+            if move._code not in round.moves():
+                view_of(round, round.seat).check(move)
             round.play(move._code)
-        elif 0 <= move < count:
+        elif 0 <= move < round.count_moves():
             round.play(round.move_at(move))
         else:
-            raise IllegalMove(f"It chose move {move}; they run from 0 to {count - 1}.")
+            last = round.count_moves() - 1
+            raise IllegalMove(f"It chose move {move}; they run from 0 to {last}.")
 
     def replay(self, turns: int) -> Iterator[tuple[int, Topic, View]]:
         """The first `turns` of this game again, each with its seat's view at the time."""

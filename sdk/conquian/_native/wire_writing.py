@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from conquian._runtime.protocol import Failure
     from conquian.view import View
 
+Histories = dict[int, tuple[tuple[int, ...], bytearray]]  # by game: the last sent, and its bytes
+
 WIRE_PHASES = cython.declare(tuple, (None, *Phase))  # by their numbers
 WIRE_WORDS = cython.declare(tuple, (None, 0, PASS, FORCE, DRAW))  # by `Move.Kind`
 _UINT_32 = cython.declare(Mask, 0xFFFF_FFFF)
@@ -89,18 +91,30 @@ class MessageWriter:
         self._text(5, failure.missing_package)
 
     @cython.cfunc
-    def _view(self, view: View) -> None:
+    def _view(self, view: View, game: int, histories: Histories) -> None:
         """Ask `choose`, or `round_over` if the view has an outcome."""
         sight = view._sight
         moves: tuple[int, ...] = view._codes
-        history: tuple[int, ...] = view._history
         start: Int = self._open(3 if sight.outcome is None else 4)
         self._sight(sight)
         for move in moves:
             self._move(4, move)
-        for step in history:
-            self._event(step)
+        self._history(view._history, game, histories)
         self._close(start)
+
+    @cython.cfunc
+    def _history(self, steps: tuple[int, ...], game: int, histories: Histories) -> None:
+        """A history is most of a view, and all but its last steps were in the game's last view."""
+        start: Int = self.at
+        known: Int = 0
+        if game in histories:
+            earlier, encoded = histories[game]
+            if steps[: len(earlier)] == earlier:
+                known = len(earlier)
+                self._bytes(encoded)
+        for step in steps[known:]:
+            self._event(step)
+        histories[game] = steps, self.data[start : self.at]
 
     @cython.cfunc
     def _result(self, result: Result) -> None:
@@ -188,8 +202,7 @@ class MessageWriter:
             encoded = text.encode(errors="backslashreplace")  # a bot's text may be any str
             self._varint(field << 3 | _COUNTED)
             self._varint(len(encoded))
-            self.data[self.at : self.at] = encoded
-            self.at += len(encoded)
+            self._bytes(encoded)
 
     @cython.cfunc
     def _optional(self, field: Int, number: int | None) -> None:
@@ -213,7 +226,7 @@ class MessageWriter:
     @cython.cfunc
     def _close(self, start: Int) -> None:
         length: Int = self.at - start
-        while length > 127:  # rarely, it needs more than the one byte that was left for it
+        while length > 127:  # it needs more than the one byte that was left for it
             self.data[start - 1] = length & 127 | 128
             self.data.insert(start, 0)
             start, length, self.at = start + 1, length >> 7, self.at + 1
@@ -227,6 +240,12 @@ class MessageWriter:
         self._byte(number)
 
     @cython.cfunc
+    def _bytes(self, data: bytes | bytearray) -> None:
+        end: Int = self.at + len(data)
+        self.data[self.at : end] = data
+        self.at = end
+
+    @cython.cfunc
     def _byte(self, byte: Mask) -> None:
         if self.at == len(self.data):
             self.data *= 2
@@ -238,8 +257,9 @@ def encode_request(
     number: Mask,
     questions: Iterable[tuple[int, int, Topic, View, Result | None]],
     closed_games: list[int],
+    histories: Histories,
 ) -> bytes:
-    """A question that has a result sends it in place of the view."""
+    """A question that has a result sends it in place of the view. `histories` is updated."""
     writer: MessageWriter = MessageWriter(2)
     writer._number(1, number)
     writer._numbers(3, closed_games)
@@ -249,7 +269,7 @@ def encode_request(
         writer._number(1, game)
         writer._number(2, seed)
         if result is None:
-            writer._view(view)
+            writer._view(view, game, histories)
         else:
             writer._result(result)
         writer._close(start)
