@@ -268,10 +268,10 @@ def games_by_block(reports):
 def test_blocks_with_the_same_cards_share_no_process(tmp_path):
     top = "import os; PROCESS = os.urandom(8).hex()"
     bot = write_bot(tmp_path / "named.py", "print(PROCESS, end='')", top=top)
-    first, other, last = league_blocks(tmp_path, [bot] * 3, range(3))
+    first, other, _ = league_blocks(tmp_path, [bot] * 3, range(3))
     renumbered = tuple(deal._replace(number=deal.number + 50) for deal in first.deals)
     with ProcessCache(sandbox(), tmp_path / "bots") as host:
-        games = games_by_block(host.play(first, other, replace(last, deals=renumbered)))
+        games = games_by_block(host.play(first, replace(other, deals=renumbered)))
     seen = Counter(
         (log.prints[0].text, game.deal_id)
         for block in games.values()
@@ -279,7 +279,7 @@ def test_blocks_with_the_same_cards_share_no_process(tmp_path):
         for log in game.logs.values()
     )
     assert set(seen.values()) == {1}
-    assert len({process for process, _ in seen}) == 4  # the second bot needed another
+    assert len({process for process, _ in seen}) == 4  # the bot in both blocks needed two
 
 
 @pytest.mark.parametrize(
@@ -342,7 +342,7 @@ def test_a_bot_killed_from_outside_gets_one_more_try(kills, kind, tmp_path):
         while len(killed) < kills:
             time.sleep(0.005)
             for key, (process, _) in host._kept.copy().items():
-                if key.name.bot == 0 and process.open_games and process not in killed:
+                if key.seated.seat == 0 and process.open_games and process not in killed:
                     os.kill(process._child.pid, signal.SIGKILL)
                     killed.append(process)
 
@@ -350,3 +350,13 @@ def test_a_bot_killed_from_outside_gets_one_more_try(kills, kind, tmp_path):
         threading.Thread(target=kill, args=[host], daemon=True).start()
         [game] = [game for report in host.play(block) for game in report.games]
     assert (game.forfeit and game.forfeit.kind) == kind
+
+
+def test_a_process_plays_from_one_seat_whatever_it_is_given_together(tmp_path):
+    top = "import os; PROCESS = os.urandom(8).hex()"
+    bot = write_bot(tmp_path / "named.py", "print(PROCESS, end='')", top=top)
+    with ProcessCache(sandbox(), tmp_path / "bots") as host:
+        reports = list(host.play(*league_blocks(tmp_path, [bot] * 3, range(3))))
+    logs = [entry for report in reports for game in report.games for entry in game.logs.items()]
+    seated = {(log.prints[0].text, seat) for seat, log in logs}
+    assert len(seated) == len(dict(seated)) == 4

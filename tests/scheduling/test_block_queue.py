@@ -4,7 +4,8 @@ from itertools import combinations, count
 
 import pytest
 
-from conquian_arena.records.blocks import process_names
+from conquian_arena.records.blocks import SeatedBot
+from conquian_arena.records.totals import seated
 from conquian_arena.scheduling.block_queue import BlockQueue, PlannedBlock
 from conquian_arena.scheduling.seating import plan
 from conquian_arena.store import Lineup
@@ -18,7 +19,9 @@ def blocks_of(lineups, weight):
 
 
 def places(block):
-    return process_names(block.lineup.bots, block.rotation)
+    return [
+        SeatedBot(bot, seat) for seat, bot in enumerate(seated(block.lineup.bots, block.rotation))
+    ]
 
 
 @pytest.mark.parametrize(("jobs", "most"), [(1, 500), (2, 250), (4, 400)])
@@ -70,12 +73,13 @@ def test_a_block_that_is_put_back_comes_next():
     assert queue.take(places(warm)) == cold
 
 
-def test_blocks_go_together_if_they_fit_and_need_no_new_process():
-    wanted = blocks_of(combinations(range(5), 2), weight=0.02)
-    later = wanted[0]._replace(stage=1)
-    queue, warm = BlockQueue(iter([*wanted, later])), process_names(range(4), 0)
-    first = queue.take(warm)
-    together = queue.take_ready(warm, 0.75, lambda block: 0.25)
-    assert [block.lineup.bots for block in (first, *together)] == [(0, 1), (0, 2), (0, 3), (1, 2)]
-    rest = queue.take_ready(warm, 1, lambda block: 0.25)
-    assert [(block.lineup.bots, block.rotation) for block in rest] == [((1, 3), 0), ((2, 3), 0)]
+@pytest.mark.parametrize(
+    ("opponents", "share", "together"), [(0, 0.01, 0), (3, 0.01, 3), (7, 0.01, 8), (7, 0.25, 3)]
+)
+def test_blocks_go_together_if_they_fit_and_need_few_new_processes(opponents, share, together):
+    wanted = blocks_of([(0, other) for other in range(1, 20)], weight=0.01)[::2]
+    running = frozenset(place for block in wanted[:opponents] for place in places(block))
+    queue = BlockQueue(iter([*wanted, wanted[0]._replace(stage=1)]))
+    first = queue.take(running)
+    beside = queue.take_beside(first, running, lambda block: share)
+    assert [first, *beside] == wanted[: 1 + together]

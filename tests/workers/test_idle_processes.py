@@ -33,7 +33,7 @@ def test_the_processes_of_a_departed_version_are_ended(tmp_path):
     )
     with ProcessCache(sandbox(), tmp_path / "bots") as cache:
         list(cache.play(first))
-        assert list(cache.play(second))[-1].running == {(stays.id, 0, 0), (7, 0, 0)}
+        assert list(cache.play(second))[-1].running == {(stays.id, 0), (7, 1)}
 
 
 def test_a_small_container_shares_a_third_of_its_memory(tmp_path, monkeypatch):

@@ -9,7 +9,6 @@ import runpy
 import sys
 from pathlib import Path
 from typing import Any
-from urllib.request import url2pathname
 
 UNAVAILABLE = 65  # the exit status if nothing failed but the packages that were asked for
 
@@ -48,6 +47,8 @@ def _shows_fault(record: logging.LogRecord) -> bool:
         response = getattr(error, "response", None)
         return getattr(response, "status_code", None) not in _NO_SUCH_PACKAGE
     if template.startswith("Location '%s' is ignored") and isinstance(record.args, tuple):
+        from urllib.request import url2pathname  # slow, and the arena imports this module too
+
         place = str(record.args[0])  # a folder of wheels, or a package's folder in a local index
         return not (place.startswith("file:") and Path(url2pathname(place[5:])).parent.is_dir())
     return record.levelno >= logging.ERROR and _is_fault(error)

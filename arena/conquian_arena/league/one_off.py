@@ -111,7 +111,8 @@ def _enter(admission: Admission, bot: str | BotObject, examples_here: bool) -> E
             admission.players.approve(new)
     new = replace(new, name=numbered(new.name, bots.keys()))
     try:
-        warnings = admission.try_out(new, games=False) if isinstance(bot, str) else []
+        is_untried = isinstance(bot, str) and not new.example
+        warnings = admission.try_out(new, games=False) if is_untried else []
     except Refusal as refusal:
         return Entry(path, "refused", new.name, notes=(str(refusal),))
     # An object or a variant is dealt the cards that its file would be.

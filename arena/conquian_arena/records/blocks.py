@@ -1,6 +1,5 @@
 """The one unit of work, and what comes of it. Local workers and a cluster pass the same values."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,17 +23,11 @@ class StrikeCount(NamedTuple):
     strikes: int = 0
 
 
-class ProcessName(NamedTuple):
-    """A process keeps to one rotation, so it can play any lineup and not meet a deal again."""
+class SeatedBot(NamedTuple):
+    """Names a process. The protocol promises it that all its games are from one seat."""
 
     bot: int  # a version's id
-    rotation: int
-    copy: int = 0  # counted from 0, if the version fills several seats
-
-
-def process_names(bots: Sequence[int], rotation: int) -> list[ProcessName]:
-    """The processes that these versions need, to play together in this rotation."""
-    return [ProcessName(bot, rotation, bots[:seat].count(bot)) for seat, bot in enumerate(bots)]
+    seat: int
 
 
 @dataclass(frozen=True)
@@ -53,9 +46,8 @@ class Block:
     deal_set: int = 0  # if not 0, other lineups are dealt the same cards
 
     @property
-    def processes(self) -> list[ProcessName]:
-        """By seat."""
-        return process_names([bot.id for bot in self.bots], self.rotation)
+    def processes(self) -> list[SeatedBot]:
+        return [SeatedBot(bot.id, seat) for seat, bot in enumerate(self.bots)]
 
 
 class FailedStart(NamedTuple):
@@ -73,6 +65,6 @@ class Report:
     ended: bool = False
     cannot_start: FailedStart | None = None
     starting: float = 0.0  # seconds that the block spent on starting bots, given at its end
-    running: frozenset[ProcessName] = frozenset()  # the processes that its worker then still has
+    running: frozenset[SeatedBot] = frozenset()  # the processes that its worker then still has
     lost: bool = False  # its worker died, which is nobody's forfeit
     block: int = 0  # its index among those that were given to the worker together

@@ -4,7 +4,8 @@ from collections.abc import Callable, Container, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from conquian_arena.records.blocks import ProcessName, process_names
+from conquian_arena.records.blocks import SeatedBot
+from conquian_arena.records.totals import seated
 from conquian_arena.scheduling.schedule import PlannedBlock
 
 # These count in full blocks.
@@ -15,7 +16,7 @@ _LEAST_WEIGHT = 1 / 64
 
 class _Waiting(NamedTuple):
     block: PlannedBlock
-    needs: list[ProcessName]
+    needs: frozenset[SeatedBot]
     weight: float
     joined: float  # the weight that had been taken when it joined
 
@@ -31,7 +32,7 @@ class BlockQueue:
         self._waiting: list[_Waiting] = []
         self._taken = 0.0
 
-    def take(self, running: Container[ProcessName]) -> PlannedBlock | None:
+    def take(self, running: Container[SeatedBot]) -> PlannedBlock | None:
         """The earliest of the blocks that need the fewest processes besides those `running`."""
         waiting = self._waiting
         ahead = sum([each.weight for each in waiting])
@@ -48,20 +49,26 @@ class BlockQueue:
         self._taken += waiting[index].weight
         return waiting.pop(index).block
 
-    def take_ready(
-        self, running: Container[ProcessName], room: float, share: Callable[[PlannedBlock], float]
+    def take_beside(
+        self,
+        first: PlannedBlock,
+        running: frozenset[SeatedBot],
+        share: Callable[[PlannedBlock], float],
     ) -> list[PlannedBlock]:
-        """The blocks of the next stage that need only processes that are `running`.
+        """The blocks to play together with `first`. Their shares make at most one full block.
 
-        Their shares of a full block add up to at most `room`.
+        They add at most a quarter to the processes `running`, since all must be in memory at once.
         """
+        room, new = 1 - share(first), self._entry(first).needs - running
         taken, left = [], []
         for each in self._waiting:
-            ready = all(process in running for process in each.needs)
-            in_turn = each.block.stage == self._waiting[0].block.stage
+            missing = each.needs - running
+            affordable = not missing or len(new | missing) <= len(running) // 4
             # One that was put back plays alone, in case it was what ended its worker.
-            if ready and in_turn and each.joined >= 0 and share(each.block) <= room:
+            in_turn = each.block.stage == first.stage and each.joined >= 0
+            if affordable and in_turn and share(each.block) <= room:
                 room -= share(each.block)
+                new |= missing
                 self._taken += each.weight
                 taken.append(each.block)
             else:
@@ -74,5 +81,6 @@ class BlockQueue:
         self._waiting.insert(0, self._entry(block)._replace(joined=float("-inf")))
 
     def _entry(self, block: PlannedBlock) -> _Waiting:
-        needs = process_names(block.lineup.bots, block.rotation)
+        bots = seated(block.lineup.bots, block.rotation)
+        needs = frozenset(SeatedBot(bot, seat) for seat, bot in enumerate(bots))
         return _Waiting(block, needs, max(block.weight, _LEAST_WEIGHT), self._taken)

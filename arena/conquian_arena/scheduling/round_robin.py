@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 
 from conquian import Rules
-from conquian_arena.records.blocks import Block, ProcessName
+from conquian_arena.records.blocks import Block, SeatedBot
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.runs import Progress
 from conquian_arena.scheduling.block_queue import BlockQueue
@@ -40,18 +40,17 @@ class RoundRobin(Schedule):
         ids = {bot for lineup in missing.lineups for bot in lineup.bots}
         return {id: bot for id, bot in missing.playing.items() if id in ids}
 
-    def next_block(self, running: Container[ProcessName]) -> PlannedBlock | None:
+    def next_block(self, running: Container[SeatedBot]) -> PlannedBlock | None:
         while planned := self._queue.take(running):
             if self._withdrawn.isdisjoint(planned.lineup.bots):
                 break
         return planned
 
     def blocks_beside(
-        self, first: PlannedBlock, running: Container[ProcessName]
+        self, first: PlannedBlock, running: frozenset[SeatedBot]
     ) -> list[PlannedBlock]:
-        share = self._forecast.pace.share
-        ready = self._queue.take_ready(running, 1 - share(first), share)
-        return [block for block in ready if self._withdrawn.isdisjoint(block.lineup.bots)]
+        beside = self._queue.take_beside(first, running, self._forecast.pace.share)
+        return [block for block in beside if self._withdrawn.isdisjoint(block.lineup.bots)]
 
     def note_stored(self, block: Block, stored: Stored) -> None:
         self._forecast.add(block, stored)

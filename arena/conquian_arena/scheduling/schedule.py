@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
-from conquian_arena.records.blocks import Block, ProcessName
+from conquian_arena.records.blocks import Block, SeatedBot
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.packing import PackedGame
 from conquian_arena.records.runs import Progress
@@ -83,15 +83,15 @@ class Schedule(ABC):
         return frozenset()
 
     @abstractmethod
-    def next_block(self, running: Container[ProcessName]) -> PlannedBlock | None:
+    def next_block(self, running: Container[SeatedBot]) -> PlannedBlock | None:
         """The next to play, on a worker that has these processes. None if there is none for now."""
 
     def blocks_beside(
-        self, first: PlannedBlock, running: Container[ProcessName]
+        self, first: PlannedBlock, running: frozenset[SeatedBot]
     ) -> list[PlannedBlock]:
         """Any to play together with `first`, so that each message to a bot holds more games.
 
-        They need no processes but those `running`.
+        A worker that has no processes `running` gets none.
         """
         return []
 

@@ -7,7 +7,7 @@ from time import monotonic
 
 from conquian import Rules
 from conquian_arena.ranking.sprt import Sprt
-from conquian_arena.records.blocks import ProcessName
+from conquian_arena.records.blocks import SeatedBot
 from conquian_arena.records.runs import Progress
 from conquian_arena.records.totals import BotIds, Verdict
 from conquian_arena.scheduling.round_robin import RoundRobin
@@ -52,7 +52,7 @@ class SequentialTest(RoundRobin):
     def decided(self) -> bool:
         return self._test.decision is not None
 
-    def next_block(self, running: Container[ProcessName]) -> PlannedBlock | None:
+    def next_block(self, running: Container[SeatedBot]) -> PlannedBlock | None:
         return super().next_block(running) if monotonic() < self._until else None
 
     def admit(self, finished: Finished) -> Iterable[Finished]:

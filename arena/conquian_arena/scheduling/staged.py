@@ -5,7 +5,7 @@ from math import inf
 from time import monotonic
 from typing import NamedTuple
 
-from conquian_arena.records.blocks import Block, ProcessName
+from conquian_arena.records.blocks import Block, SeatedBot
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.runs import Progress
 from conquian_arena.records.totals import BotIds
@@ -50,7 +50,7 @@ class Staged(Schedule):
     def bots(self) -> dict[int, BotVersion]:
         return self._bots
 
-    def next_block(self, running: Container[ProcessName]) -> PlannedBlock | None:
+    def next_block(self, running: Container[SeatedBot]) -> PlannedBlock | None:
         while monotonic() < self._until and (planned := self._queue.take(running)):
             if self._withdrawn.isdisjoint(planned.lineup.bots):
                 return planned

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from time import monotonic
 
 from conquian import Rules
-from conquian_arena.records.blocks import Block, ProcessName
+from conquian_arena.records.blocks import Block, SeatedBot
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.runs import Progress
 from conquian_arena.scheduling.round_robin import RoundRobin
@@ -40,7 +40,7 @@ class TimedRoundRobin(RoundRobin):
     def bots(self) -> dict[int, BotVersion]:
         return self._missing.playing
 
-    def next_block(self, running: Container[ProcessName]) -> PlannedBlock | None:
+    def next_block(self, running: Container[SeatedBot]) -> PlannedBlock | None:
         if self._began is None:
             self._began = monotonic()
             self._step = self._began, 0

@@ -11,7 +11,7 @@ from math import log2
 
 from conquian import Rules
 from conquian._arena import rule_set
-from conquian_arena.records.blocks import Block, ProcessName, process_names
+from conquian_arena.records.blocks import Block, SeatedBot
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.records.runs import Progress
 from conquian_arena.scheduling.missing_games import MissingGames
@@ -79,7 +79,7 @@ class LadderSchedule(Schedule):
                 self._open.setdefault(bot, []).append(pairing)
                 self._used[self._key(bot)] = max(self._time_used(bot), clock)
 
-    def next_block(self, running: Container[ProcessName]) -> PlannedBlock | None:
+    def next_block(self, running: Container[SeatedBot]) -> PlannedBlock | None:
         for gone in [b for b in self._ready if not self._all_play(b.lineup)]:
             self._ready.remove(gone)
             self._pairings[gone.lineup.id].blocks -= 1
@@ -113,13 +113,13 @@ class LadderSchedule(Schedule):
         self._workers = workers
         return Progress(0, 0)
 
-    def _choose(self, running: Container[ProcessName]) -> bool:
+    def _choose(self, running: Container[SeatedBot]) -> bool:
         """Make the next deals of one lineup ready. Return whether any lineup could have them."""
 
         def cost(pairing: _Pairing) -> tuple[float, int]:
             bots = pairing.lineup.bots
             seconds = (pairing.next_deal + self._first_deals) * self._seconds_a_game(bots)
-            warm = sum(name in running for name in process_names(bots, rotation=0))
+            warm = sum(SeatedBot(bot, seat) in running for seat, bot in enumerate(bots))
             return round(log2(seconds)), -warm  # among near equals, save a start
 
         for bot in sorted(self._open, key=self._time_used):

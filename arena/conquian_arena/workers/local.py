@@ -14,7 +14,7 @@ from time import monotonic
 from typing import IO
 
 from conquian_arena.errors import ArenaError
-from conquian_arena.records.blocks import Block, ProcessName, Report
+from conquian_arena.records.blocks import Block, Report, SeatedBot
 from conquian_arena.sandbox import Sandbox
 from conquian_arena.workers.pool import WorkerPool
 
@@ -49,7 +49,7 @@ class LocalPool(WorkerPool):
         return len(self._busy) < self._jobs
 
     @property
-    def running(self) -> frozenset[ProcessName]:
+    def running(self) -> frozenset[SeatedBot]:
         return self._idle[-1].running if self._idle else frozenset()
 
     def start(self, *blocks: Block) -> None:
@@ -112,7 +112,7 @@ class _Worker:
     """Pipes are all that every system can hand to a child, and only a thread can wait on one."""
 
     def __init__(self, inbox: "SimpleQueue[_Message]") -> None:
-        self.running: frozenset[ProcessName] = frozenset()
+        self.running: frozenset[SeatedBot] = frozenset()
         with _deaf_to_ctrl_c() as flags:
             # -P keeps the current folder, which may hold a bot called random.py, off the path.
             self._process = subprocess.Popen(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from time import monotonic
 from typing import NamedTuple
 
-from conquian_arena.records.blocks import Block, Deal, FailedStart, ProcessName, Report
+from conquian_arena.records.blocks import Block, Deal, FailedStart, Report, SeatedBot
 from conquian_arena.records.packing import PackedGame
 from conquian_arena.referee.block import BlockReferee, Seating
 from conquian_arena.referee.dealing import Ids
@@ -63,16 +63,15 @@ def play_blocks(
 
 def _cast(blocks: Mapping[int, Block]) -> tuple[list[Role], list[Seating]]:
     """The role of each process that the blocks need, and the blocks in terms of those roles."""
-    numbers: dict[ProcessName, int] = {}
+    numbers: dict[SeatedBot, int] = {}
     roles: list[Role] = []
     seatings = []
     for index, block in blocks.items():
-        names = block.processes
-        for seat, name in enumerate(names):
-            if name not in numbers:
-                numbers[name] = len(roles)
+        for seat, process in enumerate(block.processes):
+            if process not in numbers:
+                numbers[process] = len(roles)
                 roles.append(Role(index, block, seat, []))
-            roles[numbers[name]].deals.extend(block.deals)
+            roles[numbers[process]].deals.extend(block.deals)
         ids = Ids(block.rules, block.bots, block.deal_set)
-        seatings.append(Seating(block.deals, ids, [numbers[name] for name in names]))
+        seatings.append(Seating(block.deals, ids, [numbers[each] for each in block.processes]))
     return roles, seatings

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from conquian_arena.records.blocks import Block, ProcessName, Report
+from conquian_arena.records.blocks import Block, Report, SeatedBot
 
 
 class WorkerPool(ABC):
@@ -17,13 +17,13 @@ class WorkerPool(ABC):
         """Whether `start` may be called."""
 
     @property
-    def running(self) -> frozenset[ProcessName]:
+    def running(self) -> frozenset[SeatedBot]:
         """The processes that the next worker to be given a block is known to have."""
         return frozenset()
 
     @abstractmethod
     def start(self, *blocks: Block) -> None:
-        """Give one worker a block, and any others that need no processes but those `running`."""
+        """Give one worker a block; or several to play together, if it has processes `running`."""
 
     @abstractmethod
     def reports(self, timeout: float) -> list[tuple[Block, Report]]:

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from conquian_arena.bot_process.process import BotProcess
 from conquian_arena.bot_process.starting import start_bot
-from conquian_arena.records.blocks import Block, ProcessName, Report
+from conquian_arena.records.blocks import Block, Report, SeatedBot
 from conquian_arena.referee.faults import START_ATTEMPTS
 from conquian_arena.sandbox import Sandbox
 from conquian_arena.workers.idle_budget import IdleBudget, idle_budget
@@ -22,7 +22,7 @@ _MOST_DEALS = 25_000  # a process that has seen so many is replaced, to keep tha
 
 class _Key(NamedTuple):
     run: str
-    name: ProcessName
+    seated: SeatedBot
 
 
 class _Kept(NamedTuple):
@@ -79,16 +79,16 @@ class ProcessCache:
         self._kept[key] = kept
         return kept.process
 
-    def trim(self, block: Block) -> frozenset[ProcessName]:
+    def trim(self, block: Block) -> frozenset[SeatedBot]:
         """After `block`, end the processes that are not worth keeping. Return the others."""
         for key, (process, _) in list(self._kept.items()):
             cut_short = process.closed or process.open_games
-            if cut_short or key.name.bot in block.departed:
+            if cut_short or key.seated.bot in block.departed:
                 self._drop(key)
         # One block's processes fitted while it was played, and the next block may want them.
         while len(self._kept) > len(block.bots) and self._over_budget():
             self._drop(next(iter(self._kept)))
-        return frozenset(key.name for key in self._kept)
+        return frozenset(key.seated for key in self._kept)
 
     def _over_budget(self) -> bool:
         memory = sum([kept.process.size.used + _OVERHEAD for kept in self._kept.values()])
@@ -107,14 +107,14 @@ class ProcessCache:
 def _compatible_groups(blocks: Sequence[Block]) -> Iterator[dict[int, Block]]:
     """Split the blocks, by index, wherever one would deal a process the same cards again."""
     group: dict[int, Block] = {}
-    dealt: defaultdict[ProcessName, set[bytes]] = defaultdict(set)
+    dealt: defaultdict[SeatedBot, set[bytes]] = defaultdict(set)
     for index, block in enumerate(blocks):
         keys = {deal.key for deal in block.deals}
-        if any(not keys.isdisjoint(dealt[name]) for name in block.processes):
+        if any(not keys.isdisjoint(dealt[process]) for process in block.processes):
             yield group
             group = {}
             dealt.clear()
         group[index] = block
-        for name in block.processes:
-            dealt[name] |= keys
+        for process in block.processes:
+            dealt[process] |= keys
     yield group

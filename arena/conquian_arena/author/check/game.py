@@ -25,8 +25,9 @@ def pushy(moves: Sequence[Move], rng: Random) -> Move:
         return Move.FORCE
     if Move.PASS in moves and rng.random() < _PASSES:
         return Move.PASS
-    most = max(len(move.meld) for move in moves)
-    return rng.choice([move for move in moves if len(move.meld) == most])
+    sizes = [len(move.meld) for move in moves]
+    most = max(sizes)
+    return rng.choice([move for move, size in zip(moves, sizes, strict=True) if size == most])
 
 
 def hoarding(moves: Sequence[Move], rng: Random) -> Move:
