@@ -41,6 +41,8 @@ def judge(league: LeagueFolder, players: Players, upload: Upload) -> None:
         return
     try_early(admission, owner, new)
     with league.submitting():
+        if _was_erased(league, upload):
+            return
         snapshots.copy(new.program, work, league.snapshots)
         # The register is read again, since a sanction may have come during the trial.
         ledger, record = sent_in_person(league, register[upload.sender], "upload", upload.arrived)
@@ -60,10 +62,20 @@ def judge(league: LeagueFolder, players: Players, upload: Upload) -> None:
 
 def refuse(league: LeagueFolder, upload: Upload, reason: str) -> None:
     with league.submitting():
+        if _was_erased(league, upload):
+            return
         sender = league.store.entrants.get(upload.sender)
         ledger, record = sent_in_person(league, sender, "upload", upload.arrived)
         refuse_hand_in(ledger, record, upload.file, _without_paths(league, upload, reason))
         _settle(league, upload._replace(status="refused", size=0, notes=(reason,)))
+
+
+def _was_erased(league: LeagueFolder, upload: Upload) -> bool:
+    """Whether its sender was erased during the trial. If so, delete what the trial wrote."""
+    if league.store.uploads.get(upload.id):
+        return False
+    shutil.rmtree(folder_of(league, upload), ignore_errors=True)
+    return True
 
 
 def _unpacked(league: LeagueFolder, upload: Upload, work: Path) -> Submission:
