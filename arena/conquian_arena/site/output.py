@@ -1,8 +1,8 @@
 """The folder that a static site goes in. Nothing that `site` did not write is ever lost."""
 
-import fcntl
 import re
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,8 +36,8 @@ def draft_for(out: Path, source: str, replace_any: bool) -> Iterator[Path]:
     draft = out / _DRAFT
     with open(out / MARKER, "a+", encoding="utf-8", errors="replace") as marker:
         try:
-            fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+            _lock(marker.fileno())
+        except (BlockingIOError, PermissionError):
             raise ArenaError(f"Another `conquian site` is writing {out}. Wait for it.") from None
         if (out / "index.html").exists() and not replace_any:
             marker.seek(0)
@@ -85,3 +85,15 @@ def _move_in(draft: Path, out: Path) -> None:
     for page in stale:
         page.unlink()
     shutil.rmtree(draft)
+
+
+def _lock(file: int) -> None:
+    """Lock an open file until it is closed, without waiting."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(file, msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
