@@ -82,6 +82,14 @@ class Bots:
             )
             return self.versions(key)[-1]
 
+    def add_again(self, bot: BotVersion) -> BotVersion:
+        """Store a new version with the files of `bot`, which the public's copy of it hides."""
+        [whole] = Bots(self._db, "organiser")._select("WHERE v.id = ?", bot.id)
+        key = self._db.value(
+            "SELECT key FROM bots WHERE id = (SELECT bot FROM versions WHERE id = ?)", bot.id
+        )
+        return self.add(key, whole.name, whole.program, whole.source)
+
     def make_current(self, bot: BotVersion) -> None:
         self._set_bot(bot, "current", bot.version)
 
