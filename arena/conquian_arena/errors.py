@@ -10,7 +10,7 @@ from typing import Literal
 
 log = logging.getLogger("conquian_arena")  # notes go here at INFO, so the API prints nothing
 
-Caller = Literal["command", "python"]
+Caller = Literal["command", "python", "page"]  # the last is a hosted league's visitor
 _caller: ContextVar[Caller | None] = ContextVar("caller", default=None)
 
 
@@ -43,6 +43,18 @@ def called_from(caller: Caller) -> Iterator[None]:
 def for_caller(*, command: str, python: str) -> str:
     """Whichever wording suits the reader of a message."""
     return python if _caller.get() == "python" else command
+
+
+def for_page(wording: str, *, otherwise: str) -> str:
+    """The wording for a hosted league's visitor, who has neither its commands nor its files."""
+    return wording if _caller.get() == "page" else otherwise
+
+
+def raise_limit(key: str) -> str:
+    """How the reader of a message can have one of the league's limits raised."""
+    return for_page(
+        "ask your organiser to raise the limit", otherwise=f"raise {key} in league.toml"
+    )
 
 
 def argument(name: str, value: object = None) -> str:

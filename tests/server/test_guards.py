@@ -34,6 +34,7 @@ def path_of(route, club):
 def test_only_these_routes_are_open_to_anyone():
     assert {route.path for route in ROUTES} - {route.path for route in PRIVATE} == {
         *("/enter.html", "/mybot.py", "/sign-in.html", "/sign-in", "/join", "/sign-out"),
+        *("/", "/index.html", "/games/{id}.html"),
         *("/api/league", "/api/table", "/api/openapi.json"),
     }
 
@@ -73,7 +74,8 @@ def test_nothing_of_anns_reaches_bo_and_it_stays_text_for_her(club):
     pages = [r.path for r in ROUTES if r.method == "GET" and "{" not in r.path]
     pages += [f"games/{shared}.html", f"me/games/{shared}.html", "index.html"]
     pages += [link for link in Parsed(bo.get("index.html").text).links if "bots/" in link]
-    seen = "".join(bo.get(page).text for page in pages)
+    browser = Visitor(club.address).sign_in(club.bo)
+    seen = "".join(visitor.get(page).text for visitor in (bo, browser) for page in pages)
     hidden = (
         *SECRETS,
         (club.league.folder / "secret").read_text().strip(),
@@ -156,6 +158,7 @@ def test_guessing_is_slowed_and_locks_nobody_out(club):
     assert statuses[-1] == 429
     browser.sign_in(club.ann)
 
+    browser.follow_redirects = True
     joined = browser.post("join", data={"name": "Di Park", "code": " blue  heron"})
     assert "sign-in.html#" in joined.text
     assert browser.get("api/me").json()["name"] == "Di Park"

@@ -81,6 +81,7 @@ def test_the_organiser_invites_disqualifies_and_pauses(fresh, page):
         expect(page.locator(".brand")).to_have_text("The <club>")
         page.goto(f"{address}organiser.html")
         page.get_by_role("button", name="Disqualify Bo Wu").click()
+        page.get_by_role("button", name="Yes, disqualify").click()
         page.get_by_role("button", name="Pause").click()
         expect(page.locator("main")).to_contain_text("Paused")
         page.goto("about:blank")

@@ -8,7 +8,7 @@ from hosted_leagues import Visitor, bot, hosting, tokens
 
 def press(browser, heading, label):
     section = browser.get("organiser.html").text.partition(f"<h2>{heading}</h2>")[2]
-    button = rf'action="([^"]+)"><button [^>]*name="(\w+)" value="([^"]+)">{label}<'
+    button = rf'formaction="([^"]+)" name="(\w+)" value="([^"]+)">{label}<'
     action, field, value = re.search(button, section).groups()
     assert browser.post(action, data={field: value}).status_code == 303
 

@@ -65,7 +65,7 @@ def tour(league, reviewed, games, class_league, three_seats, tmp_path_factory):
             Stop("final", f"{host}final.html", "main table"),
             Stop("enter", f"{host}enter.html", "main pre"),
             Stop("sign-in", f"{host}sign-in.html", "#token"),
-            Stop("link", f"{host}sign-in.html", "#link", (("name", "Bo"), ("code", "Blue Heron"))),
+            Stop("me", f"{host}sign-in.html", "#link", (("name", "Bo"), ("code", "Blue Heron"))),
             Stop("organiser", f"{host}sign-in.html", ".organiser-page", (("token", organiser),)),
             Stop("me", f"{host}sign-in.html", "#upload", (("token", ann),)),
             Stop("own-replay", f"{host}me/games/{club.games().games[0].id}.html", cards),

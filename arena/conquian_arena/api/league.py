@@ -702,6 +702,7 @@ class League:
                 sandbox=box,
                 play=play,
                 https=(Path(https_cert), Path(https_key)) if https_cert and https_key else None,
+                any_port=port == 0,
                 ready=on_ready or (lambda address: None),
                 stop=stop or Event(),
             )

@@ -74,10 +74,12 @@ def finalists_of(league: LeagueFolder, record: FinalRecord) -> list[BotVersion]:
     return [versions[id] for id in record.finalists]
 
 
-def final_games(league: LeagueFolder, folder: Path, prefix: str) -> list[GameRecord]:
+def final_games(
+    league: LeagueFolder, folder: Path, prefix: str, *, details: bool = False
+) -> list[GameRecord]:
     """The game of a final that `prefix` names, then the rest of its deal; as they are shown."""
     with LeagueFolder(folder) as final:
-        found = final.store.games.find(prefix, most=2)
+        found = final.store.games.find(prefix, most=2, details=details)
         if len(found) != 1:
             return []
         entered = sorted(final.store.bots.all(), key=lambda bot: bot.id)

@@ -16,7 +16,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import IO, BinaryIO, TypeVar, cast
 
-from conquian_arena.errors import Refusal
+from conquian_arena.errors import Refusal, raise_limit
 from conquian_arena.intake.contents import (
     CHUNK,
     MANIFEST,
@@ -209,7 +209,7 @@ def _plain_tar(stream: BinaryIO, max_bytes: int, opened: ExitStack) -> IO[bytes]
             if copy.tell() > max_bytes + _ROOM_FOR_LEFT_OUT:
                 raise Refusal(
                     f"it is far over the limit of {format_size(max_bytes)} unpacked. Pack only "
-                    "what the bot needs, or raise max_bytes in league.toml."
+                    f"what the bot needs, or {raise_limit('max_bytes')}."
                 )
     copy.seek(0)
     return copy

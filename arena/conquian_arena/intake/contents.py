@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 
-from conquian_arena.errors import Refusal
+from conquian_arena.errors import Refusal, raise_limit
 from conquian_arena.intake.names import some
 from conquian_arena.records.units import format_size
 
@@ -66,7 +66,7 @@ class Contents:
             raise Refusal(
                 f"it is over the limit of {format_size(self.max_bytes)} unpacked ({largest} has "
                 f"{self.files[largest].size:,} bytes). Remove what the bot does not need, or "
-                "raise max_bytes in league.toml."
+                f"{raise_limit('max_bytes')}."
             )
         self.check_count(len(self.files), "files")
 
@@ -74,7 +74,7 @@ class Contents:
         if count > self.max_files:
             raise Refusal(
                 f"it is over the limit of {self.max_files:,} {things}. Remove what the bot does "
-                "not need, or raise max_files in league.toml."
+                f"not need, or {raise_limit('max_files')}."
             )
 
     def skips(self, path: str, names: Container[str], *, under_manifest: bool) -> bool:

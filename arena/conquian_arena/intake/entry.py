@@ -10,7 +10,7 @@ from functools import cache
 from importlib.machinery import FrozenImporter
 from itertools import product
 
-from conquian_arena.errors import Refusal, argument, did_you_mean, for_caller
+from conquian_arena.errors import Refusal, argument, did_you_mean, for_caller, for_page
 from conquian_arena.intake.builtin import example_paths
 from conquian_arena.intake.names import USUAL_STEMS, some
 from conquian_arena.intake.sources import Source, parse
@@ -231,19 +231,21 @@ class SeveralBots(Refusal):
     def __init__(self, paths: list[str]) -> None:
         super().__init__(paths)
         self.paths = paths
-        self._option = for_caller(
-            command=f"submit --entry {shlex.quote(min(paths))}",
-            python=f"`submit(entry={min(paths)!r})`",
+        first = min(paths)
+        option = for_caller(
+            command=f"submit --entry {shlex.quote(first)}", python=f"`submit(entry={first!r})`"
+        )
+        self._advice = for_page(
+            f"Send only one, or write {first} under Options on your page.",
+            otherwise=f'Choose one with {option}, or with entry = "{first}" in a bot.toml. '
+            "If they are separate entries, use `conquian collect`, or submit FOLDER/*.",
         )
 
     def __str__(self) -> str:
-        return (
-            f"several files could be the bot: {some(self.paths)}. Choose one with "
-            f'{self._option}, or with entry = "{min(self.paths)}" in a bot.toml. '
-            "If they are separate entries, use `conquian collect`, or submit FOLDER/*."
-        )
+        return f"several files could be the bot: {some(self.paths)}. {self._advice}"
 
 
 def _name_it() -> str:
     # bot.toml is named first, because only some commands have --entry.
-    return f"name its file as `entry` in a bot.toml, or with {argument('entry')}."
+    option = for_page("under Options on your page", otherwise=f"with {argument('entry')}")
+    return f"name its file as `entry` in a bot.toml, or {option}."

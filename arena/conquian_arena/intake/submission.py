@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from conquian_arena.errors import MachineFault, Refusal, UsageError, did_you_mean
+from conquian_arena.errors import MachineFault, Refusal, UsageError, did_you_mean, for_page
 from conquian_arena.intake import layout, notebooks, whole_class
 from conquian_arena.intake.archives import list_archive
 from conquian_arena.intake.builtin import example_paths, examples
@@ -272,7 +272,11 @@ def _advice(names: list[str]) -> str:
     if endings.intersection((*_OTHER_ARCHIVES, *PACKED)):
         return "Unpack the archive, and submit what is in it."
     if sum(posixpath.basename(name) == MANIFEST for name in names) > 1:
-        return f"Submit each folder that has a {MANIFEST} by itself, or use `conquian collect`."
+        return for_page(
+            f"Send only one folder that has a {MANIFEST}.",
+            otherwise=f"Submit each folder that has a {MANIFEST} by itself, or use "
+            "`conquian collect`.",
+        )
     return f"A bot is a .py file, or a folder with one or with a {MANIFEST} that gives a command."
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from conquian_arena.errors import UsageError
+from conquian_arena.errors import UsageError, for_page
 from conquian_arena.intake.builtin import example_paths
 from conquian_arena.intake.names import MAX_NAME, PACKED, default_name, name_key
 from conquian_arena.records.parameters import Parameters, parameters_text, read_value, split_items
@@ -52,9 +52,10 @@ def read_variant(spec: str) -> Variant:
     for item in split_items(rest):
         name, equals, value = map(str.strip, item.partition("="))
         if not (equals and value and name.isidentifier()):
+            sweep = for_page("", otherwise=" To try several values, use `conquian sweep`.")
             raise UsageError(
                 f"{item[:40]!r} is not a parameter. Write them as in tuned.py:w=0.3,depth=2, "
-                "with a list in brackets. To try several values, use `conquian sweep`."
+                f"with a list in brackets.{sweep}"
             )
         if name in parameters:
             raise UsageError(f"the parameter {name} is given twice. Keep one.")

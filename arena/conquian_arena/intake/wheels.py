@@ -15,7 +15,7 @@ from time import monotonic
 
 from packaging.utils import parse_wheel_filename
 
-from conquian_arena.errors import MachineFault, Refusal
+from conquian_arena.errors import MachineFault, Refusal, raise_limit
 from conquian_arena.installing import how_to_install
 from conquian_arena.intake import run_pip
 from conquian_arena.records.units import format_size
@@ -120,7 +120,7 @@ class Installer:
         if _cpu_of_children() - self._cpu_before > self._seconds / 2:
             return Refusal(
                 f"its packages took over {self._seconds:g} s to install. Ask for fewer, or "
-                "raise install_time in league.toml."
+                f"{raise_limit('install_time')}."
             )
         return MachineFault(
             f"pip was still waiting for its index or this machine after {self._seconds:g} s, so "
@@ -130,7 +130,7 @@ class Installer:
     def _too_large(self) -> Refusal:
         return Refusal(
             f"its packages are over the limit of {format_size(self._max_bytes)} or "
-            f"{_MOST_FILES:,} files. Ask for fewer, or raise max_package_bytes in league.toml."
+            f"{_MOST_FILES:,} files. Ask for fewer, or {raise_limit('max_package_bytes')}."
         )
 
 

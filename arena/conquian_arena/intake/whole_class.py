@@ -1,6 +1,6 @@
 """Notices that what was submitted as one bot is the work of a whole class."""
 
-from conquian_arena.errors import Refusal
+from conquian_arena.errors import Refusal, for_page
 from conquian_arena.intake.contents import MANIFEST, Files, within
 from conquian_arena.intake.course_sites import is_named_by_a_site, site_of
 from conquian_arena.intake.entry import bot_files, is_test_or_example
@@ -41,4 +41,5 @@ def refuse_a_folder_each(files: Files, sources: dict[str, Source]) -> None:
 
 
 def _whole_class(what: str) -> Refusal:
-    return Refusal(f"it is {what}, not one bot. Take it in with `conquian collect`.")
+    advice = for_page("Send only your own.", otherwise="Take it in with `conquian collect`.")
+    return Refusal(f"it is {what}, not one bot. {advice}")

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
-from conquian_arena.errors import MachineFault, Refusal
+from conquian_arena.errors import MachineFault, Refusal, for_page
 from conquian_arena.intake import Submission, fingerprint, take
 from conquian_arena.intake.names import some
 from conquian_arena.intake.submission import Bundle
@@ -182,5 +182,6 @@ def _pardons(bot: BotVersion, before: BotVersion | None) -> list[str]:
 def sanctions(bot: BotVersion) -> list[str]:
     if bot.retired or bot.suspension:
         state = "retired" if bot.retired else "suspended"
-        return [f"It is {state}; `conquian reinstate` brings it back."]
+        remedy = for_page("your organiser can bring", otherwise="`conquian reinstate` brings")
+        return [f"It is {state}; {remedy} it back."]
     return []

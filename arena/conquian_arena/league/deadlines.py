@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from conquian_arena.errors import Refusal
+from conquian_arena.errors import Refusal, for_page
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.settings import Settings
 from conquian_arena.records.entrants import Entrant
@@ -79,7 +79,9 @@ def _late_note(deadline: datetime) -> str:
 
 
 def _late_refusal(deadline: datetime) -> str:
-    return (
-        f"it is late: the deadline was {format_moment(deadline)}. The organiser can give more "
-        'time with `conquian entrants extend`, or set late = "mark" in league.toml.'
+    advice = for_page(
+        "Ask your organiser for more time.",
+        otherwise="The organiser can give more time with `conquian entrants extend`, or set "
+        'late = "mark" in league.toml.',
     )
+    return f"it is late: the deadline was {format_moment(deadline)}. {advice}"

@@ -155,7 +155,8 @@ def go_back(league: LeagueFolder, sender: Entrant, version: int) -> None:
     with league.store.database.transaction(write=True):
         ledger, record = sent_in_person(league, sender, "go back", now().timestamp())
         owner = ledger.register.owner(sender)
-        found = [bot for bot in own_versions(league, owner) if bot.version == version]
+        versions = own_versions(league, owner)
+        found = [bot for bot in versions if bot.version == version]
         if ledger.register.is_disqualified(sender):
             raise Refusal("You are disqualified, so you cannot change your bot.")
         if not found:
@@ -164,7 +165,9 @@ def go_back(league: LeagueFolder, sender: Entrant, version: int) -> None:
             record = record._replace(owner=owner.id, people=(owner.id,))
         if reason := ledger.deadlines.refusal(record):
             raise Refusal(reason)
-        ledger.add(record._replace(version=_afresh(ledger, owner, found[0]).id))
+        # If those files play already, as when a form is sent twice, they need no new version.
+        same = (bot for bot in versions if bot.current and bot.program == found[0].program)
+        ledger.add(record._replace(version=_afresh(ledger, owner, next(same, found[0])).id))
 
 
 def _afresh(ledger: Ledger, owner: Entrant, bot: BotVersion) -> BotVersion:

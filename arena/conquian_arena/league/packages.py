@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from conquian_arena.errors import Refusal
+from conquian_arena.errors import Refusal, for_page
 from conquian_arena.installing import platform
 from conquian_arena.intake import Submission, snapshots
 from conquian_arena.intake.installed import ARENA, needed_anywhere, needs_here, provided
@@ -163,7 +163,8 @@ def _refuse_unlisted(plan: InstallPlan, wheels: dict[str, Path]) -> None:
     needed = _needed(wheels)
     if refused := [line for line in plan.unlisted if line.name not in needed]:
         others = f" Nor does it allow {some(x.name for x in refused[1:])}." if refused[1:] else ""
+        where = for_page('"How to enter"', otherwise="`packages` in league.toml")
         raise Refusal(
             f"{refused[0].place}: this league does not allow that package.{others} List only what "
-            "the bot imports. `packages` in league.toml names those that are allowed."
+            f"the bot imports. {where} names those that are allowed."
         )

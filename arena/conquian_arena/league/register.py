@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from conquian_arena.errors import Refusal, UsageError, argument, did_you_mean
+from conquian_arena.errors import Refusal, UsageError, argument, did_you_mean, for_page
 from conquian_arena.intake import BadName, check_name, examples, name_key
 from conquian_arena.intake.names import MAX_NAME, some
 from conquian_arena.league.entrant_names import (
@@ -145,10 +145,11 @@ class Register:
         name, has_ids = checked_name(name), any(ids.values())
         for entrant in self.entrants():
             if not has_ids and name_key(name) in map(name_key, (entrant.name, entrant.alias)):
+                own_id = f"give them an {argument('id')} or an {argument('email')} of their own"
+                advice = for_page("add an initial to their name", otherwise=own_id)
                 raise Refusal(
                     f"{described([entrant])} is an entrant already. "
-                    f"To add another person, give them an {argument('id')} or an "
-                    f"{argument('email')} of their own."
+                    f"To add another person, {advice}."
                 )
         return self.set_ids(self.add(name, listed=True), ids)
 

@@ -1,7 +1,5 @@
 """A new bot's trial in the sandbox: does it start, and can it finish a game?"""
 
-import re
-import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -49,7 +47,7 @@ def try_out(
     """Start the bot, play a few `games`, and return a warning if it has faults. Raises Refusal."""
 
     def shown(text: str) -> str:
-        return _without_paths(text, folder, sandbox) if for_entrant else text
+        return sandbox.paths.hidden_in(text, folder) if for_entrant else text
 
     sandbox.admit(program)
     rules = replace(settings.rules, max_rounds=min(settings.rules.max_rounds, _MOST_ROUNDS))
@@ -88,14 +86,6 @@ def _play(referee: BlockReferee) -> list[PackedGame]:
         if has_enough and (time.monotonic() > end or all(game.forfeit for game in played)):
             break
     return played
-
-
-def _without_paths(text: str, folder: Path, sandbox: Sandbox) -> str:
-    """`text` without the places where this machine keeps the bot, its packages and Python."""
-    folder = folder.resolve()
-    places = [str(folder), str(folder.parent), sys.prefix, *sandbox.paths.readable]
-    longest_first = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
-    return re.sub(rf"(?<![\w/])(?:{longest_first})(?![\w.-])", "…", text)
 
 
 def _advice_to_entrant(package: str, settings: Settings) -> str:

@@ -16,7 +16,7 @@ def check_disk(league: LeagueFolder, owner: Entrant, more: int) -> None:
     if used + more > most:
         raise Refusal(
             f"Your versions may take {format_size(most)} of the disk in all, and this would pass "
-            "that. Send a smaller bot, or ask your organiser to raise entrant_disk."
+            "that. Send a smaller bot, or ask your organiser for more room."
         )
 
 

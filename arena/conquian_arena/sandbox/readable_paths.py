@@ -1,6 +1,7 @@
 """What every bot may read: the system's software, this Python, and its installed packages."""
 
 import os
+import re
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
@@ -47,6 +48,13 @@ class ReadablePaths:
     sdk: dict[str, str]  # our packages, where they lie outside those folders
     editable: dict[str, str]  # other packages outside them, installed with `pip install -e`
     libraries: tuple[str, ...]  # the entries of LD_LIBRARY_PATH that bots can read
+
+    def hidden_in(self, text: str, snapshot: Path) -> str:
+        """Return `text` without the places where this machine keeps a bot, packages and Python."""
+        snapshot = snapshot.resolve()
+        places = [str(snapshot), str(snapshot.parent), sys.prefix, *self.readable]
+        longest_first = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
+        return re.sub(rf"(?<![\w/])(?:{longest_first})(?![\w.-])", "…", text)
 
 
 def find_readable_paths() -> ReadablePaths:

@@ -140,6 +140,7 @@ class Run:
             seat, why, too_slow = report.cannot_start
             starts = f"It failed {faults.START_ATTEMPTS} starts in a row."
             cause = f" {faults.too_slow_to_start(block.limits)}" if too_slow else ""
+            self._league.store.facts.failed_start(block.bots[seat].id).set(why)
             self._suspend(block.bots[seat], starts + cause, f"{starts} {why}")
         if report.ended:
             del self._unplayed[id(block)]

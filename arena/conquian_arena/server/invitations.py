@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from conquian_arena.errors import Refusal, for_caller
+from conquian_arena.errors import Refusal, for_caller, log
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.register import Register
 from conquian_arena.records.entrants import Entrant
@@ -12,6 +12,7 @@ from conquian_arena.reports.base import Row, Tabular, json_fields, json_names
 from conquian_arena.reports.display import Display
 
 USUAL_PORT = 8040
+LOCAL = "http://127.0.0.1:"  # how an address on this machine starts
 _MOST_ENTRANTS = 2_000  # past this, a leaked code admits nobody more
 
 
@@ -32,6 +33,11 @@ def invite(
     made = [invitation(person.id, person.name, person.ids.get("email")) for person in people]
     if organiser:
         made.append(invitation(None, "the organiser", None))
+    if made and not league.settings.address:
+        used = league.store.facts.link_addresses
+        used.set(sorted({*used.get(), address}))
+        if address.startswith(LOCAL):
+            log.info("These links work only on this machine, since league.toml has no address.")
     return Invitations(made)
 
 
@@ -68,7 +74,7 @@ def is_join_code(league: LeagueFolder, typed: str) -> bool:
 
 def league_address(league: LeagueFolder) -> str:
     last = league.store.facts.host_address.get()
-    return league.settings.address or last or f"http://127.0.0.1:{USUAL_PORT}/"
+    return league.settings.address or last or f"{LOCAL}{USUAL_PORT}/"
 
 
 def personal_link(address: str, token: str) -> str:

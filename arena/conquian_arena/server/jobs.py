@@ -14,7 +14,7 @@ from pathlib import Path
 from threading import Event
 from typing import IO, Any
 
-from conquian_arena.errors import ArenaError, MachineFault, log
+from conquian_arena.errors import ArenaError, MachineFault, called_from, log
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.reports.words import plain
@@ -77,7 +77,7 @@ def _play(folder: Path, sandbox: str, jobs: int | None, cluster: list[str | None
 def _judge(folder: Path, sandbox: str, upload: str) -> None:
     from conquian_arena.server.judging import judge
 
-    with HostedFolder(folder, "organiser") as league:
+    with HostedFolder(folder, "organiser") as league, called_from("page"):
         if (found := league.store.uploads.get(upload)) and found.status == "waiting":
             judge(league, Players(sandbox, folder), found)
 
@@ -89,6 +89,7 @@ def _habits(folder: Path, entrant: int) -> None:
     with (
         HostedFolder(folder, "organiser") as league,
         league.store.database.transaction(write=False),
+        called_from("page"),
     ):
         # The job is given an id, since an alias could pass to someone else while it waits.
         alias, maker = league.store.entrants.get(entrant).alias, FeedbackMaker(league)

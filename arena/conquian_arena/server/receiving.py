@@ -2,11 +2,15 @@
 
 import os
 import posixpath
+import re
 import secrets
 import shutil
 import time
+from hashlib import file_digest
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
+from threading import Lock
+from typing import BinaryIO, cast
 
 from limits import RateLimitItemPerMinute
 from starlette.concurrency import run_in_threadpool
@@ -16,6 +20,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from conquian_arena.errors import Refusal
+from conquian_arena.intake.names import PACKED
 from conquian_arena.league.entrant_names import person_name
 from conquian_arena.league.folder import UPLOADS, LeagueFolder
 from conquian_arena.league.uploads import check_disk, file_of, folder_of
@@ -23,6 +28,7 @@ from conquian_arena.records.entrants import Entrant
 from conquian_arena.records.units import format_size
 from conquian_arena.records.uploads import Upload
 from conquian_arena.server.context import entrant_of, host_of, opened, reading, redirect
+from conquian_arena.server.forms import sending_id
 from conquian_arena.web.application import limited
 
 _RATE = RateLimitItemPerMinute(10)
@@ -31,6 +37,7 @@ _ENVELOPE = 20_000  # bytes of a multipart form, besides its file
 _LONGEST_FIELD = 4_000
 _DAY = 86_400
 _LONGEST_NAME = 60  # characters, which in any script fit a file's name
+_FILE_AND_CLASS = re.compile(r"([^:]*\.(?:py|ipynb)):(.+)", re.IGNORECASE)  # as in mybot.py:Bold
 
 
 async def upload(request: Request) -> Response:
@@ -55,7 +62,7 @@ async def _received(request: Request) -> Upload:
         async with body.form(max_files=1, max_fields=4, max_part_size=_LONGEST_FIELD) as form:
             if not isinstance(file := form.get("file"), UploadFile) or not file.filename:
                 raise HTTPException(400, 'Choose a file. It goes in the form\'s field "file".')
-            choices = (str(form.get(key, "")).strip() for key in ("entry", "variant"))
+            choices = (str(form.get(key, "")).strip() for key in ("key", "entry", "variant"))
             return await run_in_threadpool(_store, request, file, *choices)
     finally:
         host.sending.remove(me.id)
@@ -67,19 +74,32 @@ def _largest_file(request: Request) -> int:
         return league.settings.max_bytes
 
 
-def _store(request: Request, file: UploadFile, entry: str, variant: str) -> Upload:
-    with opened(request) as league:
-        name = file.filename or ""
-        return receive(league, entrant_of(request), file.file, name, entry, variant)
+def _store(request: Request, file: UploadFile, key: str, entry: str, variant: str) -> Upload:
+    """Queue the upload, unless this form has sent the same already."""
+    me, name = entrant_of(request), file.filename or ""
+    if chosen := _FILE_AND_CLASS.fullmatch(entry):
+        # A lone file needs no choosing, and a refusal may have called a notebook by its script.
+        entry, variant = chosen[1] if name.lower().endswith(PACKED) else "", chosen[2]
+    digest = file_digest(cast(BufferedReader, file.file), "sha256").hexdigest()
+    id = sending_id(key, me.id, digest, entry, variant)
+    with host_of(request).storing.setdefault(me.id, Lock()), opened(request) as league:
+        sent = league.store.uploads.get(id)
+        return sent or receive(league, me, file.file, name, entry, variant, id)
 
 
 def receive(
-    league: LeagueFolder, sender: Entrant, file: BinaryIO, name: str, entry: str, variant: str
+    league: LeagueFolder,
+    sender: Entrant,
+    file: BinaryIO,
+    name: str,
+    entry: str,
+    variant: str,
+    id: str = "",
 ) -> Upload:
     """Queue an upload. Once this returns, the file and its place in the queue are on the disk."""
     owner, size = league.register().recipient(sender), file.seek(0, os.SEEK_END)
-    id, arrived = secrets.token_hex(8), time.time()
-    upload = Upload(id, sender.id, owner.id, _file_name(name), entry, variant, size, arrived)
+    id = id or secrets.token_hex(8)
+    upload = Upload(id, sender.id, owner.id, _file_name(name), entry, variant, size, time.time())
     _check_allowance(league, owner, size)
     try:
         _write(file, file_of(league, upload), league.folder)
@@ -101,7 +121,7 @@ def _check_allowance(league: LeagueFolder, owner: Entrant, size: int) -> None:
         raise HTTPException(
             429,
             f"This league takes {settings.daily_uploads} uploads from you in 24 hours, and you "
-            "have made them. Meanwhile `conquian check` tries a bot at home.",
+            "have made them. Try again tomorrow.",
         )
     if size > settings.max_bytes:
         raise _too_large(settings.max_bytes)

@@ -3,9 +3,11 @@
 import secrets
 import socket
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Event, Thread
+from urllib.parse import urlsplit
 
 import uvicorn
 from starlette.applications import Starlette
@@ -15,6 +17,7 @@ from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hosted import keep_settings
 from conquian_arena.server import guards
 from conquian_arena.server.context import Host
+from conquian_arena.server.invitations import LOCAL
 from conquian_arena.server.receiving import remove_leftovers
 from conquian_arena.server.routes import ROUTES
 from conquian_arena.server.supervisor import Supervisor
@@ -36,11 +39,15 @@ def host_league(
     https: tuple[Path, Path] | None,
     ready: Callable[[str], None],
     stop: Event,
+    any_port: bool,
 ) -> None:
-    """Host until `stop` is set, or Ctrl-C. `play` is the command that plays the games."""
+    """Host until `stop` is set, or Ctrl-C. `play` is the command that plays the games.
+
+    With `any_port`, the system chose the listener's port, and no fixed one is taken besides.
+    """
     address, private = server.address_of(listener), server.is_private(listener)
     address = address.replace("http:", "https:") if https else address
-    with LeagueFolder(folder) as league, league.hosting():
+    with LeagueFolder(folder) as league, league.hosting(), ExitStack() as opened:
         keep_settings(folder)
         remove_leftovers(league)
         supervisor = Supervisor(folder, sandbox, play, stop)
@@ -56,10 +63,12 @@ def host_league(
             raise ArenaError(
                 f"{certificate} and {key} are not a certificate and its key."
             ) from None
+        earlier = _for_earlier_links(league, address, may_listen=not (https or any_port))
+        listeners = [listener, *map(opened.enter_context, earlier)]
         ready(address)
         _advise(league, is_exposed=not (private or https))
         try:
-            _serve(uvicorn.Server(config), listener, supervisor, stop)
+            _serve(uvicorn.Server(config), listeners, supervisor, stop)
         finally:
             if host.room:
                 host.room.close()
@@ -90,6 +99,28 @@ def _remembered(league: LeagueFolder, address: str) -> str:
     return cookie
 
 
+def _for_earlier_links(
+    league: LeagueFolder, address: str, *, may_listen: bool
+) -> Iterator[socket.socket]:
+    """Listen on the other local ports that invitations name, or else say how to use those."""
+    if league.settings.address:
+        return
+    for earlier in league.store.facts.link_addresses.get():
+        port = urlsplit(earlier).port or 0
+        is_local = earlier.startswith(LOCAL)
+        if earlier == address or (is_local and address.endswith(f":{port}/") and may_listen):
+            continue
+        if is_local and may_listen:
+            with suppress(ArenaError):
+                yield server.listen("127.0.0.1", port)
+                log.info("Some invitations lead to %s, so it answers there too.", earlier)
+                continue
+        log.info(
+            "Some invitations lead to %s. Such a link still works if it is pasted into %s",
+            *(earlier, f"{address}sign-in.html"),
+        )
+
+
 def _advise(league: LeagueFolder, *, is_exposed: bool) -> None:
     if is_exposed:
         log.info("This is plain HTTP, so anyone on the network could read an entrant's token.")
@@ -99,12 +130,14 @@ def _advise(league: LeagueFolder, *, is_exposed: bool) -> None:
         log.info("For the link to your own page: conquian entrants invite --organiser")
 
 
-def _serve(web: uvicorn.Server, listener: socket.socket, supervisor: Thread, stop: Event) -> None:
+def _serve(
+    web: uvicorn.Server, listeners: list[socket.socket], supervisor: Thread, stop: Event
+) -> None:
     """Serve until `stop`. In a thread, uvicorn leaves the caller's signals and loop alone."""
 
     def run() -> None:
         try:
-            web.run([listener])
+            web.run(listeners)
         finally:
             stop.set()
 

@@ -1,7 +1,7 @@
 """A league's pages as they stand now. It only reads, and never touches the lock of a run."""
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
@@ -9,8 +9,9 @@ from typing import NamedTuple
 from conquian_arena import coach
 from conquian_arena.coach.kept import FOLDER as REVIEWS
 from conquian_arena.coach.kept import reviewed_games
+from conquian_arena.errors import ArenaError
 from conquian_arena.finals.report import all_finals
-from conquian_arena.finals.stored import final_games
+from conquian_arena.finals.stored import final_games, read_final
 from conquian_arena.league.folder import DATABASE, FINALS, SETTINGS, LeagueFolder
 from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.league.own_games import WITHHELD, is_withheld
@@ -22,7 +23,7 @@ from conquian_arena.site.addresses import Addresses
 from conquian_arena.site.game_lists import forfeit_examples, page_of
 from conquian_arena.site.latest import Latest, PageCache
 from conquian_arena.site.overview import Overview, completion
-from conquian_arena.site.pages import Pages
+from conquian_arena.site.pages import Activity, Pages
 from conquian_arena.site.reload_pacer import ReloadPacer
 from conquian_arena.web.application import Missing
 
@@ -62,16 +63,18 @@ class LiveSite:
     def status(self) -> dict[str, object]:
         """A run is in progress if games are still due, and some have just come in."""
         pages, _, grew = self._state.get()
+        is_due = pages.completion.unfinished or pages.activity.final_games is not None
         return {
             "stamp": pages.stamp,
             **pages.completion._asdict(),
-            "running": pages.completion.unfinished and monotonic() - grew < _QUIET,
+            **pages.activity._asdict(),
+            "running": is_due and monotonic() - grew < _QUIET,
             "behind": self._state.is_behind,
             "reload_chance": self._pacer.poll(),
         }
 
-    def standings(self) -> str:
-        return self._page("standings", Pages.standings)
+    def standings(self, you: str | None = None) -> str:
+        return self._page(("standings", you), lambda pages: pages.standings(you))
 
     def head_to_head(self, part: str = "1") -> str:
         def render(pages: Pages) -> str:
@@ -174,7 +177,8 @@ class LiveSite:
     def _read(self, last: _State | None) -> _State:
         watched, self._looked = monotonic() - self._looked < _QUIET, monotonic()
         with self._league() as league:
-            stamp, store = _stamp(league), league.store
+            activity = _activity(league, hosted=self.hosted)
+            stamp, store = _stamp(league, activity), league.store
             if last and last.pages.stamp == stamp:
                 return last
             overview = Overview(store.tallies.totals(recent=True))
@@ -186,23 +190,41 @@ class LiveSite:
                 completion(store, league.settings),
                 stamp=stamp,
                 hosted=self.hosted,
+                activity=activity,
                 has_final=bool(league.finals()),
                 has_history=store.history.last_noted() is not None,
             )
         grew = last.grew if last else float("-inf")
-        if last and watched and pages.completion.played > last.pages.completion.played:
+        if last and watched and _played(pages) > _played(last.pages):
             grew = monotonic()
         return _State(pages, PageCache(), grew)
 
 
-def _stamp(league: LeagueFolder) -> str:
+def _activity(league: LeagueFolder, *, hosted: bool) -> Activity:
+    games = None
+    if finals := league.finals():
+        # A final that cannot be read must not take the other pages with it.
+        with suppress(ArenaError), LeagueFolder(finals[-1]) as final:
+            if not read_final(final).finished:
+                games = final.store.games.count()
+    if not hosted:
+        return Activity(final_games=games)
+    waiting = league.store.uploads.with_status("waiting")
+    return Activity(league.store.facts.paused.get(), len(waiting), games)
+
+
+def _played(pages: Pages) -> int:
+    return pages.completion.played + (pages.activity.final_games or 0)
+
+
+def _stamp(league: LeagueFolder, activity: Activity) -> str:
     """A page is out of date when its stamp is not the one in the status."""
     store, folder = league.store, league.folder
     # A final's own database changes as it is played.
     finals = [final / DATABASE for final in league.finals()]
     files = [_last_change(path) for path in (folder / SETTINGS, folder / REVIEWS, *finals)]
     plan = store.lineups.stamp(), store.runs.last_ending()
-    return str(hash((store.tallies.stamp(), plan, store.history.last_noted(), *files)))
+    return str(hash((store.tallies.stamp(), plan, store.history.last_noted(), activity, *files)))
 
 
 def _last_change(path: Path) -> tuple[int, int] | None:

@@ -1,7 +1,8 @@
 """Renders each page. Links are relative, so pages work from a disk and under any path."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from conquian_arena.coach import Review
 from conquian_arena.finals.report import Final
@@ -22,6 +23,14 @@ from conquian_arena.web.rendering import render
 from conquian_arena.web.replay_script import replay_values
 
 
+class Activity(NamedTuple):
+    """What is going on in a live league, besides its games."""
+
+    paused: bool = False
+    uploads: int = 0  # that wait for their verdicts
+    final_games: int | None = None  # so far, if the newest final is not finished
+
+
 @dataclass(frozen=True)
 class Pages:
     title: str
@@ -34,6 +43,7 @@ class Pages:
     has_final: bool = False
     has_history: bool = False
     hosted: bool = False  # entrants can sign in
+    activity: Activity = field(default_factory=Activity)
 
     def final(self, final: Final, finals: Sequence[Final], *, projector: bool = False) -> str:
         """The page of one final, with links to all the league's `finals`."""
@@ -42,11 +52,13 @@ class Pages:
     def history(self, points: Mapping[str, list[Point]]) -> str:
         return self._render("history", points=points, timeline=charts.Timeline(points.values()))
 
-    def standings(self) -> str:
+    def standings(self, you: str | None = None) -> str:
+        """`you` is the name of the reader's own bot."""
         standings = self.overview.standings
         return self._render(
             "standings",
             standings=standings,
+            you=you,
             lead=" ".join(lead_sentences(standings)),
             notes=list(table_notes(standings)),
             axis=charts.Axis(standings.bots),

@@ -23,6 +23,8 @@ def erase_versions(store: Store, versions: Collection[int]) -> None:
         *(ERASED, ids),
     )
     db.rows(f"DELETE FROM logs WHERE version {_AMONG}", ids)
+    for id in versions:
+        store.facts.failed_start(id).set("")
     for table, version in (("versions", "id"), ("changes", "version")):
         db.rows(
             f"""UPDATE {table} SET suspension = 'The reason was erased.'

@@ -44,6 +44,7 @@ class Facts:
         self.sweep = Fact[dict[str, Any]](db, "sweep", {})  # what was asked, if it is a sweep
         self.paused = Fact(db, "paused", False)
         self.host_address = Fact(db, "host_address", "")  # where the host last listened
+        self.link_addresses = Fact[list[str]](db, "link_addresses", [])  # in the invitations made
         # A browser sends a cookie to every port, so each league names its own.
         self.cookie_name = Fact(db, "cookie", "")
         # The bytes of league.toml, in hex. An empty file is a good one.
@@ -51,6 +52,10 @@ class Facts:
 
     def grading(self, assignment: int) -> Fact[Grading | None]:
         return Fact(self._db, f"grading {assignment}", None)
+
+    def failed_start(self, version: int) -> Fact[str]:
+        """Why a version last failed to start. It may quote the bot, so it is never published."""
+        return Fact(self._db, f"failed start {version}", "")
 
     def rules(self) -> Rules:
         """The rules of the stored games."""

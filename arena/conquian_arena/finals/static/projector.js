@@ -1,19 +1,28 @@
 // Reveals a final a round or a game at a time. Until this runs, the styles hide every result.
 "use strict";
 {
+  const INTERVAL = 2000;
   const SMALL_TYPE = 14; // pixels
   const SMALLEST_TYPE = 12;
 
   const board = document.getElementById("board");
-  const rounds = [...document.querySelectorAll(".round")];
-  const stages = [...document.querySelectorAll(".stage")];
-  const last = rounds.length || stages.length - 1;
+  const statusAddress = document.currentScript.dataset.status; // only on a live site
+  let { stamp } = document.getElementById("main").dataset;
+  let rounds, stages, last;
   let revealed = 0; // whole rounds
   let games = 0; // of the next round
 
+  const progressOf = (page) =>
+    page.getElementById("progress").outerHTML + page.getElementById("verdict").textContent;
   const tiesOf = (round) => [...round.querySelectorAll(".tie")];
   const points = (results, win) =>
     [...results].reduce((sum, result) => sum + (result === win) + (result === "d") / 2, 0);
+
+  function readBoard() {
+    rounds = [...board.querySelectorAll(".round")];
+    stages = [...board.querySelectorAll(".stage")];
+    last = rounds.length || stages.length - 1;
+  }
 
   function draw() {
     stages.forEach((stage, index) => (stage.hidden = index !== revealed));
@@ -57,6 +66,32 @@
     draw();
   }
 
+  /** Takes in the games that have been played meanwhile, and reveals no more than before. */
+  async function look() {
+    const status = await (await fetch(statusAddress)).json();
+    if (status.stamp === stamp) return;
+    const html = await (await fetch(location.href)).text();
+    const page = new DOMParser().parseFromString(html, "text/html");
+    const fresh = page.getElementById("board");
+    if (!fresh) return;
+    if (fresh.dataset.final !== board.dataset.final) return location.replace(location.pathname);
+    ({ stamp } = page.getElementById("main").dataset);
+    if (progressOf(page) === progressOf(document)) return; // the league changed, and not the final
+    keepingFocus(() => {
+      board.replaceChildren(...fresh.childNodes);
+      for (const id of ["progress", "verdict"]) {
+        document.getElementById(id).replaceWith(page.getElementById(id));
+      }
+      readBoard();
+      show(revealed, games);
+    });
+  }
+
+  async function follow() {
+    if (!document.hidden) await look().catch(() => {}); // the next one may get through
+    setTimeout(follow, INTERVAL);
+  }
+
   const actions = {
     round: () => show(revealed + 1, 0),
     back: () => show(revealed - !games, 0),
@@ -97,5 +132,7 @@
 
   const asked = new URLSearchParams(location.hash.slice(1));
   const whole = (key) => Math.max(parseInt(asked.get(key)) || 0, 0);
+  readBoard();
   show(whole("round"), whole("game"));
+  if (statusAddress) follow();
 }

@@ -32,9 +32,10 @@ from conquian_arena.server.context import (
     reading,
     redirect,
 )
+from conquian_arena.server.forms import new_link
 from conquian_arena.server.own_lists import game_list, version_list
-from conquian_arena.server.own_page import OwnState, own_details, own_state, private_game
-from conquian_arena.web.replay_script import replay_values
+from conquian_arena.server.own_page import OwnState, own_details, own_state, private_deal
+from conquian_arena.server.routes.signed_in import own_replay
 
 _CHANGES = RateLimitItemPerMinute(10)
 _QUICK_LIST = 200  # games; a longer list is a report
@@ -45,7 +46,10 @@ def home(request: Request) -> Response:
     with reading(request) as league:
         state = _state(request, league)
         details = own_details(league, state)
-    return page(request, "me", 200, me=entrant_of(request), own=state, trace=own_trace, **details)
+        invitee, link = new_link(request, league)
+    me = entrant_of(request)
+    link = link if invitee == me.id else None
+    return page(request, "me", 200, me=me, own=state, link=link, trace=own_trace, **details)
 
 
 def state(request: Request) -> Response:
@@ -126,14 +130,12 @@ async def games(request: Request) -> Response:
 
 
 def game(request: Request) -> Response:
-    return JSONResponse(export_fields(_game(request, _bot(request))[0]))
+    return JSONResponse(export_fields(_deal(request, _bot(request))[0]))
 
 
 def replay(request: Request) -> Response:
     bot = _bot(request)
-    game, same_deal = _game(request, bot)
-    log = game.details and game.details.logs[game.bots.index(bot.name)]
-    return page(request, "own-replay", 200, log=log, **replay_values(game, same_deal, None))
+    return own_replay(request, bot, _deal(request, bot))
 
 
 async def habits(request: Request) -> Response:
@@ -160,14 +162,14 @@ def _bot(request: Request) -> BotVersion:
     raise HTTPException(404, "You have no bot yet. Upload one first.")
 
 
-def _game(request: Request, bot: BotVersion) -> tuple[GameRecord, list[GameRecord]]:
-    """Return the bot's game that the address names, and all the games of its deal."""
+def _deal(request: Request, bot: BotVersion) -> list[GameRecord]:
+    """Return the bot's game that the address names, and then the other games of its deal."""
     with reading(request) as league:
-        if (game := private_game(league, bot, request.path_params["id"])) is None:
+        if not (deal := private_deal(league, bot, request.path_params["id"])):
             raise HTTPException(404, "Your bot has no such game, or several. Give its whole id.")
-        if is_withheld(league, same_deal := league.store.games.same_deal(game)):
+        if is_withheld(league, deal):
             raise HTTPException(404, f"{WITHHELD}.")
-    return game, same_deal
+    return deal
 
 
 def _query(request: Request) -> Query:

@@ -6,14 +6,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from conquian_arena.course.entrant_list import entrant_row
-from conquian_arena.errors import ArenaError
+from conquian_arena.errors import Refusal
 from conquian_arena.league.folder import DATABASE
 from conquian_arena.league.outcomes import outcomes
 from conquian_arena.league.register import Register
 from conquian_arena.records.entrants import Entrant
-from conquian_arena.server import invitations
 from conquian_arena.server.context import changing, field_of, host_of, page, reading, redirect
-from conquian_arena.server.routes.public import address_of
+from conquian_arena.server.forms import invite_once, new_link
 
 _REFUSALS = 20  # the most that are listed
 
@@ -21,10 +20,13 @@ _REFUSALS = 20  # the most that are listed
 def home(request: Request) -> Response:
     with reading(request) as league:
         store, register = league.store, league.register()
+        invitee, link = new_link(request, league)
         return page(
             request,
             "organiser",
             register=register,
+            link=link,
+            link_for=invitee and register[invitee].name,
             people=[(outcome.person, entrant_row(outcome)) for outcome in outcomes(league, None)],
             invited=store.tokens.invited(),
             queue=store.uploads.with_status("waiting")[::-1],
@@ -41,14 +43,20 @@ def home(request: Request) -> Response:
 
 def invite(request: Request) -> Response:
     """An entrant who is chosen, or a new one who is named."""
-    with changing(request) as league:
-        register, name = league.register(), field_of(request, "name")
+    name = field_of(request, "name")
+
+    def new_token() -> str:
+        register = league.register()
         person = register.enrol(name, {}) if name else _chosen(request, register)
         if person.is_team:
-            raise ArenaError("A team has no link of its own. Invite its members.")
-        token = league.store.tokens.invite(person.id)
-        link = invitations.personal_link(address_of(request, league), token)
-    return page(request, "link", name=person.name, link=link, token=token)
+            raise Refusal("A team has no link of its own. Invite its members.")
+        return league.store.tokens.invite(person.id)
+
+    with changing(request) as league:
+        if not (name or field_of(request, "entrant")):
+            raise Refusal("Write the new entrant's name.")
+        id, _ = invite_once(request, new_token, name, field_of(request, "entrant"))
+    return redirect(request, f"organiser.html?link={id}")
 
 
 def disqualify(request: Request) -> Response:
@@ -84,4 +92,4 @@ def _chosen(request: Request, register: Register) -> Entrant:
     for entrant in register.entrants():
         if str(entrant.id) == field_of(request, "entrant"):
             return entrant
-    raise ArenaError("There is no such entrant.")
+    raise Refusal("There is no such entrant. They may have been removed meanwhile.")

@@ -14,6 +14,7 @@ from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.settings import public_values
 from conquian_arena.server import invitations
 from conquian_arena.server.context import (
+    address_of,
     changing,
     field_of,
     host_of,
@@ -22,6 +23,7 @@ from conquian_arena.server.context import (
     redirect,
     session_of,
 )
+from conquian_arena.server.forms import invite_once
 from conquian_arena.server.guards import client_of, wrong_token
 
 _SESSION_SECONDS = 30 * 86_400
@@ -48,7 +50,7 @@ def describe(request: Request) -> Response:
 
 
 def sign_in_page(request: Request) -> Response:
-    return page(request, "sign-in", problem=None)
+    return page(request, "sign-in")
 
 
 def sign_in(request: Request) -> Response:
@@ -65,10 +67,9 @@ def join(request: Request) -> Response:
             host.limit(_WRONG_CODES, "wrong codes", client)
             raise HTTPException(403, "That is not this league's code. Ask its organiser.")
         host.limit(_JOINS, "new entrants", client)
-        token = invitations.join(league, field_of(request, "name"))
-        link = invitations.personal_link(address_of(request, league), token)
-        welcome = page(request, "link", name=None, link=link, token=token)
-        return _signed_in(request, league, token, welcome)
+        name = field_of(request, "name")
+        id, token = invite_once(request, lambda: invitations.join(league, name), name)
+        return _signed_in(request, league, token, redirect(request, f"me.html?link={id}"))
 
 
 def sign_out(request: Request) -> Response:
@@ -86,10 +87,6 @@ def table(request: Request) -> Response:
 def openapi(request: Request) -> Response:
     document = files(__package__) / "openapi.json"
     return Response(document.read_bytes(), media_type="application/json")
-
-
-def address_of(request: Request, league: LeagueFolder) -> str:
-    return league.settings.address or str(request.base_url)
 
 
 def _signed_in(

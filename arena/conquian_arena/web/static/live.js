@@ -12,14 +12,15 @@
     return response;
   }
 
-  function show(state, { played = 0, planned = 0, running = false } = {}) {
+  function show(state, { played = 0, planned = 0, running = false, final_games = null } = {}) {
     const label = bar.querySelector(".state");
     if (label.textContent !== state) label.textContent = state; // or it is read aloud again
     bar.classList.toggle("running", running);
     const hidden = played >= planned;
     Object.assign(bar.querySelector("progress"), { max: planned || 1, value: played, hidden });
     const count = `${played.toLocaleString("en")} of ${planned.toLocaleString("en")} games`;
-    bar.querySelector(".count").textContent = planned ? count : "";
+    const inFinal = final_games ? `${final_games.toLocaleString("en")} games in the final` : "";
+    bar.querySelector(".count").textContent = inFinal || (planned ? count : "");
   }
 
   // The search box stays in the page, or a phone would put its keyboard away.
@@ -49,10 +50,14 @@
     for (const [id, to] of scrolls) document.getElementById(id)?.scrollTo(to);
   }
 
-  function stateOf({ running, played, planned, behind }, held) {
+  function stateOf({ running, played, planned, behind, paused, uploads, final_games }, held) {
+    if (running && final_games !== null) return "A final is being played";
+    if (paused) return "The league is paused";
     if (running) return "A run is in progress";
+    if (uploads) return uploads > 1 ? `${uploads} uploads are being tried` : "An upload is being tried";
     if (held) return "Held still: the league has changed";
     if (played < planned) return "Live, games are still owed";
+    if (final_games !== null) return "Live, the final is not finished";
     return behind ? "Live, updating" : "Live, up to date";
   }
 
