@@ -28,7 +28,7 @@ def private_environment(tmp_path_factory):
 
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since many tests spend a while waiting for a clock."""
-    from conquian_arena.workers.local import cores
+    from conquian_arena.workers.batches import cores
 
     return cores() + 1
 

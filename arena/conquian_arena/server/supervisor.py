@@ -13,7 +13,7 @@ from conquian_arena.league.hosted import keep_settings
 from conquian_arena.records.uploads import Upload
 from conquian_arena.server import jobs
 from conquian_arena.server.judging import refuse
-from conquian_arena.workers.local import cores
+from conquian_arena.workers.batches import cores
 
 _LOOK_EVERY = 0.1  # seconds
 _READ_SETTINGS_EVERY = 1.0  # seconds

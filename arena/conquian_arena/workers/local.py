@@ -22,10 +22,6 @@ GREETING = b"worker\n"  # its first output; Python may print other things as it 
 _STOP_WAIT = 1.0  # seconds for workers to hand in their finished games, once told to stop
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def send(pipe: IO[bytes], value: object) -> None:
     pipe.write(pickle.dumps(value))
     pipe.flush()

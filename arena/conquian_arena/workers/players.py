@@ -101,6 +101,7 @@ class Players:
             from conquian_arena.workers.process_cache import ProcessCache
 
             return InProcessPool(here, ProcessCache(sandbox, snapshots, stop))
-        from conquian_arena.workers.local import LocalPool, cores
+        from conquian_arena.workers.batches import cores
+        from conquian_arena.workers.local import LocalPool
 
         return LocalPool(sandbox, snapshots, jobs or cores())
