@@ -200,6 +200,8 @@ def _run_again_with_fixed_hashes() -> str:
     command = [sys.executable, "-P", "-m", "conquian_arena", *sys.argv[1:]]
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the child, and its debugger
     status = subprocess.call(command, env=os.environ | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"})
+    if status == 3:  # no command exits so, but abort() does on Windows
+        return "Aborted"
     if 0 <= status < 256:
         raise Exit(status)
     return str(signal.strsignal(-status)) if status < 0 else f"Windows error {status:#x}"
