@@ -29,5 +29,5 @@ def judge_waiting(league):
 
 
 def choose_version(league, name, version):
-    with LeagueFolder(league.folder) as opened:
+    with LeagueFolder(league.folder, "public") as opened:
         go_back(opened, opened.register().find(name), version)

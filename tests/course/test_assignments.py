@@ -110,6 +110,15 @@ def test_nobody_can_go_back_to_a_hand_in_that_proved_to_be_anothers(league):
     assert [row.name for row in league.table(real_names=True).bots] == [BO.name]
 
 
+def test_going_back_makes_a_new_version_of_the_same_files(league):
+    upload(league, ANA.name, BOT)
+    upload(league, ANA.name, EDITED["bot.py"])
+    choose_version(league, ANA.name, 1)
+    with LeagueFolder(league.folder) as opened:
+        first, _, third = opened.versions(ANA.name)
+    assert (third.current, third.program, third.source) == (True, first.program, first.source)
+
+
 def test_partners_on_gradescope_may_change_each_week(league):
     collect(league, "gradescope", 1, [HandIn(ANA, FILES, (BO,)), HandIn(CY, FILES, (DEE,))])
     report = collect(league, "gradescope", 2, [HandIn(ANA, EDITED, (CY,)), BO])
@@ -157,7 +166,10 @@ def test_reinstate_undoes_remove(league):
 
 def test_the_commands(league):
     conquian("assignments", "add", "Week 1", "--deadline", "2999-01-01 12:00Z", cwd=".")
-    saved(Path("week.zip"), {f"{ANA.name}/{name}.py": BOT for name in "ab"} | {f"{BO.name}/bot.py": BOT})
+    saved(
+        Path("week.zip"),
+        {f"{ANA.name}/{name}.py": BOT for name in "ab"} | {f"{BO.name}/bot.py": BOT},
+    )
     assert "collect --entry" in conquian("collect", "week.zip", cwd=".", status=1).stdout
     done = conquian("collect", "week.zip", "--entry", f"{ANA.name}=b.py", cwd=".")
     assert "is for assignment Week 1" in done.stderr

@@ -86,7 +86,7 @@ def enter_hand_in(
         # Their alias may be the name that another entrant's bot is still stored under.
         name = owner.bot or numbered(owner.alias, bots)
         if bot := admission.version_of(owner.bot, new):
-            bot = _afresh(ledger, owner, bot) if record.route == "upload" else bot
+            bot = _afresh(ledger, bot) if record.route == "upload" else bot
             bots.set_source(bot, new.source)
         else:
             bot = bots.add(name_key(name), name, new.program, new.source)
@@ -167,14 +167,12 @@ def go_back(league: LeagueFolder, sender: Entrant, version: int) -> None:
             raise Refusal(reason)
         # If those files play already, as when a form is sent twice, they need no new version.
         same = (bot for bot in versions if bot.current and bot.program == found[0].program)
-        ledger.add(record._replace(version=_afresh(ledger, owner, next(same, found[0])).id))
+        ledger.add(record._replace(version=_afresh(ledger, next(same, found[0])).id))
 
 
-def _afresh(ledger: Ledger, owner: Entrant, bot: BotVersion) -> BotVersion:
+def _afresh(ledger: Ledger, bot: BotVersion) -> BotVersion:
     """A new version of the same files, so that nobody can go back to their luckiest games."""
-    if bot.current or bot.suspension or owner.bot is None:
-        return bot
-    return ledger.league.store.bots.add(owner.bot, bot.name, bot.program, bot.source)
+    return bot if bot.current or bot.suspension else ledger.league.store.bots.add_again(bot)
 
 
 def give_bot(
