@@ -64,9 +64,10 @@ class BlockQueue:
         for each in self._waiting:
             missing = each.needs - running
             affordable = not missing or len(new | missing) <= len(running) // 4
-            # One that was put back plays alone, in case it was what ended its worker.
-            in_turn = each.block.stage == first.stage and each.joined >= 0
-            if affordable and in_turn and share(each.block) <= room:
+            # Another rotation seats the same bots elsewhere, and so would share few processes.
+            alike = each.block.stage == first.stage and each.block.rotation == first.rotation
+            was_put_back = each.joined < 0  # it plays alone, in case it ended its worker
+            if affordable and alike and not was_put_back and share(each.block) <= room:
                 room -= share(each.block)
                 new |= missing
                 self._taken += each.weight

@@ -18,7 +18,7 @@ _REPORT_EVERY = 0.2  # seconds
 class Role(NamedTuple):
     """What one process is to play: a seat of this block, and perhaps seats of others."""
 
-    index: int  # of the block
+    block_index: int
     block: Block
     seat: int
     deals: list[Deal]  # of all those blocks
@@ -39,10 +39,10 @@ def play_blocks(
         try:
             return open_seat(role)
         except CannotStart as error:
-            cannot_start[role.index] = FailedStart(role.seat, str(error), error.too_slow)
+            cannot_start[role.block_index] = FailedStart(role.seat, str(error), error.too_slow)
             raise
         finally:
-            starting[role.index] += monotonic() - began
+            starting[role.block_index] += monotonic() - began
 
     rules, strikes = roles[0].block.rules, [role.block.strikes[role.seat] for role in roles]
     reported = monotonic()

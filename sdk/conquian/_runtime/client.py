@@ -39,6 +39,7 @@ def serve(entry: str, seal: Callable[[], None], bot_class: str, parameters: str)
     channel = grpc.insecure_channel(
         os.environ["CONQUIAN_ARENA"], options=[("grpc.enable_retries", 0)]
     )
+    play: grpc.StreamStreamMultiCallable[bytes, bytes]
     play = channel.stream_stream(f"/{protocol.SERVICE}/{protocol.METHOD}")
     key = protocol.KEY_HEADER, os.environ.get("CONQUIAN_KEY", "")
     inbox: Iterator[bytes] = play(iter(outbox.get, None), metadata=(key,))
