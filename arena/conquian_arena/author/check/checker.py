@@ -152,21 +152,31 @@ class _Checker:
     def _fill_the_process(self) -> None:
         """Begin as many games as a tournament would keep in one process, and leave them open."""
         process, stop = self._process(), self._spent + _SECONDS
-        for number in range(_FIRST_WIDE_DEAL, _FIRST_WIDE_DEAL + MAX_IN_FLIGHT):
-            if len(process.open_games) >= games_in_flight(process.pace) or self._spent > stop:
+        numbers = range(_FIRST_WIDE_DEAL, _FIRST_WIDE_DEAL + MAX_IN_FLIGHT)
+        while numbers and self._spent <= stop:
+            room = games_in_flight(process.pace) - len(process.open_games)
+            if room <= 0:
                 return
-            if not (game := self._begin(number)).forfeit:
-                continue
-            self.close()
-            if not self._blamed(self._begin(number), "an ordinary game"):
-                self._section.slowed_by = game.forfeit.message
-            return
+            batch = numbers[: min(room, process.batch_size)]
+            numbers = numbers[len(batch) :]
+            if forfeit := next((game.forfeit for game in self._begin(batch) if game.forfeit), None):
+                self.close()
+                if not any(map(self._fails_alone, batch)):
+                    self._section.slowed_by = forfeit.message
+                return
 
-    def _begin(self, number: int) -> CheckGame:
-        game = CheckGame(self._rules, 0, number, pushy)
-        if game.next_question(self._process().topics):
-            self._ask([game])
-        return game
+    def _fails_alone(self, number: int) -> bool:
+        [game] = self._begin([number])
+        self._release(game)
+        return self._blamed(game, "an ordinary game")
+
+    def _begin(self, numbers: Iterable[int]) -> list[CheckGame]:
+        """Ask the first question of each of these games, until one is forfeited."""
+        games = [CheckGame(self._rules, 0, number, pushy) for number in numbers]
+        unasked = [game for game in games if game.next_question(self._process().topics)]
+        while unasked and not any(game.forfeit for game in games):
+            del unasked[: self._ask(unasked)]
+        return games
 
     def _play_again(self, first: Sequence[CheckGame]) -> bool:
         """Play seat 0's games side by side, each as far as before. True if no choice differs."""
