@@ -172,6 +172,12 @@ def test_a_newcomer_is_shown_the_way_and_can_follow_a_refusals_advice(host, visi
     page.fill("[name=entry]", advice)
     upload(page, "my bots.py", two)
     expect(page.locator("#sending")).to_contain_text("Accepted")
+
+    # The same files with another class are another bot, so there is something to go back from.
+    page.fill("[name=entry]", advice.replace("Player", "Other"))
+    upload(page, "my bots.py", two)
+    press(page, "Go back to version 1")
+    expect(page.locator("#summary")).to_contain_text("Version 3")
     host.league.remove_entrants("Di Park")
 
 

@@ -166,7 +166,8 @@ def go_back(league: LeagueFolder, sender: Entrant, version: int) -> None:
         if reason := ledger.deadlines.refusal(record):
             raise Refusal(reason)
         # If those files play already, as when a form is sent twice, they need no new version.
-        same = (bot for bot in versions if bot.current and bot.program == found[0].program)
+        is_same = league.store.bots.have_same_program
+        same = (bot for bot in versions if bot.current and is_same(bot, found[0]))
         ledger.add(record._replace(version=_afresh(ledger, next(same, found[0])).id))
 
 

@@ -84,11 +84,17 @@ class Bots:
 
     def add_again(self, bot: BotVersion) -> BotVersion:
         """Store a new version with the files of `bot`, which the public's copy of it hides."""
-        [whole] = Bots(self._db, "organiser")._select("WHERE v.id = ?", bot.id)
+        whole = self._whole(bot)
         key = self._db.value(
             "SELECT key FROM bots WHERE id = (SELECT bot FROM versions WHERE id = ?)", bot.id
         )
         return self.add(key, whole.name, whole.program, whole.source)
+
+    def have_same_program(self, one: BotVersion, other: BotVersion) -> bool:
+        return self._whole(one).program == self._whole(other).program
+
+    def _whole(self, bot: BotVersion) -> BotVersion:
+        return Bots(self._db, "organiser")._select("WHERE v.id = ?", bot.id)[0]
 
     def make_current(self, bot: BotVersion) -> None:
         self._set_bot(bot, "current", bot.version)
