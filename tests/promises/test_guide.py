@@ -34,7 +34,7 @@ def edit(folder, code):
 def run(folder, line):
     program, *arguments = shlex.split(line, comments=True)
     if program == "conquian":
-        return conquian(*arguments, cwd=folder).stdout
+        return conquian(*arguments, cwd=folder).stdout.replace("\r\n", "\n")
     if program == "cp":
         return str(shutil.copy(*(folder / name for name in arguments)))
     assert program == "pytest"
