@@ -17,7 +17,7 @@ from conquian_arena.intake.wheels import Installer, Unavailable, needs_of
 from conquian_arena.league.settings import Settings
 from conquian_arena.records.bots import Packages, Program
 
-_SDK_NEEDS = ("grpcio", "protobuf")  # loaded before the bot is, so it cannot have its own
+_SDK_NEEDS = ("grpcio", "protobuf")  # the SDK is built on these, so a bot cannot have its own
 
 
 class InstallPlan(NamedTuple):
