@@ -61,13 +61,21 @@ def joined_source() -> str:
                     pass
                 case ast.ImportFrom("conquian._extension", [ast.alias("cython")]):
                     pass
-                case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(attr="declare"))):
+                case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(attr="declare")) as call):
                     # A declared constant is a C variable, which Python could not otherwise import.
-                    lines += ast.unparse(node), f"globals()[{name!r}] = {name}"
+                    lines += _declared(name, call), f"globals()[{name!r}] = {name}"
                 case _:
                     _check_errors_quickly(node)
                     lines.append(ast.unparse(node))
     return "\n".join(lines)
+
+
+def _declared(name: str, call: ast.Call) -> str:
+    """A constant's declaration. A plain mask is given to C as a literal, which it can fold."""
+    match call.args:
+        case [ast.Name("Mask"), ast.Constant(int(mask))]:
+            return f'cdef extern from *:\n    const Mask {name} "{mask}ULL"'
+    return f"{name} = {ast.unparse(call)}"
 
 
 def _check_errors_quickly(tree: ast.AST) -> None:
@@ -75,7 +83,7 @@ def _check_errors_quickly(tree: ast.AST) -> None:
     for node in ast.walk(tree):
         match node:
             case ast.FunctionDef(
-                decorator_list=[ast.Attribute(attr="cfunc" | "ccall")],
+                decorator_list=[*_, ast.Attribute(attr="cfunc" | "ccall")],
                 returns=ast.Name("Int" | "Mask" | "Flag"),
             ):
                 node.decorator_list.append(ast.parse(QUICK_CHECK, mode="eval").body)

@@ -1,4 +1,4 @@
-"""Checks the arguments of `View.sample` and `View.playouts`, and runs them on the engine."""
+"""Checks the arguments of samples and play-outs, and runs them on the engine."""
 
 from collections.abc import Mapping
 from operator import index
@@ -36,21 +36,31 @@ def sampler(
 def mean_score(
     sampler: Sampler, move: int, n: int, rng: Random, policy: str, players: int
 ) -> float:
-    if policy not in ("random", "counter"):
-        raise ConquianError(
-            f"policy cannot be {policy!r}. It must be 'random' or 'counter'. "
-            "For a policy of your own, use view.sample(rng).play(move).playout(rng, policy)."
-        )
+    counting = counts_outs(policy)
     if not isinstance(n, SupportsIndex) or index(n) < 1:
         raise ConquianError(f"n cannot be {n!r}. It must be a whole number, 1 or more.")
-    if not hasattr(rng, "random"):
-        raise ConquianError(f"rng cannot be {rng!r}. Give self.rng, or random.Random(seed).")
+    check_rng(rng)
     seeds = SplitMix(int(rng.random() * 2**53))
     shares = 0
     for done in range(0, n, _BATCH):
-        won, drawn = count_wins(sampler, move, seeds, min(_BATCH, n - done), policy == "counter")
+        won, drawn = count_wins(sampler, move, seeds, min(_BATCH, n - done), counting)
         shares += won * players + drawn
     return shares / (players * index(n))
+
+
+def counts_outs(policy: object) -> bool:
+    """Whether the compiled policy of this name counts outs. The other picks at random."""
+    if policy not in ("random", "counter"):
+        raise ConquianError(
+            f"policy cannot be {policy!r}. It must be 'random' or 'counter'. "
+            "For a policy of your own, give a function to State.playout."
+        )
+    return policy == "counter"
+
+
+def check_rng(rng: object) -> None:
+    if not hasattr(rng, "random"):
+        raise ConquianError(f"rng cannot be {rng!r}. Give self.rng, or random.Random(seed).")
 
 
 def _unseen_guesses(sight: Sight, hands: Mapping[int, CardsLike]) -> dict[int, int]:

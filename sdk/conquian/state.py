@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
+from typing import Literal
 
+from conquian import _search
 from conquian._engine.bits import each
 from conquian._engine.chance import AuthorsChance
 from conquian._engine.game import ROUNDS
@@ -26,12 +28,13 @@ class State:
     A bot gets one from `view.sample(rng)`, to try moves with the code that referees it.
     """
 
-    __slots__ = ("_codes", "_round")
+    __slots__ = ("_codes", "_moves", "_round")
 
     def __init__(self, round: Round) -> None:
         """States come from `State.deal` and from `View.sample`."""
         self._round = round
         self._codes: tuple[int, ...] | None = None
+        self._moves: tuple[Move, ...] | None = None
 
     @classmethod
     def deal(
@@ -69,7 +72,9 @@ class State:
     @property
     def moves(self) -> tuple[Move, ...]:
         """The legal moves. Empty once the round is over."""
-        return moves_of(self._legal())
+        if self._moves is None:
+            self._moves = moves_of(self._legal())
+        return self._moves
 
     @property
     def hands(self) -> tuple[Cards, ...]:
@@ -113,20 +118,26 @@ class State:
         round.play(move._code)
         return State(round)
 
-    def playout(self, rng: Random, policy: Callable[[State], Move] | None = None) -> Outcome:
+    def playout(
+        self,
+        rng: Random,
+        policy: Literal["random", "counter"] | Callable[[State], Move] | None = None,
+    ) -> Outcome:
         """Play the round to its end, quickly, and say how it ended.
 
-        Every seat picks at random, or by `policy`, which is asked only where there is a choice.
+        Every seat picks at random, or counts outs if `policy` is `"counter"`. A function of your
+        own is far slower than those two. It is asked only where there is a choice.
         """
         round = self._round.copy()
-        if policy is None:
-            play_out(round, AuthorsChance(rng), False)
-        else:
+        if callable(policy):
             while round.next_choice():
                 state = State(round.copy())
                 move = policy(state)
                 state._check(move)
                 round.play(move._code)
+        else:
+            _search.check_rng(rng)
+            play_out(round, AuthorsChance(rng), policy is not None and _search.counts_outs(policy))
         outcome = round.outcome()
         assert outcome is not None
         return outcome
@@ -154,7 +165,7 @@ class State:
         return self._value() == other._value() if isinstance(other, State) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(self._value())
+        return self._round.hashed()
 
     def __deepcopy__(self, memo: object) -> State:
         return self

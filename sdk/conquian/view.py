@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping
 from random import Random
 from typing import TYPE_CHECKING, Any, Literal
 
+import conquian
 from conquian import _search
 from conquian._engine import bits, codes
 from conquian._engine.chance import AuthorsChance
 from conquian._engine.refusals import refusal
+from conquian._engine.sampling import Sampler
 from conquian._engine.sight import Sight
 from conquian._native.values import moves_of
 from conquian._native.wire_reading import read_history
@@ -29,8 +31,9 @@ class View:
     A view never changes, so a bot may keep it. Views compare by value. `print(view)` shows one.
     """
 
-    __slots__ = ("_codes", "_moves", "_rules", "_sight", "_steps")
+    __slots__ = ("_codes", "_moves", "_rules", "_sampler", "_sight", "_steps")
     _moves: tuple[Move, ...] | None  # made from `_codes` when first read
+    _sampler: tuple[bool, Sampler] | None  # the last one with no guess, and its `heed_passes`
     _steps: tuple[int, ...] | bytes  # the history; or the view's message, until the history is read
 
     def __init__(
@@ -47,7 +50,7 @@ class View:
             [codes.step_of(seat, code_from_stored(move), card) for seat, move, card in history]
         )
         self._codes = tuple([move._code for move in moves])
-        self._moves = None
+        self._moves = self._sampler = None
 
     @property
     def _history(self) -> tuple[int, ...]:
@@ -202,10 +205,7 @@ class View:
         With `hands={1: "5h 6h"}`, seat 1 holds at least those cards. With `heed_passes`, a
         `classic` opponent is unlikely to hold a pair for a card that they have passed.
         """
-        from conquian.state import State
-
-        sampler = _search.sampler(self._rules, self._sight, self._history, hands, heed_passes)
-        return State(sampler.sample(AuthorsChance(rng)))
+        return conquian.State(self._sampler_for(hands, heed_passes).sample(AuthorsChance(rng)))
 
     def playouts(
         self,
@@ -224,8 +224,18 @@ class View:
         same state give the same deals, whatever the move. The other options are those of `sample`.
         """
         self.check(move)
-        sampler = _search.sampler(self._rules, self._sight, self._history, hands, heed_passes)
+        sampler = self._sampler_for(hands, heed_passes)
         return _search.mean_score(sampler, move._code, n, rng, policy, self._rules.players)
+
+    def _sampler_for(self, hands: Mapping[int, CardsLike] | None, heed_passes: bool) -> Sampler:
+        """A search samples one view thousands of times, so its sampler is kept."""
+        if hands is not None:
+            return _search.sampler(self._rules, self._sight, self._history, hands, heed_passes)
+        kept = self._sampler
+        if kept is None or kept[0] != heed_passes:
+            sampler = _search.sampler(self._rules, self._sight, self._history, None, heed_passes)
+            kept = self._sampler = heed_passes, sampler
+        return kept[1]
 
     def _value(self) -> tuple[Rules, Sight, tuple[int, ...], tuple[int, ...]]:
         return self._rules, self._sight, self._history, self._codes

@@ -1,5 +1,6 @@
 """Where samples and play-outs get their random numbers."""
 
+from random import Random
 from typing import Any
 
 from conquian._extension import cython
@@ -38,7 +39,20 @@ class AuthorsChance(Chance):
 
     @cython.cfunc
     def shuffle(self, cards: list[int]) -> None:
-        self.rng.shuffle(cards)
+        if type(self.rng) is not Random:
+            self.rng.shuffle(cards)
+            return
+        # The very draws that `Random.shuffle` makes, which is written in Python and is slower.
+        draw = self.rng.getrandbits
+        width: Int = len(cards).bit_length()
+        count: Int
+        for count in range(len(cards), 1, -1):
+            if not count >> width - 1:
+                width -= 1
+            other: Int = draw(width)
+            while other >= count:
+                other = draw(width)
+            cards[count - 1], cards[other] = cards[other], cards[count - 1]
 
 
 @cython.final

@@ -23,6 +23,10 @@ class ClassicRound(Round):
         self._turn(self.leader)
 
     @cython.cfunc
+    def blank(self) -> Round:
+        return ClassicRound.__new__(ClassicRound)
+
+    @cython.cfunc
     def words(self) -> Mask:
         if self.phase is FORCED or self.phase is OVER:
             return 0
@@ -56,7 +60,8 @@ class ClassicRound(Round):
             self.seat, self.phase = other, DECLINED
         else:
             # The card is dead. Whoever did not turn or discard it turns the next.
-            self.pile.append(self.offer)
+            if self.recording:
+                self.pile.append(self.offer)
             self._turn(other if self.phase is DECLINED else self.seat)
 
     @cython.ccall

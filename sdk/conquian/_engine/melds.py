@@ -15,14 +15,19 @@ def in_runs(cards: Mask, high: Flag) -> Mask:
     return (runs | runs >> 10 & ACES) & PACK
 
 
-@cython.ccall
-def meldable(cards: Mask, high: Flag) -> Mask:
-    """Those of `cards` that lie in some set or run among them."""
+@cython.cfunc
+def in_sets(cards: Mask) -> Mask:
     d: Mask = cards >> 16
     h: Mask = cards >> 32
     s: Mask = cards >> 48
     thrice: Mask = (cards & d & (h | s) | h & s & (cards | d)) & LANE
-    return in_runs(cards, high) | cards & thrice * ACES
+    return cards & thrice * ACES
+
+
+@cython.ccall
+def meldable(cards: Mask, high: Flag) -> Mask:
+    """Those of `cards` that lie in some set or run among them."""
+    return in_runs(cards, high) | in_sets(cards)
 
 
 @cython.ccall
@@ -48,9 +53,18 @@ def completers(cards: Mask, high: Flag) -> Mask:
 @cython.ccall
 def splits(cards: Mask, high: Flag) -> Flag:
     """Whether `cards` can be divided into separate melds."""
-    if meldable(cards, high) != cards:
+    runs: Mask = in_runs(cards, high)
+    sets: Mask = in_sets(cards)
+    if runs | sets != cards:
         return False
-    loose: Mask = cards & ~in_runs(cards, high)
+    if not high and not runs & sets:
+        return True  # no two melds compete for a card
+    return _splits_with_rivals(cards, cards & ~runs, high)
+
+
+@cython.cfunc
+def _splits_with_rivals(cards: Mask, loose: Mask, high: Flag) -> Flag:
+    """Whether `cards` split, when each lies in some meld and those in `loose` lie in no run."""
     if loose:
         return _splits_with_set(cards, lowest(loose), high)
     if not high:

@@ -2,7 +2,8 @@
 
 from conquian._engine.chance import Chance, SplitMix
 from conquian._engine.counting import counters_move
-from conquian._engine.round import NOBODY, Round
+from conquian._engine.melds import NO_LAY
+from conquian._engine.round import NOBODY, Round, count_from, move_from
 from conquian._engine.sampling import Sampler
 from conquian._extension import cython
 from conquian._extension.c_types import Flag, Int, Mask
@@ -12,9 +13,18 @@ from conquian._extension.c_types import Flag, Int, Mask
 def play_out(round: Round, chance: Chance, counting: Flag) -> None:
     """Every seat counts outs, or else picks at random. A lone legal move uses no random number."""
     round.recording = False
-    count: Int
-    while count := round.next_choice():
-        round.play(counters_move(round) if counting else round.move_at(chance.below(count)))
+    while True:
+        words: Mask = round.words()
+        lay: Mask = round.lay_after(NO_LAY)
+        count: Int = count_from(round, words, lay)
+        if count == 0:
+            return
+        if count == 1:
+            round.play(move_from(round, words, lay, 0))
+        elif counting:
+            round.play(counters_move(round))
+        else:
+            round.play(move_from(round, words, lay, chance.below(count)))
 
 
 @cython.ccall

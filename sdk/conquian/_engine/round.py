@@ -51,7 +51,7 @@ class Round:
     turnovers_left: Int
     winner: Int
     points: Int  # the winner's
-    recording: Flag  # play-outs keep no history
+    recording: Flag  # play-outs keep no history, and no dead cards
 
     def __init__(self, rules: Rules, leader: Int, number: Int, scores: tuple[int, ...]) -> None:
         """A round with no cards in it yet."""
@@ -81,6 +81,11 @@ class Round:
 
     @cython.cfunc
     def begin(self) -> None:
+        raise NotImplementedError
+
+    @cython.cfunc
+    def blank(self) -> Round:
+        """A round of the same class, in which only the subclass's own attributes are set."""
         raise NotImplementedError
 
     @cython.cfunc
@@ -119,41 +124,32 @@ class Round:
 
     @cython.ccall
     def count_moves(self) -> Int:
-        """`len(moves())`. A play-out needs one move out of dozens, so it never lists them."""
-        count: Int = size(self.words())
-        lay: Mask = NO_LAY
-        while (lay := self.lay_after(lay)) != NO_LAY:
-            count += max(1, size(self.hands[self.seat] ^ lay))
-        return count
+        """`len(moves())`."""
+        return count_from(self, self.words(), self.lay_after(NO_LAY))
 
     @cython.ccall
     def move_at(self, index: Int) -> Mask:
         """`moves()[index]`."""
-        words: Mask = self.words()
-        if index < size(words):
-            return _nth(words, index)
-        index -= size(words)
-        lay: Mask = NO_LAY
-        while (lay := self.lay_after(lay)) != NO_LAY:
-            discards: Mask = self.hands[self.seat] ^ lay
-            if index < max(1, size(discards)):
-                return code_of(lay | self.offer, _nth(discards, index))
-            index -= max(1, size(discards))
-        raise IndexError("There are not that many moves.")
+        return move_from(self, self.words(), self.lay_after(NO_LAY), index)
 
     @cython.ccall
     def next_choice(self) -> Int:
         """Play on while only one move is legal. Return how many are then; 0 if the round ended."""
-        count: Int
-        while (count := self.count_moves()) == 1:
-            self.play(self.move_at(0))
-        return count
+        while True:
+            words: Mask = self.words()
+            lay: Mask = self.lay_after(NO_LAY)
+            count: Int = count_from(self, words, lay)
+            if count != 1:
+                return count
+            self.play(move_from(self, words, lay, 0))
 
+    @cython.final
     @cython.cfunc
     def note(self, seat: Int, move: Mask, card: Mask) -> None:
         if self.recording:
             self.history.append(step_of(seat, move, card))
 
+    @cython.final
     @cython.cfunc
     def put_down(self, move: Mask) -> Mask:
         """Put down the mover's meld, and return the discard, which leaves the hand too."""
@@ -249,8 +245,16 @@ class Round:
         return tuple.__new__(Sight, fields)  # several times as fast as calling the class
 
     @cython.ccall
+    def hashed(self) -> int:
+        """A hash of numbers alone, and so the same in every process."""
+        hand: Mask = self.hands[self.seat]
+        seen = self.seat, hand, self.offer, PACK ^ (self.shown | hand), tuple(self.history)
+        hands = self.hands[0], self.hands[1], self.hands[2], self.hands[3]
+        return hash((seen, hands, tuple(self.stock)))
+
+    @cython.ccall
     def copy(self) -> Round:
-        new: Round = type(self).__new__(type(self))
+        new: Round = self.blank()
         new.rules, new.players = self.rules, self.players
         new.high, new.extends = self.high, self.extends
         new.number, new.leader, new.scores = self.number, self.leader, self.scores
@@ -262,6 +266,34 @@ class Round:
         new.turnovers_left, new.winner, new.points = self.turnovers_left, self.winner, self.points
         new.history, new.recording = self.history[:], self.recording
         return new
+
+
+@cython.cfunc
+def count_from(round: Round, words: Mask, lay: Mask) -> Int:
+    """How many moves are legal, given the round's `words` and its first lay.
+
+    A play-out needs one move out of dozens, so it never lists them.
+    """
+    count: Int = size(words)
+    while lay != NO_LAY:
+        count += max(1, size(round.hands[round.seat] ^ lay))
+        lay = round.lay_after(lay)
+    return count
+
+
+@cython.cfunc
+def move_from(round: Round, words: Mask, lay: Mask, index: Int) -> Mask:
+    """The legal move at `index`, given the round's `words` and its first lay."""
+    if index < size(words):
+        return _nth(words, index)
+    index -= size(words)
+    while lay != NO_LAY:
+        discards: Mask = round.hands[round.seat] ^ lay
+        if index < max(1, size(discards)):
+            return code_of(lay | round.offer, _nth(discards, index))
+        index -= max(1, size(discards))
+        lay = round.lay_after(lay)
+    raise IndexError("There are not that many moves.")
 
 
 @cython.cfunc

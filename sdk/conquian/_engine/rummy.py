@@ -91,9 +91,9 @@ class RummyRound(Round):
             margin = sum(counts) - least * len(counts)
             self.end(counts.index(least), 1 if self.rules.scoring == "single" else margin)
 
-    @cython.ccall
-    def copy(self) -> Round:
-        new: RummyRound = Round.copy(self)  # type: ignore[assignment]
+    @cython.cfunc
+    def blank(self) -> Round:
+        new: RummyRound = RummyRound.__new__(RummyRound)
         new.depth, new.by_cards = self.depth, self.by_cards
         return new
 

@@ -46,7 +46,7 @@ def new_view(rules: Rules, sight: Sight, steps: Any, moves: tuple[int, ...]) -> 
     kind = conquian.View
     view = kind.__new__(kind)
     view._rules, view._sight, view._steps = rules, sight, steps
-    view._codes, view._moves = moves, None
+    view._codes, view._moves, view._sampler = moves, None, None
     return view
 
 
