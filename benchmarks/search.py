@@ -4,13 +4,17 @@ import json
 import time
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from random import Random
+from typing import TypeVar
 
 from conquian import Cards, Rules, State, View
 from conquian_bots.counter import Counter
 
 SECONDS = 0.5  # for each figure
 BATCH = 200  # play-outs in a call
+
+Position = TypeVar("Position", View, State)
 
 
 def first_views(rules: Rules) -> list[View]:
@@ -31,12 +35,12 @@ def decisions(rules: Rules) -> list[View]:
     return views
 
 
-def rate(work: Callable[[View], object], views: list[View]) -> float:
+def rate(work: Callable[[Position], object], positions: list[Position]) -> float:
     began, done = time.process_time(), 0
     while (spent := time.process_time() - began) < SECONDS:
-        for view in views:
-            work(view)
-        done += len(views)
+        for position in positions:
+            work(position)
+        done += len(positions)
     return done / spent
 
 
@@ -57,9 +61,15 @@ def rates() -> dict[str, float]:
         for policy in ("random", "counter"):
             batches = rate(partial(playouts, policy), views)
             found[f"`{rules.name}`: `playouts` a second, {policy}"] = BATCH * batches
-        found[f"`{rules.name}`: `counter`'s decisions a second"] = rate(
-            Counter().choose, decisions(rules)
-        )
+        met = decisions(rules)
+        found[f"`{rules.name}`: `counter`'s decisions a second"] = rate(Counter().choose, met)
+        states = [view.sample(rng) for view in met]
+        for call, work, positions in [
+            ("`sample`", lambda view: view.sample(rng), views),
+            ("`state.moves`, read again,", attrgetter("moves"), states),
+            ("`hash(state)`", hash, states),
+        ]:
+            found[f"`{rules.name}`: calls of {call} a second"] = rate(work, positions)
     return found
 
 

@@ -63,7 +63,9 @@ def test_damaged_requests(state):
                     read += len([str(getattr(view, name)) for name in PROPERTIES]) > 0
                     # It may be a position that play cannot reach, or list an illegal move.
                     with suppress(IndexError, AssertionError):
-                        view.sample(rng).playout(rng)
+                        sample = view.sample(rng)
+                        hash(sample)
+                        sample.playout(rng, rng.choice(["random", "counter"]))
                         for move in view.moves[-1:]:
                             view.playouts(move, 1, rng, "counter")
     assert read > 50

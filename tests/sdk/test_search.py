@@ -1,4 +1,4 @@
-"""What a search bot calls: `playouts`, and `sample` with guesses."""
+"""What a search bot calls: `playouts`, `playout`, and `sample` with guesses."""
 
 import signal
 from random import Random
@@ -52,6 +52,54 @@ def test_counting_playouts_agree_with_a_loop_of_that_bot():
     expected = mean(0.5 if seat is None else seat == 0 for seat in winners)
     assert VIEW.playouts(move, 1000, rng, "counter") == pytest.approx(expected, abs=0.06)
     assert VIEW.playouts(move, 1000, rng, "random") != pytest.approx(expected, abs=0.06)
+
+
+@every_rule_set
+def test_a_state_is_played_out_by_the_policy_that_is_named(rules):
+    for state in choices(rules, 4)[::3]:
+        counted = state.playout(None, lambda state: move_of(counters_move(state._round)))
+        assert state.playout(Random(0), policy="counter") == counted
+        assert state.playout(Random(0), "random") == state.playout(Random(0))
+
+
+@pytest.mark.parametrize("policy", ["greedy", "", 0, ["counter"]])
+def test_a_state_refuses_a_policy_of_another_name(policy):
+    with pytest.raises(ConquianError, match="'random' or 'counter'"):
+        VIEW.sample(Random(0)).playout(Random(0), policy)
+
+
+def test_a_policy_in_place_of_the_generator_is_explained():
+    with pytest.raises(ConquianError, match="rng cannot be 'counter'"):
+        VIEW.sample(Random(0)).playout("counter")
+
+
+@every_rule_set
+def test_a_sample_draws_the_numbers_that_pythons_own_shuffle_does(rules):
+    class Subclass(Random):
+        """Its `shuffle` is called, since it could have been overridden."""
+
+    ours, pythons = Random(6), Subclass(6)
+    for state in states(rules, 5):
+        view = state.view(0)
+        assert view.sample(ours) == view.sample(pythons)
+    assert ours.getstate() == pythons.getstate()
+
+
+def test_a_sample_does_not_depend_on_those_before_it():
+    def fresh():
+        return position(HAND, "4s", phase="passed")
+
+    view = fresh()
+    for options in [{}, {"heed_passes": True}, {"hands": {1: "Ad"}}, {}] * 2:
+        for seed in range(10):
+            assert view.sample(Random(seed), **options) == fresh().sample(Random(seed), **options)
+            view.playouts(Move.PASS, 1, Random(seed), **options)
+
+
+@every_rule_set
+def test_a_states_hash_is_that_of_what_it_is_compared_by(rules):
+    for state in states(rules, 6):
+        assert hash(state) == hash(state._value())
 
 
 def test_equal_generators_give_every_move_the_same_deals():
