@@ -101,6 +101,30 @@ def test_a_repair_is_as_late_as_what_it_mends(league):
     assert standing(league) == [1, "refused", "refused", "missing"]
 
 
+def test_a_repair_of_on_time_files_is_on_time_though_their_author_went_back_to_them_late(league):
+    add_settings(league, 'late = "mark"')
+    league.add_assignment("one", deadline="2999-01-01 12:00")
+    upload(league, ANA.name, BOT)
+    upload(league, ANA.name, BOT + "# two")
+    league.edit_assignment("one", deadline=PAST)
+    choose_version(league, ANA.name, 1)
+    Path("mended.py").write_text(BOT + "# mended")
+    league.submit("mended.py", name=ANA.name)
+    [ana] = [row for row in league.entrants().entrants if row.name == ANA.name]
+    assert (ana.version, ana.late) == (4, False)
+
+
+def test_the_site_and_the_kit_give_the_deadline_of_the_latest_assignment(league):
+    add_settings(league, f'deadline = "{PAST}"')
+    league.add_assignment("one", deadline="2999-06-15 12:00")
+    league.submit("greedy")
+    league.site("site")
+    league.kit("kit")
+    for page in ("site/index.html", "site/kit/index.html", "kit/index.html", "kit/league.toml"):
+        text = Path(page).read_text("utf-8")
+        assert "2999" in text and "2020" not in text
+
+
 def test_nobody_can_go_back_to_a_hand_in_that_proved_to_be_anothers(league):
     saved(Path("week.zip"), {"Nick/bot.py": BOT})
     league.collect("week.zip", match={"Nick": ANA.name})

@@ -149,7 +149,11 @@ class Course:
             old = ([s for s in own if not self.too_late(week, s)] or own)[-1]
             file = self.rng.choice(FILES[:-1]) + "# mended\n"
             (path := self.folder / "mended.py").write_text(file)
-            week.sent.append(Sent(old.people, file, old.late, "mended"))
+            same = [s for s in own if s.file == old.file != BROKEN]
+            late = old.late
+            if not self.too_late(week, old) and week.is_late(old):
+                late = all(week.is_late(s) for s in same)
+            week.sent.append(Sent(old.people, file, late, "mended"))
             try:
                 self.league.submit(path, name=person, assignment=self._name(week), sandbox="none")
             except Refused:

@@ -53,6 +53,7 @@ from conquian_arena.league.assignments import edit_assignment, find_assignment, 
 from conquian_arena.league.backup import back_up
 from conquian_arena.league.baselines import enter_baselines
 from conquian_arena.league.claims import check_batch
+from conquian_arena.league.deadlines import announced_settings
 from conquian_arena.league.entrant_names import person_name
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hand_ins import extend, give_bot
@@ -734,7 +735,7 @@ class League:
 
     def _settings(self) -> settings.Settings:
         with self._reading() as league:
-            return league.settings
+            return announced_settings(league)
 
     def _players(self, sandbox: str | None) -> Players:
         return Players(sandbox, self.folder, self._objects)

@@ -1,6 +1,5 @@
 """The commands for writing a bot, and trying it against others."""
 
-import shlex
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,7 +9,7 @@ from click.exceptions import Exit
 import conquian_arena as api
 from conquian_arena.cli import options as o
 from conquian_arena.cli.messages import league_flag, note, say, show, stoppable_run, sum_up
-from conquian_arena.errors import UsageError
+from conquian_arena.errors import UsageError, quoted
 
 _league = click.option(
     "--league",
@@ -40,7 +39,7 @@ def new(name: str, language: str) -> None:
     from conquian_arena.author.starter import write_starter
 
     files, path, build = write_starter(name, language)
-    bot = shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
+    bot = quoted(f"./{path}" if str(path).startswith("-") else str(path))
     say(f"Wrote {', '.join(map(str, files))}.\n\nNext:")
     if build:
         say(f"  {build} {bot}")
@@ -116,7 +115,7 @@ def match(bot: str, opponent: str, others: tuple[str, ...], format: str, **optio
     if result.losses and result.folder:
         # `games` finds the newest run by itself, unless there is a league here.
         flag = league_flag(result.folder) if options["out"] or DEFAULT_LEAGUE.exists() else ""
-        note(f"Its losses: conquian games --bot {shlex.quote(result.bots[0])} --result loss{flag}")
+        note(f"Its losses: conquian games --bot {quoted(result.bots[0])} --result loss{flag}")
 
 
 @click.command()
@@ -172,7 +171,7 @@ def sweep(bot: str, set: list[str], format: str, **options: Any) -> None:
 
 def _repeat(folder: Path | None, options: dict[str, Any]) -> str:
     """How to go on with a match or a sweep that was stopped."""
-    out = "" if options["out"] else f" with --out {shlex.quote(str(folder))}"
+    out = "" if options["out"] else f" with --out {quoted(str(folder))}"
     return f"repeat the command{out}"
 
 

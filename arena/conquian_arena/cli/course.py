@@ -1,6 +1,5 @@
 """The commands for running a course, other than `entrants`."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from click.exceptions import Exit
 import conquian_arena as api
 from conquian_arena.cli import options as o
 from conquian_arena.cli.messages import INTERRUPTED, league_flag, note, say, show, stoppable_run
-from conquian_arena.errors import UsageError
+from conquian_arena.errors import UsageError, quoted
 
 _deadline = click.option("--deadline", metavar="TIME", help='As "2027-03-06 17:00".')
 
@@ -117,7 +116,7 @@ def collect(
     statuses = {row.status for row in collected.entrants}
     if statuses & {"new", "updated", "late"} and not collected.dry_run:
         is_latest = opened.assignments().assignments[-1].name == collected.assignment
-        which = "" if is_latest else f" --assignment {shlex.quote(collected.assignment)}"
+        which = "" if is_latest else f" --assignment {quoted(collected.assignment)}"
         note(f"Next: conquian grades --against greedy,counter{which}{league_flag(league)}")
     if statuses & {"refused", "unmatched"}:
         raise Exit(1)

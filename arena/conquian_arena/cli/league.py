@@ -1,6 +1,5 @@
 """The commands for running a league."""
 
-import shlex
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from click.exceptions import Exit
 import conquian_arena as api
 from conquian_arena.cli import options as o
 from conquian_arena.cli.messages import league_flag, note, say, show, stoppable_run, sum_up
-from conquian_arena.errors import UsageError
+from conquian_arena.errors import UsageError, quoted
 
 _LISTED_PROBLEMS = 50
 
@@ -114,7 +113,7 @@ def run(league: Path, **options: Any) -> None:
         sum_up(summary, league, own_bots=False)
     step = "table --all-versions" if options["all_versions"] else "table"
     if options["against"]:
-        step = f"grades --against {shlex.quote(options['against'])}"
+        step = f"grades --against {quoted(options['against'])}"
     note(f"Next: conquian {step}{league_flag(league)}")
 
 

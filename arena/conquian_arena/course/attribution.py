@@ -1,12 +1,11 @@
 """Which entrants sent each hand-in of a download. It makes new ones where that is safe."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from conquian_arena.course.download import HandIn
 from conquian_arena.course.matching import Match, Matcher, is_called
-from conquian_arena.errors import UsageError, did_you_mean, for_caller
+from conquian_arena.errors import UsageError, did_you_mean, for_caller, quoted
 from conquian_arena.intake.names import name_key
 from conquian_arena.league.entrant_names import person_name
 from conquian_arena.league.register import Register, described
@@ -143,9 +142,9 @@ def _learn(register: Register, entrant: Entrant, sender: Sender, notes: list[str
 
 
 def _question(sender: Sender, rivals: Sequence[Entrant]) -> str:
-    key = shlex.quote(f"{sender.key}={rivals[0].alias if len(rivals) == 1 else 'ENTRANT'}")
+    key = quoted(f"{sender.key}={rivals[0].alias if len(rivals) == 1 else 'ENTRANT'}")
     who = f"could be {described(rivals)}" if rivals else "is not among the entrants"
     return f"{sender.name} {who}. Say who it is with " + for_caller(
-        command=f"--match {key}, or add them with --match {shlex.quote(f'{sender.key}={NEW}')}",
+        command=f"--match {key}, or add them with --match {quoted(f'{sender.key}={NEW}')}",
         python=f"`match={{{sender.key!r}: NAME}}`, where the name {NEW!r} adds them.",
     )

@@ -90,7 +90,8 @@ class Columns:
         if len(addresses) == 1 and "email" not in (*self._roles, *self._settled):
             self._roles["email"] = addresses[0]
         self._unclear = {i: kind for i in self._unread() if (kind := self._might_be(i))}
-        self._kept = {*self._name, *self._unclear, *self._moodles_marks()}
+        marks = worksheet_columns(self._header) if "moodle_id" in self._roles else ()
+        self._kept = {*self._name, *self._unclear, *map(self._header.index, marks)}
         self._kept |= {i for role, i in self._roles.items() if role not in ("team", "role")}
 
     def notes(self) -> list[str]:
@@ -151,15 +152,6 @@ class Columns:
         is_named_so = _ID_HEADING.fullmatch(self._headings[index])
         is_an_id = self._holds(index, re.compile(r"\S+") if is_named_so else _LIKE_AN_ID)
         return "id" if is_an_id and "student_id" not in self._settled else None
-
-    def _moodles_marks(self) -> list[int]:
-        """Return Grade and "Last modified (grade)", which Moodle wants back, in any language."""
-        heads = [head.casefold() for head in self._header] if "moodle_id" in self._roles else []
-        for grade, head in enumerate(heads):
-            for modified, other in enumerate(heads):
-                if other.endswith(f"({head})"):
-                    return [grade, modified]
-        return []
 
     def _recognise_the_site(self) -> None:
         headings, roles = self._headings, self._roles
@@ -254,3 +246,12 @@ def _heading(cell: str) -> str:
 
 def _at(cells: Cells, index: int | None) -> str:
     return cells[index] if index is not None and index < len(cells) else ""
+
+
+def worksheet_columns(headings: Sequence[str]) -> tuple[str, ...]:
+    """A Moodle worksheet's headings for the grade and its date, in whichever language."""
+    for grade in headings:
+        for modified in headings:
+            if modified.casefold().endswith(f"({grade.casefold()})"):
+                return grade, modified
+    return ()

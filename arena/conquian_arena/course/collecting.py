@@ -1,6 +1,5 @@
 """Takes in a class's download: a record of each hand-in, and a version for each that is new."""
 
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -9,7 +8,7 @@ from tempfile import TemporaryDirectory
 from conquian_arena.course.collection import Collected, Collection, Status
 from conquian_arena.course.delivery import Attempt, CollectOptions, Delivery
 from conquian_arena.course.download import read_download
-from conquian_arena.errors import Refusal, for_caller, log
+from conquian_arena.errors import Refusal, for_caller, log, quoted
 from conquian_arena.intake import Submission
 from conquian_arena.intake.entry import SeveralBots
 from conquian_arena.intake.names import some
@@ -206,7 +205,7 @@ def _stays(result: Result) -> tuple[str, ...]:
 def _ask_for_entry(label: str, paths: Sequence[str]) -> Refusal:
     first = min(paths)
     option = for_caller(
-        command=f"collect --entry {shlex.quote(f'{label}={first}')}",
+        command=f"collect --entry {quoted(f'{label}={first}')}",
         python=f"`collect(entry={{{label!r}: {first!r}}})`",
     )
     return Refusal(f"several files could be the bot: {some(paths)}. Choose one with {option}.")

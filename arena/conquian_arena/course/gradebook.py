@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from conquian_arena.course.class_list_columns import PARTICIPANT
+from conquian_arena.course.class_list_columns import PARTICIPANT, worksheet_columns
 from conquian_arena.course.entrant_list import EntrantRow
 from conquian_arena.reports.base import Row, Tabular
 from conquian_arena.reports.display import Cell, Display, Grid
@@ -57,15 +57,6 @@ def gradebook(people: Sequence[Marked], title: str) -> Gradebook:
         known = known or {kind: getattr(person, kind) for kind in ("name", *ids)}
         rows.append({**known, _unlike(known, title): mark})
     return Gradebook(rows)
-
-
-def worksheet_columns(headings: Sequence[str]) -> tuple[str, ...]:
-    """A Moodle worksheet's headings for the grade and its date, in whichever language."""
-    for grade in headings:
-        for modified in headings:
-            if modified.casefold().endswith(f"({grade.casefold()})"):
-                return grade, modified
-    return ()
 
 
 def _for_canvas(each: Marked, title: str) -> Row:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from conquian import Rules
+from conquian_arena.course.class_list_columns import worksheet_columns
 from conquian_arena.course.entrant_list import ID_FIELDS, STATUS_STYLES, EntrantRow, status_remarks
-from conquian_arena.course.gradebook import Gradebook, Marked, gradebook, worksheet_columns
+from conquian_arena.course.gradebook import Gradebook, Marked, gradebook
 from conquian_arena.course.graded import Candidate, candidates, graded_bots
 from conquian_arena.course.marks import read_marks
 from conquian_arena.course.pass_mark import TOLERATED, Luck, luck

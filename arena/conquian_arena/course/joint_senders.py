@@ -1,9 +1,9 @@
 """Makes teams of people who hand in together, and parts them when they no longer do."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 
+from conquian_arena.errors import quoted
 from conquian_arena.intake.names import MAX_NAME
 from conquian_arena.league.assignments import Teams
 from conquian_arena.records.entrants import Entrant
@@ -39,7 +39,7 @@ class JointSenders:
             return self._register[(owners if len(owners) == 1 else teams).pop()]
         names = " & ".join(person.name for person in people)
         if not all(map(self._is_free, people)):
-            aliases = " ".join(shlex.quote(person.alias) for person in people)
+            aliases = " ".join(quoted(person.alias) for person in people)
             notes.append(
                 f"{names} sent it together, but one has another hand-in or team, or is retired or "
                 f"disqualified. To allow it: conquian entrants team NAME {aliases}, and collect "

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import shlex
 import sys
 from collections import defaultdict
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from functools import cache
 from importlib.machinery import FrozenImporter
 from itertools import product
 
-from conquian_arena.errors import Refusal, argument, did_you_mean, for_caller, for_page
+from conquian_arena.errors import Refusal, argument, did_you_mean, for_caller, for_page, quoted
 from conquian_arena.intake.builtin import example_paths
 from conquian_arena.intake.names import USUAL_STEMS, some
 from conquian_arena.intake.sources import Source, parse
@@ -233,7 +232,7 @@ class SeveralBots(Refusal):
         self.paths = paths
         first = min(paths)
         option = for_caller(
-            command=f"submit --entry {shlex.quote(first)}", python=f"`submit(entry={first!r})`"
+            command=f"submit --entry {quoted(first)}", python=f"`submit(entry={first!r})`"
         )
         self._advice = for_page(
             f"Send only one, or write {first} under Options on your page.",

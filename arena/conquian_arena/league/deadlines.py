@@ -1,6 +1,7 @@
 """Whether a hand-in is late, by its assignment's deadline and the extensions as they are now."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 
 from conquian_arena.errors import Refusal, for_page
@@ -63,6 +64,11 @@ def deadline_for(league: LeagueFolder, owner: Entrant | None = None) -> datetime
         return deadlines.usual(deadlines.latest)
     entrants = (owner, *league.register().members(owner))
     return deadlines.extended(deadlines.latest, [entrant.id for entrant in entrants])
+
+
+def announced_settings(league: LeagueFolder) -> Settings:
+    """The settings as entrants are told them, with the deadline of the latest assignment."""
+    return replace(league.settings, deadline=deadline_for(league))
 
 
 def lateness(settings: Settings, sent: datetime) -> str | None:

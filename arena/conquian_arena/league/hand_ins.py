@@ -51,6 +51,10 @@ def submitted_for(
         old = ([r for r in correctable if not ledger.deadlines.refusal(r)] or correctable)[-1]
         if not entrant.disqualified:
             record = record._replace(owner=old.owner, people=old.people)
+            versions = {bot.id: bot for bot in league.store.bots.all()}
+            counted = ledger.result(correctable, versions)
+            if counted.record == old and ledger.deadlines.is_late(old) and not counted.late:
+                return ledger, record._replace(late=False)  # the same files once came on time
             return ledger, record._replace(sent=old.sent, late=old.late)
     is_latest = assignment.id == ledger.deadlines.latest
     teams = Teams(ledger.register, None if is_latest else assignment)

@@ -1,13 +1,12 @@
 """A league's entrants: finding one, and each change that can be made to them."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from conquian_arena.errors import Refusal, UsageError, argument, did_you_mean, for_page
+from conquian_arena.errors import Refusal, UsageError, argument, did_you_mean, for_page, quoted
 from conquian_arena.intake import BadName, check_name, examples, name_key
 from conquian_arena.intake.names import MAX_NAME, some
 from conquian_arena.league.entrant_names import (
@@ -297,7 +296,7 @@ def lasting_ids(entrant: Entrant) -> list[str]:
 
 def public_name(alias: str) -> str:
     """What to type in a command for the one entrant or bot that has this public name."""
-    return shlex.quote(PUBLIC + alias)
+    return quoted(PUBLIC + alias)
 
 
 def described(entrants: Iterable[Entrant]) -> str:

@@ -12,6 +12,7 @@ from conquian_arena.coach.kept import reviewed_games
 from conquian_arena.errors import ArenaError
 from conquian_arena.finals.report import all_finals
 from conquian_arena.finals.stored import final_games, read_final
+from conquian_arena.league.deadlines import announced_settings, deadline_for
 from conquian_arena.league.folder import DATABASE, FINALS, SETTINGS, LeagueFolder
 from conquian_arena.league.hosted import HostedFolder
 from conquian_arena.league.own_games import WITHHELD, is_withheld
@@ -186,7 +187,7 @@ class LiveSite:
                 self.title,
                 overview,
                 Addresses(overview),
-                league.settings,
+                announced_settings(league),
                 completion(store, league.settings),
                 stamp=stamp,
                 hosted=self.hosted,
@@ -223,7 +224,7 @@ def _stamp(league: LeagueFolder, activity: Activity) -> str:
     # A final's own database changes as it is played.
     finals = [final / DATABASE for final in league.finals()]
     files = [_last_change(path) for path in (folder / SETTINGS, folder / REVIEWS, *finals)]
-    plan = store.lineups.stamp(), store.runs.last_ending()
+    plan = store.lineups.stamp(), store.runs.last_ending(), deadline_for(league)
     return str(hash((store.tallies.stamp(), plan, store.history.last_noted(), activity, *files)))
 
 

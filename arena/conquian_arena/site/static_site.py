@@ -12,6 +12,7 @@ from conquian_arena.errors import ArenaError
 from conquian_arena.finals.report import all_finals, replays_of
 from conquian_arena.finals.stored import final_games
 from conquian_arena.kit.files import kit_files
+from conquian_arena.league.deadlines import announced_settings
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.own_games import WITHHELD, is_withheld
 from conquian_arena.league.recent import runs_folder
@@ -80,7 +81,7 @@ class _Site:
             title,
             overview,
             self._addresses,
-            league.settings,
+            announced_settings(league),
             completion(self._store, league.settings),
             sample=self.size,
             has_final=bool(self._finals),
@@ -99,7 +100,7 @@ class _Site:
         for part, rows in enumerate(self._addresses.grid_parts, 1):
             yield self._addresses.grid(rows.start + 1), self._pages.head_to_head(part).encode()
         yield from ((f"static/{name}", data) for name, data in assets().items())
-        kit = kit_files(self._league.settings, self._pages.title, on_site=True)
+        kit = kit_files(self._pages.settings, self._pages.title, on_site=True)
         yield from ((f"kit/{name}", data) for name, data in kit.items())
 
     def _replays(self, watch: Callable[[int], None]) -> Iterator[tuple[str, str]]:

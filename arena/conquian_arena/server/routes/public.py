@@ -10,6 +10,7 @@ from starlette.responses import JSONResponse, Response
 from conquian_arena.author.starter import python_starter
 from conquian_arena.installing import release
 from conquian_arena.kit.package import package_name
+from conquian_arena.league.deadlines import announced_settings
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.settings import public_values
 from conquian_arena.server import invitations
@@ -46,7 +47,7 @@ def starter(request: Request) -> Response:
 def describe(request: Request) -> Response:
     with reading(request) as league:
         install = {"release": release(), "package": _package(address_of(request, league))}
-        return JSONResponse(install | public_values(league.settings))
+        return JSONResponse(install | public_values(announced_settings(league)))
 
 
 def sign_in_page(request: Request) -> Response:
