@@ -1,10 +1,12 @@
-"""The guide and the SDK reference, run as they are written."""
+"""The guide, the SDK reference and the tree search, run as they are written."""
 
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -64,6 +66,26 @@ def test_the_guide_ends_with_a_bot_that_beats_greedy(tmp_path, monkeypatch):
     assert "It first chooses differently" in outputs[-2]
     own = [] if sys.platform == "linux" else ["mybot.py", "old.py", "searcher.py"]
     assert [Path(path).name for path in asked] == own
+
+
+def test_the_tree_search_finds_good_moves_and_can_be_profiled(tmp_path):
+    for language, code in blocks("stronger-bots.md"):
+        if language == "python":
+            edit(tmp_path, code)
+    names = runpy.run_path(str(tmp_path / "tree.py"))
+    view = sdk.position("5h 6h 2c 2d 4c 4d Jd Qd 5c Ks", offer="7h")
+    bot, tree = names["Tree"](), defaultdict(lambda: defaultdict(names["Edge"]))
+    for _ in range(3000):
+        bot.search(tree, view.sample(bot.rng), view.seat)
+    assert max(view.moves, key=lambda move: tree[view][move].points).meld == sdk.Cards("5h 6h 7h")
+    revisited = [seen for seen, node in tree.items() if any(e.tries > 1 for e in node.values())]
+    assert {seen.turn for seen in revisited if seen != view} == {0, 1}
+
+    rummy = sdk.Rules.rummy(players=3, max_rounds=1)
+    assert len(sdk.play(*[names["Tree"]] * 3, rules=rummy, seed=1, move_time=0.002).rounds) == 1
+
+    command = [sys.executable, "timing.py"]
+    assert "(playout)" in subprocess.check_output(command, cwd=tmp_path, text=True)
 
 
 def test_the_code_in_the_reference_runs():
