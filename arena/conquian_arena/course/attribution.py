@@ -53,7 +53,7 @@ def attribute(
         if rivals or has_class_list or (sender.anonymous and had_entrants):
             notes.append(_question(sender, rivals))
             return None
-        made[sender.key] = register.add(sender.name, keys=(sender.key,) * sender.anonymous)
+        made[sender.key] = register.add(sender.name, keys=(sender.key,) if sender.anonymous else ())
         return _learn(register, made[sender.key], sender, notes)
 
     attributed, results = [], iter(matches)

@@ -63,8 +63,8 @@ def show_collected(row: Collected) -> None:
     has_version = row.status in ("new", "updated", "unchanged", "late")
     subject = Text.assemble(
         (plain(row.name), "bold"),
-        f" v{row.version}" * has_version,
-        (" late" * (row.late and row.status != "late"), "yellow"),
+        f" v{row.version}" if has_version else "",
+        (" late" if row.late and row.status != "late" else "", "yellow"),
         (f"  from {plain(row.hand_in)}" if row.hand_in else "", "dim"),
     )
     print_outcome(row.status, subject, row.notes, below=True)

@@ -70,25 +70,30 @@ class EntrantList(Tabular):
         if not self.entrants:
             ways = "`conquian entrants import FILE` or `conquian collect DOWNLOAD`"
             return Display(notes=[f"This league has no entrants yet. Make them with {ways}."])
-        has_teams = any(row.team for row in self.entrants)
-        headings = ["Name", "Id", "Public name", *["Team"] * has_teams, "Version", "Status"]
+        headings = ["Name", "Id", "Public name", "Team", "Version", "Status"]
         rows: list[list[Cell]] = [
             [
                 Name(row.name),
                 Name(next(filter(None, (getattr(row, kind) for kind in ID_FIELDS)), "")),
                 row.bot or row.alias,
-                *[Name(row.team or "")] * has_teams,
+                Name(row.team or ""),
                 str(row.version or ""),
                 Styled(row.status, STATUS_STYLES.get(row.status, ""), status_remarks(row)),
             ]
             for row in self.entrants
         ]
+        if not any(row.team for row in self.entrants):
+            team = headings.index("Team")
+            for line in (headings, *rows):
+                del line[team]
         return Display(grids=[Grid(headings, rows, left=range(len(headings)))])
 
 
 def status_remarks(row: EntrantRow) -> str:
-    newer = row.refusal is not None and row.status in ("playing", "suspended")
-    return ", late" * row.late + ", newer refused" * newer
+    remarks = ", late" if row.late else ""
+    if row.refusal is not None and row.status in ("playing", "suspended"):
+        remarks += ", newer refused"
+    return remarks
 
 
 def entrant_list(league: LeagueFolder, entrants: Sequence[Entrant] | None = None) -> EntrantList:

@@ -263,11 +263,13 @@ def remarks(graded: Grades) -> Iterator[Cell]:
     for baseline, chance in graded.luck.items():
         passed = sum(g.against[baseline].beats for g in graded.entrants if baseline in g.against)
         often = f"{chance.fails:.0%}" if chance.fails >= 0.005 else "under 1%"
-        mend = f" With --deals {chance.deals_needed} that falls to {TOLERATED:.0%}."
+        mend = ""
+        if chance.deals < chance.deals_needed:
+            mend = f" With --deals {chance.deals_needed} that falls to {TOLERATED:.0%}."
         yield (
             f"{passed} of {len(graded.entrants)} clearly beat {baseline}. In "
             f"{count(chance.deals, 'deal')}, a bot whose true score is {chance.true_score:.0%} "
-            f"fails by luck {often} of the time.{mend * (chance.deals < chance.deals_needed)}"
+            f"fails by luck {often} of the time.{mend}"
         )
     yield from cells.fairness_notes(graded.unsandboxed_games, graded.predictable)
 

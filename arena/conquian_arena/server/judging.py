@@ -16,11 +16,7 @@ from conquian_arena.league.hand_ins import (
     sent_in_person,
     try_early,
 )
-from conquian_arena.league.uploads import (
-    check_disk,
-    file_of,
-    folder_of,
-)
+from conquian_arena.league.uploads import check_disk, file_of, folder_of
 from conquian_arena.records.uploads import Upload
 from conquian_arena.workers.players import Players
 
@@ -52,10 +48,11 @@ def judge(league: LeagueFolder, players: Players, upload: Upload) -> None:
             kept = size if new.program.digest in league.store.bots.digests() else 0
             verdict = upload._replace(status="refused", size=kept, notes=entry.notes)
         else:
-            same = ["It is the same as the version that plays."] * (entry.status == "unchanged")
-            notes = (*same, *entry.notes)
+            notes = entry.notes
+            if entry.status == "unchanged":
+                size, notes = 0, ("It is the same as the version that plays.", *notes)
             verdict = upload._replace(
-                status="accepted", version=entry.version, size=0 if same else size, notes=notes
+                status="accepted", version=entry.version, size=size, notes=notes
             )
         _settle(league, verdict)
 
