@@ -40,7 +40,7 @@ def check(
     rules = possible_rules(options)
     limits = limits_from(options, given.limits if given else Limits())
     with temporary_snapshot(os.fspath(bot), entry, given) as (submission, folder):
-        from conquian_arena.author.check.checker import Candidate, check_bot
+        from conquian_arena.author.check.checker import CheckedBot, check_bot
         from conquian_arena.author.check.rehearsal import rehearsing
 
         players = Players(sandbox)
@@ -53,7 +53,7 @@ def check(
         except Refusal as error:
             problem = f"The league would refuse it: {error}"
         with rehearsing(players.sandbox, folder) as (box, refusals):
-            findings = check_bot(Candidate(submission, folder, box, limits), rules, progress)
+            findings = check_bot(CheckedBot(submission, folder, box, limits), rules, progress)
         findings.refusals, findings.lacking, findings.package_problem = refusals, lacking, problem
         return findings
 

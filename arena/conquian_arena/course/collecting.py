@@ -17,7 +17,7 @@ from conquian_arena.league.assignments import find_assignment
 from conquian_arena.league.entrant_names import plain_words
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hand_ins import enter_hand_in, owner_of, refuse_hand_in
-from conquian_arena.league.outcomes import Ledger, Result
+from conquian_arena.league.outcomes import Counted, Ledger
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.workers.players import Players
 
@@ -125,7 +125,7 @@ class _Collector:
             return Collected(owner.name, owner.alias, "unchanged", version, result.late, None, ())
         return Collected(owner.name, owner.alias, "missing", version, False, None, _stays(result))
 
-    def _result(self, owner: int) -> Result:
+    def _result(self, owner: int) -> Counted:
         return self._ledger.latest(self._register[owner], self._delivery.assignment.id)
 
     def _chosen(self, attempts: list[Attempt], notes: list[str]) -> list[_Prepared]:
@@ -196,7 +196,7 @@ class _Collector:
         return [choices[0]]
 
 
-def _stays(result: Result) -> tuple[str, ...]:
+def _stays(result: Counted) -> tuple[str, ...]:
     if result.bot is None or not result.bot.playing:
         return ()
     return (f"Version {result.bot.version} stays in play.",)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from conquian_arena.course.download_files import Tree, open_download
 from conquian_arena.course.gradescope import Submitted, read_index
 from conquian_arena.course.resent_files import restore_names
-from conquian_arena.course.site_senders import Upload, read_senders
+from conquian_arena.course.site_senders import SiteUpload, read_senders
 from conquian_arena.errors import ArenaError, Refusal, argument
 from conquian_arena.intake.contents import MANIFEST, Contents
 from conquian_arena.intake.course_sites import (
@@ -133,12 +133,12 @@ def _is_one_bot(tree: Tree) -> bool:
 
 def _uploads(tree: Tree, site: str, known: Sequence[Entrant]) -> tuple[list[HandIn], set[str]]:
     ids = {pair for entrant in known for pair in entrant.ids.items()}
-    uploads: dict[str, Upload] = {}
+    uploads: dict[str, SiteUpload] = {}
     used = {"index.html"} if site == "brightspace" else set()
     for name in (*tree.folders, *tree.files):
         if found := NAME_READERS[site](name, ids):
             used.add(name)
-            upload = uploads.setdefault(found.label, Upload(found, (found.sender,), {}))
+            upload = uploads.setdefault(found.label, SiteUpload(found, (found.sender,), {}))
             if found.file is not None:
                 upload.files[name] = found.file
     hand_ins = []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from conquian_arena.league.folder import LeagueFolder
-from conquian_arena.league.outcomes import Outcome, Status, outcomes
+from conquian_arena.league.outcomes import PersonOutcome, Status, outcomes
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.reports.base import Row, Tabular, json_fields, json_names
 from conquian_arena.reports.display import Cell, Display, Grid, Name, Style, Styled
@@ -39,7 +39,7 @@ class EntrantRow:
 ID_FIELDS = json_names(EntrantRow)[json_names(EntrantRow).index("student_id") :]
 
 
-def entrant_row(outcome: Outcome) -> EntrantRow:
+def entrant_row(outcome: PersonOutcome) -> EntrantRow:
     person, team, bot = outcome.person, outcome.team, outcome.bot
     ids = {kind: person.ids.get(kind) for kind in ID_FIELDS} | {"moodle_id": outcome.moodle_id}
     return EntrantRow(

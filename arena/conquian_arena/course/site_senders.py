@@ -19,7 +19,7 @@ _MAX_RECEIPT = 10_000_000  # bytes; it holds whatever the student typed
 _MOST_COMPARED = 1_000_000_000, 100_000  # bytes and files; they are listed and not read
 
 
-class Upload(NamedTuple):
+class SiteUpload(NamedTuple):
     """The files at the top of a download that share a label."""
 
     first: SiteFile
@@ -28,8 +28,8 @@ class Upload(NamedTuple):
 
 
 def read_senders(
-    tree: Tree, site: str, uploads: list[Upload], known: Sequence[Entrant]
-) -> list[Upload]:
+    tree: Tree, site: str, uploads: list[SiteUpload], known: Sequence[Entrant]
+) -> list[SiteUpload]:
     """Return the uploads with their true senders. A team's copies become one."""
     if site == "blackboard":
         start = _past_the_assignment([upload.first.sender.key for upload in uploads])
@@ -58,7 +58,9 @@ def _on_receipt(tree: Tree, file: SiteFile, start: int) -> Sender:
     return Sender(login, login, {})
 
 
-def _older_teams(tree: Tree, uploads: list[Upload], known: Sequence[Entrant]) -> list[Upload]:
+def _older_teams(
+    tree: Tree, uploads: list[SiteUpload], known: Sequence[Entrant]
+) -> list[SiteUpload]:
     """Return an upload for each team, or none if these are not teams.
 
     Before 2022, Moodle gave each member a copy called `Team 1-Full Name`. Names have hyphens too,
@@ -73,7 +75,7 @@ def _older_teams(tree: Tree, uploads: list[Upload], known: Sequence[Entrant]) ->
         for upload in uploads
     ]
     shared = Counter((s, files) for each, files in zip(starts, listings, strict=True) for s in each)
-    teams: defaultdict[tuple[str, object], list[Upload]] = defaultdict(list)
+    teams: defaultdict[tuple[str, object], list[SiteUpload]] = defaultdict(list)
     is_certain = False
     for upload, choices, files in zip(uploads, starts, listings, strict=True):
         [sender] = upload.senders
@@ -91,7 +93,7 @@ def _older_teams(tree: Tree, uploads: list[Upload], known: Sequence[Entrant]) ->
     ]
 
 
-def _listing(tree: Tree, upload: Upload) -> frozenset[tuple[str, int]]:
+def _listing(tree: Tree, upload: SiteUpload) -> frozenset[tuple[str, int]]:
     """Return the name and the size of each of its files."""
     contents = Contents(*_MOST_COMPARED)
     with suppress(Refusal):  # it is refused again when it is taken in
@@ -99,7 +101,7 @@ def _listing(tree: Tree, upload: Upload) -> frozenset[tuple[str, int]]:
     return frozenset((path, file.size) for path, file in contents.files.items())
 
 
-def _unnamed_if_blind(uploads: list[Upload]) -> list[Upload]:
+def _unnamed_if_blind(uploads: list[SiteUpload]) -> list[SiteUpload]:
     """Under blind marking Moodle calls everyone "Participant", in the site's language."""
     names = [sender.name for upload in uploads for sender in upload.senders]
     if len(set(names)) > 1 or (len(names) <= 2 and "Participant" not in names):
@@ -111,7 +113,7 @@ def _unnamed_if_blind(uploads: list[Upload]) -> list[Upload]:
     return [upload._replace(senders=tuple(map(unnamed, upload.senders))) for upload in uploads]
 
 
-def _note_groups(uploads: list[Upload], known: Sequence[Entrant]) -> None:
+def _note_groups(uploads: list[SiteUpload], known: Sequence[Entrant]) -> None:
     """Canvas gives a group's name and one member's id, so only the league can know the others."""
     alone = {e.ids["canvas_id"]: e for e in known if "canvas_id" in e.ids and e.team is None}
     groups = [

@@ -19,8 +19,8 @@ from conquian_arena.records.hand_ins import Assignment, HandInRecord
 Status = Literal["playing", "missing", "refused", "suspended", "retired", "disqualified"]
 
 
-class Result(NamedTuple):
-    """What some hand-ins come to."""
+class Counted(NamedTuple):
+    """Which of some hand-ins counts, and why any later one does not."""
 
     record: HandInRecord | None = None  # the one that counts
     bot: BotVersion | None = None  # its version
@@ -32,7 +32,7 @@ class Result(NamedTuple):
         return self.bot.version if self.bot else None
 
 
-class Outcome(NamedTuple):
+class PersonOutcome(NamedTuple):
     """How one person stands, in an assignment or in the table."""
 
     person: Entrant
@@ -67,9 +67,9 @@ class Ledger:
             bot = self.latest(owner).bot
             self.league.store.bots.set_current(owner.bot, bot.version if bot else 0)
 
-    def latest(self, owner: Entrant, until: int | None = None) -> Result:
+    def latest(self, owner: Entrant, until: int | None = None) -> Counted:
         """The last hand-in for this bot that counts, in any assignment up to `until`."""
-        store, latest = self.league.store, Result()
+        store, latest = self.league.store, Counted()
         versions = {bot.id: bot for bot in store.bots.versions(owner.bot or "")}
         for id, records in groupby(store.hand_ins.of_owner(owner.id), lambda r: r.assignment):
             if until is None or id <= until:
@@ -77,9 +77,11 @@ class Ledger:
                 latest = result if result.bot else latest._replace(refusal=result.refusal)
         return latest
 
-    def result(self, records: Sequence[HandInRecord], versions: Mapping[int, BotVersion]) -> Result:
+    def result(
+        self, records: Sequence[HandInRecord], versions: Mapping[int, BotVersion]
+    ) -> Counted:
         """Of one assignment's records, in order. Files that once came on time are never late."""
-        result, on_time = Result(), set()
+        result, on_time = Counted(), set()
         for record in records:
             if record.version is None:
                 result = result._replace(refusal=record.refusal)
@@ -88,7 +90,7 @@ class Ledger:
             if not self.deadlines.is_late(record):
                 on_time.add(bot.program)
             if (refusal := self.deadlines.refusal(record)) is None:
-                result = Result(record, bot, late=bot.program not in on_time)
+                result = Counted(record, bot, late=bot.program not in on_time)
             elif result.bot is None or result.bot.program != bot.program:
                 result = result._replace(refusal=refusal)
         return result
@@ -102,7 +104,7 @@ def settle_all(league: LeagueFolder) -> None:
             ledger.settle(entrant)
 
 
-def outcomes(league: LeagueFolder, assignment: Assignment | None) -> list[Outcome]:
+def outcomes(league: LeagueFolder, assignment: Assignment | None) -> list[PersonOutcome]:
     """Each person's in an assignment. With none, in the table, where an older bot plays on."""
     with league.store.database.transaction(write=False):
         ledger = Ledger(league, league.register())
@@ -113,7 +115,7 @@ def outcomes(league: LeagueFolder, assignment: Assignment | None) -> list[Outcom
         return _in_assignment(ledger, assignment, retired if is_latest else set())
 
 
-def _in_table(ledger: Ledger, person: Entrant, retired: set[str]) -> Outcome:
+def _in_table(ledger: Ledger, person: Entrant, retired: set[str]) -> PersonOutcome:
     team = ledger.register.team_or_self(person)
     result = ledger.latest(team)
     if result.bot is None and team != person:  # a member's own plays until the team has one
@@ -121,7 +123,9 @@ def _in_table(ledger: Ledger, person: Entrant, retired: set[str]) -> Outcome:
     return _outcome(ledger.register, person, team, result, retired)
 
 
-def _in_assignment(ledger: Ledger, assignment: Assignment, retired: set[str]) -> list[Outcome]:
+def _in_assignment(
+    ledger: Ledger, assignment: Assignment, retired: set[str]
+) -> list[PersonOutcome]:
     register, store = ledger.register, ledger.league.store
     teams = Teams(register, assignment)
     versions = {bot.id: bot for bot in store.bots.all()}
@@ -149,8 +153,8 @@ def _in_assignment(ledger: Ledger, assignment: Assignment, retired: set[str]) ->
 
 
 def _outcome(
-    register: Register, person: Entrant, team: Entrant, result: Result, retired: set[str]
-) -> Outcome:
+    register: Register, person: Entrant, team: Entrant, result: Counted, retired: set[str]
+) -> PersonOutcome:
     record, bot, late, refusal = result
     status: Status = "playing"
     if person.disqualified or team.disqualified:
@@ -162,4 +166,6 @@ def _outcome(
     elif bot.suspension is not None:
         status = "suspended"
     shown_team = team if team.is_team else None
-    return Outcome(person, shown_team, bot, status, late, refusal, person.ids.get("moodle_id"))
+    return PersonOutcome(
+        person, shown_team, bot, status, late, refusal, person.ids.get("moodle_id")
+    )

@@ -55,7 +55,7 @@ class Host:
             raise HTTPException(429, message, {"Retry-After": str(wait)})
 
 
-class Refused(NamedTuple):
+class RefusedForm(NamedTuple):
     """A form that was refused, for the page that shows it again."""
 
     action: str

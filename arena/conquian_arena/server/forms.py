@@ -15,7 +15,7 @@ from starlette.responses import Response
 
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.server import invitations
-from conquian_arena.server.context import Refused, address_of, field_of, host_of
+from conquian_arena.server.context import RefusedForm, address_of, field_of, host_of
 from conquian_arena.web.application import Endpoint, call, wants_json
 
 
@@ -29,7 +29,7 @@ def form_on(page: Callable[[Request], Response], endpoint: Endpoint) -> Endpoint
             if wants_json(request):
                 raise
             typed = getattr(request.state, "form", {})
-            request.state.refused = Refused(endpoint.path[1:], error.detail, typed)
+            request.state.refused = RefusedForm(endpoint.path[1:], error.detail, typed)
             response = await call(page, request)
             response.status_code = error.status_code
             response.headers.update(error.headers or {})

@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from conquian_arena.records.entrants import Entrant
-from conquian_arena.server.context import Refused, host_of, page, reading, session_of
+from conquian_arena.server.context import RefusedForm, host_of, page, reading, session_of
 from conquian_arena.web.application import Access, Endpoint, limited, wants_json
 from conquian_arena.web.server import is_loopback
 
@@ -40,7 +40,7 @@ def guarded(endpoint: Endpoint) -> Endpoint:
             if error.status_code != 401 or wants_json(request):
                 raise
             if request.method == "POST":
-                request.state.refused = Refused("", f"Nothing was done. {error.detail}", {})
+                request.state.refused = RefusedForm("", f"Nothing was done. {error.detail}", {})
             return await run_in_threadpool(page, request, "sign-in", 401)
 
     return endpoint._replace(answer=answer)

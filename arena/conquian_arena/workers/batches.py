@@ -34,12 +34,12 @@ def map_on_cores(
     jobs, began = jobs or cores(), monotonic()
     while (jobs == 1 or monotonic() - began < _ALONE) and (batch := next(batches, None)):
         yield function(batch)
-    workers: list[_Worker] = []
-    busy: deque[_Worker] = deque()
+    workers: list[_BatchWorker] = []
+    busy: deque[_BatchWorker] = deque()
     try:
         for batch, turn in zip(batches, cycle(range(jobs))):
             if turn == len(workers):
-                workers.append(_Worker())
+                workers.append(_BatchWorker())
             if len(busy) == jobs:
                 yield busy.popleft().receive()
             workers[turn].send((function, batch))
@@ -51,7 +51,7 @@ def map_on_cores(
             worker.end()
 
 
-class _Worker:
+class _BatchWorker:
     def __init__(self) -> None:
         # -P keeps the current folder, which may hold a bot called random.py, off the path.
         self._process = subprocess.Popen(

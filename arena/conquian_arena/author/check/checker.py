@@ -34,14 +34,14 @@ _MOST_LOSSES = 2  # of a process, under one set of rules; each costs a move time
 _CHOOSE = re.compile(rb"\s+def choose\b")
 
 
-class Candidate(NamedTuple):
+class CheckedBot(NamedTuple):
     submission: Submission
     folder: Path  # its snapshot
     sandbox: Sandbox
     limits: Limits
 
 
-def check_bot(bot: Candidate, rule_sets: Iterable[Rules], tell: Callable[[str], None]) -> Findings:
+def check_bot(bot: CheckedBot, rule_sets: Iterable[Rules], tell: Callable[[str], None]) -> Findings:
     """`tell` hears what is being tried."""
     bot.sandbox.admit(bot.submission.program)
     debuggable = not bot.submission.example
@@ -64,7 +64,7 @@ def check_bot(bot: Candidate, rule_sets: Iterable[Rules], tell: Callable[[str], 
 class _Checker:
     """One set of rules. As in a tournament, each seat has a process of its own."""
 
-    def __init__(self, bot: Candidate, findings: Findings, section: Section) -> None:
+    def __init__(self, bot: CheckedBot, findings: Findings, section: Section) -> None:
         self._bot, self._findings, self._section = bot, findings, section
         self._rules = section.rules
         self._running: BotProcess | None = None

@@ -29,7 +29,7 @@ class Overlap(NamedTuple):
     passages: list[Passage]  # the longest first
 
 
-class Source:
+class VersionCode:
     """One version's code, without the runs that it is not to be held to."""
 
     def __init__(self, files: Files, left_out: Collection[int] = ()) -> None:
@@ -45,7 +45,7 @@ class Source:
         """Whether it has too little code of its own to compare."""
         return len(self.own) < _LEAST_SHARED
 
-    def is_copy_of(self, other: "Source") -> bool:
+    def is_copy_of(self, other: "VersionCode") -> bool:
         """Whether each of its files is one of `other`'s, but for names, comments and layout."""
         return bool(self.forms) and self.forms <= other.forms
 
@@ -55,13 +55,13 @@ class CodeIndex:
         self, versions: Mapping[int, Files], graded: Collection[int], supplied: Mapping[str, Files]
     ) -> None:
         """Code that most of the `graded` versions have is taken to have been supplied too."""
-        self._supplied = {name: Source(files) for name, files in supplied.items()}
+        self._supplied = {name: VersionCode(files) for name, files in supplied.items()}
         given = {run for source in self._supplied.values() for run in source.runs}
-        self._whole = self._own = {id: Source(files, given) for id, files in versions.items()}
+        self._whole = self._own = {id: VersionCode(files, given) for id, files in versions.items()}
         if len(graded) >= _LEAST_CLASS:
             holders = Counter(run for id in graded for run in self._whole[id].runs)
             common = given | {run for run, count in holders.items() if 2 * count > len(graded)}
-            self._own = {id: Source(files, common) for id, files in versions.items()}
+            self._own = {id: VersionCode(files, common) for id, files in versions.items()}
 
     def copy_of(self, version: int) -> str | None:
         """The starter or example that it is."""
@@ -83,7 +83,7 @@ class CodeIndex:
         return Overlap(share, _passages(first, second, shared))
 
 
-def _passages(a: Source, b: Source, shared: set[int]) -> list[Passage]:
+def _passages(a: VersionCode, b: VersionCode, shared: set[int]) -> list[Passage]:
     """Runs that follow each other in both files, joined up."""
     pairs = sorted((a.runs[run][0], b.runs[run][0]) for run in shared)
     joined: list[list[tuple[Place, Place]]] = []

@@ -176,7 +176,7 @@ class ClusterPool(WorkerPool):
 
     async def _submit(
         self, block: Block, workers: dict[str, Worker]
-    ) -> tuple[Worker, tasks.Outcome] | None:
+    ) -> tuple[Worker, tasks.Played] | None:
         """Who played the block, and what came of it. None if it was lost with its workers."""
         # Where a bot came from stays on the runner.
         bots = tuple(BotVersion(bot.id, bot.name, bot.version, bot.program) for bot in block.bots)
@@ -187,7 +187,7 @@ class ClusterPool(WorkerPool):
             workers=list(workers),
             fifo_timeout="0ms",  # keeps the order: a bot is restarted if its deals go backwards
         )
-        outcome: asyncio.Future[tasks.Outcome] = asyncio.ensure_future(future)
+        outcome: asyncio.Future[tasks.Played] = asyncio.ensure_future(future)
         try:
             # Dask would wait for ever for a worker at one of these addresses.
             while any(worker.ready for worker in workers.values()):
@@ -203,7 +203,7 @@ class ClusterPool(WorkerPool):
             outcome.cancel()
             future.release()
 
-    def _receive(self, block: Block, outcome: tasks.Outcome, worker: Worker) -> None:
+    def _receive(self, block: Block, outcome: tasks.Played, worker: Worker) -> None:
         if outcome.failure:
             worker.refuse(outcome.failure)
         elif not outcome.reports and worker.ready and not self._closing.is_set():

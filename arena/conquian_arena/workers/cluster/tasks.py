@@ -32,7 +32,7 @@ class Setup(NamedTuple):
     refused: dict[Program, str]  # why it will not play a bot
 
 
-class Outcome(NamedTuple):
+class Played(NamedTuple):
     reports: list[Report]  # none if the worker is not set up, as after a restart
     failure: str | None = None  # why the worker can play no more
 
@@ -124,16 +124,16 @@ def store_snapshot(name: str, program: Program, contents: dict[str, bytes]) -> N
         raise ArenaError(f"The snapshot of {name} does not match its hash. Submit the bot again.")
 
 
-def play(runner: str, block: Block) -> Outcome:
+def play(runner: str, block: Block) -> Played:
     session = _sessions.get((get_worker().id, runner))
     needed = [each for bot in block.bots for each in bot.program.snapshots]
     has_bots = all((_folder() / each.digest).is_dir() for each in needed)
     if not session or session.stop.is_set() or not has_bots:
-        return Outcome([])
+        return Played([])
     try:
-        return Outcome(session.play(block))
+        return Played(session.play(block))
     except (ArenaError, OSError) as error:
-        return Outcome([], str(error))
+        return Played([], str(error))
 
 
 def stop(runner: str, dask_worker: Worker) -> None:
