@@ -85,7 +85,8 @@ def undo(league: Path, format: str) -> None:
 @click.option(
     "--layout",
     metavar="NAME",
-    help="moodle, canvas, gradescope, github or folders. [default: as the names show]",
+    help="moodle, canvas, blackboard, brightspace, gradescope, github or folders. "
+    "[default: as the names show]",
 )
 @o.league
 @o.sandbox
@@ -100,8 +101,9 @@ def collect(
 ) -> None:
     """Take in a course site's whole download.
 
-    DOWNLOAD is the zip or folder from Moodle, Canvas, Gradescope or GitHub Classroom, or a folder
-    with a folder for each entrant. The exit status is 1 if a hand-in was refused or unmatched.
+    DOWNLOAD is the zip or folder from Moodle, Canvas, Blackboard, Brightspace or Gradescope, or a
+    folder with a folder or a clone for each entrant. The exit status is 1 if a hand-in was refused
+    or unmatched.
     """
     from conquian_arena.course.collection import show_collected, summary
 

@@ -1,6 +1,7 @@
-"""The three steps by which every bot joins a league: prepare it, try it out, and enter it.
+"""The three steps by which a bot joins a league: prepare it, try it out, and enter it.
 
-`submitting`, `hand_ins` and `one_off` each take these steps, and add only their own rules.
+`submitting` and `one_off` take all three. An entrant's bot takes the first two, and is then entered
+by `hand_ins`, since their records decide which version plays.
 """
 
 from collections import defaultdict
@@ -60,7 +61,7 @@ class Admission:
         """
         # A machine with no sandbox must say so before the import fails.
         program, sandbox = new.program, self.players.sandbox
-        from conquian_arena.league.trial import try_out  # it needs POSIX and gRPC
+        from conquian_arena.league.trial import try_out  # gRPC is slow to import
 
         if program not in self._trials:
             folder = self._folder(program)

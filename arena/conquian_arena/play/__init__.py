@@ -1,1 +1,1 @@
-"""`conquian play`: a person against a bot."""
+"""A person against a bot, in a terminal or a browser: `conquian play`, and Play on a host."""

@@ -1,1 +1,1 @@
-"""What to play next, given the results so far."""
+"""Schedules, which choose what to play next, and the run that plays one and stores its games."""

@@ -5,7 +5,7 @@ the table by these steps:
 
 1. `receiving` checks the entrant's allowance, and puts the file in the queue on the disk.
 2. `supervisor` takes it from the queue, and starts a child process (`jobs`) for it.
-3. `judging`, in that child, tries the bot, and accepts it as a version or refuses it.
+3. `judging`, in that child, tries the bot, and has `league.hand_ins` record its version or refusal.
 4. `ladder_runner`, in another child, sees the new version and plays what `ladder` schedules.
 
 The pages of `site` then show the stored games, and `own_page` tells the entrant how they stand.
