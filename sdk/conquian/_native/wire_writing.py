@@ -164,7 +164,7 @@ class MessageWriter:
         self._close(start)
 
     @cython.cfunc
-    def _move(self, field: Int, move: Mask) -> None:
+    def _move(self, field: Mask, move: Mask) -> None:
         start: Int = self._open(field)
         self._number(1, 2 if move == PASS else 3 if move == FORCE else 4 if move == DRAW else 1)
         self._cards(2, move & PACK)
@@ -172,7 +172,7 @@ class MessageWriter:
         self._close(start)
 
     @cython.cfunc
-    def _cards(self, field: Int, cards: Mask) -> None:
+    def _cards(self, field: Mask, cards: Mask) -> None:
         if cards:
             start: Int = self._open(field)
             while cards:
@@ -181,7 +181,7 @@ class MessageWriter:
             self._close(start)
 
     @cython.cfunc
-    def _cards_in_order(self, field: Int, cards: tuple[int, ...]) -> None:
+    def _cards_in_order(self, field: Mask, cards: tuple[int, ...]) -> None:
         if cards:
             start: Int = self._open(field)
             for card in cards:
@@ -189,7 +189,7 @@ class MessageWriter:
             self._close(start)
 
     @cython.cfunc
-    def _numbers(self, field: Int, numbers: tuple[int, ...] | list[int]) -> None:
+    def _numbers(self, field: Mask, numbers: tuple[int, ...] | list[int]) -> None:
         if numbers:
             start: Int = self._open(field)
             for number in numbers:
@@ -197,7 +197,7 @@ class MessageWriter:
             self._close(start)
 
     @cython.cfunc
-    def _text(self, field: Int, text: str) -> None:
+    def _text(self, field: Mask, text: str) -> None:
         if text:
             encoded = text.encode(errors="backslashreplace")  # a bot's text may be any str
             self._varint(field << 3 | _COUNTED)
@@ -205,19 +205,19 @@ class MessageWriter:
             self._bytes(encoded)
 
     @cython.cfunc
-    def _optional(self, field: Int, number: int | None) -> None:
+    def _optional(self, field: Mask, number: int | None) -> None:
         if number is not None:
             self._varint(field << 3 | _VARINT)
             self._varint(number)
 
     @cython.cfunc
-    def _number(self, field: Int, number: Mask) -> None:
+    def _number(self, field: Mask, number: Mask) -> None:
         if number:
             self._varint(field << 3 | _VARINT)
             self._varint(number)
 
     @cython.cfunc
-    def _open(self, field: Int) -> Int:
+    def _open(self, field: Mask) -> Int:
         """Begin a message or a list. `_close` fills in its length."""
         self._varint(field << 3 | _COUNTED)
         self._byte(0)
