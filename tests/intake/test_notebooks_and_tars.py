@@ -124,7 +124,7 @@ THREE = {"ann": BOT, "bob": "x = 1", "cy": "x = 2"}
         ),
         (
             "a.zip",
-            as_zip({f"in/{n}_1_2_bot.py": c + "#" * 400_000 for n, c in THREE.items()}),
+            as_zip({f"in/{n}_{ord(n[0])}_2_bot.py": c + "#" * 400_000 for n, c in THREE.items()}),
             "download from Canvas",
         ),
         (
