@@ -637,7 +637,7 @@ class League:
         starters = [os.fspath(path) for path in paths]
         with self._open_to_read() as league, watching(progress, "Comparing", "bots") as watch:
             box = self._players(sandbox).sandbox
-            from conquian_arena.course.similar.compare import compare  # it needs POSIX and gRPC
+            from conquian_arena.course.similar.compare import compare  # gRPC is slow to import
 
             return compare(league, find_assignment(league, assignment), box, starters, watch)
 
