@@ -84,8 +84,9 @@ class EntrantList(Tabular):
         ]
         if not any(row.team for row in self.entrants):
             team = headings.index("Team")
-            for line in (headings, *rows):
-                del line[team]
+            del headings[team]
+            for cells in rows:
+                del cells[team]
         return Display(grids=[Grid(headings, rows, left=range(len(headings)))])
 
 
