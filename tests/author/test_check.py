@@ -28,7 +28,7 @@ def check(tmp_path, sandbox, monkeypatch):
         path = write_bot(tmp_path / "mybot.py", body, top=top)
         submission = take(str(path), tmp_path / "kept", max_bytes=10**6, max_files=9)
         folder = tmp_path / "kept" / submission.program.digest
-        bot = checking.Candidate(submission, folder, sandbox, Limits(**limits))
+        bot = checking.CheckedBot(submission, folder, sandbox, Limits(**limits))
         return checking.check_bot(bot, [CLASSIC], lambda doing: None)
 
     return run
