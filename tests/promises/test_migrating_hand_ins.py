@@ -1,12 +1,14 @@
 """A course that the last release ran, with no records of hand-ins, goes on as one that has them."""
 
 import json
+import sqlite3
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from conquian_arena import League
+from conquian_arena import ArenaError, League
 from conquian_arena.league.assignments import find_assignment
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.outcomes import outcomes, settle_all
@@ -36,6 +38,15 @@ def test_its_first_assignment_grades_everyone_as_before(league, tmp_path):
     assert [(o.status, o.bot and o.bot.version, o.late, o.refusal) for o in found] == [
         (row["status"], row["version"], row["late"], row["refusal"]) for row in then
     ]
+
+
+def test_a_download_that_the_last_release_took_does_not_start_an_assignment(league, tmp_path):
+    with closing(sqlite3.connect(league.folder / "league.db")) as database, database:
+        source = tmp_path / "week" / "Ana_7_assignsubmission_file"
+        database.execute("UPDATE versions SET source = ? WHERE id = 1", [str(source)])
+    write_files(source, {"bot.py": ""})
+    with pytest.raises(ArenaError, match="collected already, .* more of assignment 1"):
+        league.collect(tmp_path / "week", sandbox="none")
 
 
 def test_the_records_call_for_the_versions_that_played(league):

@@ -21,6 +21,7 @@ class Arrival(NamedTuple):
 
     layout: str
     marks: frozenset[str]
+    sources: frozenset[str]  # its hand-ins' paths
     senders: Collection[int]  # the entrants who sent its hand-ins
     unknown: int  # how many more were unmatched or skipped
 
@@ -76,8 +77,13 @@ def assignment_for(
         return own[-1]
     if not known:
         return start_assignment(league)
-    if late or known[-1].id not in used:
+    if known[-1].id not in used:
+        _refuse_if_several_wait(league, known)
         return known[-1]
+    if late:
+        return known[-1]
+    if not marks[known[-1].id] and _has_known_paths(league, arrival):
+        raise _in_doubt("This download seems to have been collected already", known[-1])
     _refuse_if_few(known, senders[known[-1].id], arrival)
     return start_assignment(league)
 
@@ -89,9 +95,29 @@ def _present(senders: set[int], arrival: Arrival) -> int:
 
 def _refuse_if_few(known: Sequence[Assignment], senders: set[int], arrival: Arrival) -> None:
     if 2 * (present := _present(senders, arrival)) < len(senders):
-        last = known[-1].name
+        sign = f"This download holds only {present} of the {len(senders)} who sent the last one"
+        raise _in_doubt(sign, known[-1])
+
+
+def _has_known_paths(league: LeagueFolder, arrival: Arrival) -> bool:
+    """Hand-ins from before there were records have no marks, so only their paths can tell."""
+    known = arrival.sources.intersection(bot.source for bot in league.store.bots.all())
+    return arrival.layout not in _PLAIN_LAYOUTS and 2 * len(known) > len(arrival.sources)
+
+
+def _in_doubt(sign: str, last: Assignment) -> ArenaError:
+    return ArenaError(
+        f"{sign}, so it could be more of assignment {last.name}, or the next. Nothing was "
+        f"collected. Say which: {argument('assignment', last.name)} adds to it, and a new name "
+        "starts the next."
+    )
+
+
+def _refuse_if_several_wait(league: LeagueFolder, known: Sequence[Assignment]) -> None:
+    """An organiser may add the whole term's assignments at its start."""
+    if len(known) > 1 and not league.store.hand_ins.of_assignment(known[-2].id):
         raise ArenaError(
-            f"This download holds only {present} of the {len(senders)} who sent assignment {last}, "
-            "so it could be more of that one, or the next. Nothing was collected. Say which: "
-            f"{argument('assignment', last)} adds to it, and a new name starts the next."
+            f"Neither assignment {known[-2].name} nor {known[-1].name} has had a download, so "
+            "nothing was collected. Say which assignment this one is for, as in "
+            f"{argument('assignment', known[-2].name)}."
         )

@@ -70,7 +70,9 @@ class Delivery:
         )
         senders = {person.id for each in found for person in each.people}
         unknown = len(download.hand_ins) - sum(bool(each.people) for each in found)
-        arrival = Arrival(download.layout, frozenset(self._marks.values()), senders, unknown)
+        sources = frozenset(hand_in.files.source for hand_in in download.hand_ins)
+        marks = frozenset(self._marks.values())
+        arrival = Arrival(download.layout, marks, sources, senders, unknown)
         chosen = assignment_for(league, arrival, options.assignment, late=options.late)
         store.batches.note_download(self._batch, arrival.digest, chosen.id)
         self._known = {record.mark: record for record in store.hand_ins.of_assignment(chosen.id)}
@@ -124,8 +126,21 @@ class Delivery:
             # A team's name may have passed to other people since.
             if known and known.owner and self._sender_is_gone(known):
                 record = known._replace(version=None, refusal=None, batch=self._batch)
+            elif known and known.sender not in (None, sender.id) and hand_in is each.hand_in:
+                notes += self._where_else(self.register[known.sender])
             self.by_owner[record.owner or owner.id].append(Attempt(hand_in, record, known))
         self.notes[owner.id] += notes
+
+    def _where_else(self, mistaken: Entrant) -> Iterator[str]:
+        """A wrong match is remembered, so it may have given them other weeks' hand-ins too."""
+        store = self.league.store
+        sent = {r.assignment for r in store.hand_ins.all() if r.mark and r.sender == mistaken.id}
+        sent.discard(self.assignment.id)
+        if names := [each.name for each in store.assignments.all() if each.id in sent]:
+            yield (
+                f"It had been taken for {mistaken.name}'s. If that happened in assignment "
+                f"{' or '.join(names)} too, correct that download in the same way."
+            )
 
     def _sender_is_gone(self, known: HandInRecord) -> bool:
         sender = self.register[known.sender or 0]
