@@ -9,7 +9,7 @@ import pytest
 from command import as_json, conquian
 from conquian_arena import ArenaError, League
 from conquian_arena.author.starter import python_starter
-from downloads import HandIn, class_list, download, saved, students
+from downloads import HandIn, class_list, download, saved, students, write_files
 from websites import get, serving
 
 pytestmark = pytest.mark.slow
@@ -180,6 +180,16 @@ def test_a_borrowed_example_and_a_classmates_earlier_version_are_found(tmp_path)
     assert all(f"{each.name} ({each.sid})" in repr(found) for each in (COPIER, namesake))
     first = league.similar(assignment="Week 1")
     assert not first.pairs and [row.evidence for row in first.unchanged] == ["code"]
+
+
+def test_a_hand_in_that_was_matched_wrongly_is_no_copy(tmp_path):
+    league = League.create(tmp_path / "league", deals=2)
+    league.add_entrants(AUTHOR.name, COPIER.name)
+    write_files(tmp_path / "week", {"nick/bot.py": ORIGINAL})
+    for person in (COPIER, AUTHOR):
+        league.collect(tmp_path / "week", match={"nick": person.name})
+    found = league.similar()
+    assert (found.compared, found.pairs) == (1, [])
 
 
 def test_the_commonest_cause_of_illegal_moves_comes_first(tmp_path):

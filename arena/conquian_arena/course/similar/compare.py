@@ -97,6 +97,8 @@ class _PairFinder:
         authors = defaultdict[int | None, set[int]](set)
         for hand_in in self._league.store.hand_ins.all():
             authors[hand_in.version].update(hand_in.people)
+        # An entrant's version has no record once it is undone, or proves to be another's.
+        earlier = [old for old in earlier if old.entrant is None or old.id in authors]
         for bot, old in product(self._graded, earlier):
             if bot.name != old.name and authors[bot.id].isdisjoint(authors[old.id]):
                 yield self.pair(bot, old)
