@@ -11,7 +11,7 @@ from conquian_arena.league.admission import Admission
 from conquian_arena.league.assignments import find_assignment
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.outcomes import outcomes
-from downloads import BOT, HandIn, class_list, download, saved, students
+from downloads import BOT, HandIn, class_list, download, saved, students, write_files
 from hosted_leagues import add_settings
 from uploading import choose_version, upload
 
@@ -65,6 +65,36 @@ def test_a_few_senders_could_be_either(league):
         collect(league, "moodle", 2, [HandIn(ANA, EDITED)])
     assert collect(league, "moodle", 2, [HandIn(ANA, EDITED)], assignment="Two").new_assignment
     assert (standing(league, "1"), standing(league, "two")) == ([1] * 4, [2, *["missing"] * 3])
+
+
+def test_a_download_could_be_for_any_of_the_assignments_that_wait(league):
+    league.add_assignment("One")
+    league.add_assignment("Two")
+    with pytest.raises(ArenaError, match="Neither assignment One nor Two"):
+        collect(league, "moodle", 1, PEOPLE)
+    collect(league, "moodle", 1, PEOPLE, assignment="One")
+    assert collect(league, "moodle", 2, PEOPLE).assignment == "Two"
+
+
+def test_a_corrected_match_names_the_other_weeks_that_it_may_have_spoilt(league):
+    write_files(Path("one"), {"nick/bot.py": BOT})
+    write_files(Path("two"), {"nick/bot.py": EDITED["bot.py"]})
+    league.collect("one", match={"nick": ANA.name})
+    league.collect("two")
+    rows = league.collect("two", match={"nick": BO.name}).entrants
+    [note] = [note for row in rows for note in row.notes if ANA.name in note]
+    assert "in assignment 1 too" in note
+    league.collect("one", match={"nick": BO.name})
+    assert (standing(league, "1")[:2], standing(league)[:2]) == (["missing", 2], ["missing", 1])
+
+
+def test_undo_after_last_weeks_download_leaves_this_week_alone(league):
+    for week in (1, 2, 1):
+        collect(league, "moodle", week, PEOPLE)
+    assert league.undo().assignment == "1"
+    assert [each.handed_in for each in league.assignments().assignments] == [4, 4]
+    collect(league, "moodle", 2, PEOPLE)  # it only repeats the one before
+    assert league.undo().assignment_removed
 
 
 def test_a_refusal_for_lateness_is_lifted_by_an_extension_for_that_assignment_only(league):

@@ -106,7 +106,7 @@ class Course:
             if is_new and not week.sent:
                 self.weeks.remove(week)
 
-        self.undos.append(undo)
+        self.undos.append((week.downloads[0], undo))
 
     def collect_late(self):
         week = self.weeks[-1]
@@ -115,12 +115,17 @@ class Course:
             week.sent += sent
             week.downloads.append(saved(self.folder / f"{self.count}.zip", download))
             self.league.collect(week.downloads[-1], late=True, sandbox="none")
-            self.undos.append(lambda: (week.sent.remove(sent[0]), week.downloads.pop()))
+            self.undos.append(
+                (week.downloads[-1], lambda: (week.sent.remove(sent[0]), week.downloads.pop()))
+            )
 
     def collect_again(self):
         week = self.rng.choice(self.weeks)
         if week.downloads:
-            report = self.league.collect(self.rng.choice(week.downloads), sandbox="none")
+            download = self.rng.choice(week.downloads)
+            report = self.league.collect(download, sandbox="none")
+            if not self.undos or self.undos[-1][0] != download:
+                self.undos.append((download, lambda: None))
             assert report.assignment == self._name(week)
             assert {row.status for row in report.entrants}.isdisjoint({"new", "updated", "late"})
 
@@ -134,7 +139,7 @@ class Course:
                 person = self.rng.choice(free)
                 self.league.collect(week.downloads[0], match={week.nick: person}, sandbox="none")
                 stray.people = week.teams[person]
-                self.undos.append(lambda: setattr(stray, "people", before))
+                self.undos.append((week.downloads[0], lambda: setattr(stray, "people", before)))
 
     def upload(self):
         week, person, file = self.weeks[-1], self.rng.choice(PEOPLE), self.rng.choice(FILES)
@@ -166,7 +171,7 @@ class Course:
         )
         if labels != before:
             self._import(labels)
-            self.undos.append(lambda: setattr(self, "labels", before))
+            self.undos.append((None, lambda: setattr(self, "labels", before)))
 
     def close(self):
         self.weeks[-1].due = True
@@ -181,7 +186,7 @@ class Course:
     def undo(self):
         if self.undos:
             self.league.undo()
-            self.undos.pop()()
+            self.undos.pop()[1]()
 
     def _name(self, week):
         return str(self.weeks.index(week) + 1)

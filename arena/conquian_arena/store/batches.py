@@ -57,12 +57,14 @@ class Batches:
         return found
 
     def latest(self) -> Batch | None:
-        """The latest that changed anything."""
-        query = "SELECT id, command, time, assignment, changes FROM batches ORDER BY id DESC"
-        for *start, changes in self._db.rows(query):
+        """The latest, unless it only repeated the one before it and changed nothing."""
+        query = """SELECT id, command, time, assignment, changes,
+            command IS lag(command) OVER earlier AND download IS lag(download) OVER earlier
+            FROM batches WINDOW earlier AS (ORDER BY id) ORDER BY id DESC"""
+        for *start, changes, is_repeat in self._db.rows(query):
             batch = Batch._make([*start, json.loads(changes)])
             has_records = self._db.rows("SELECT 1 FROM hand_ins WHERE batch = ? LIMIT 1", batch.id)
-            if has_records or any(batch.changes.values()):
+            if not is_repeat or has_records or any(batch.changes.values()):
                 return batch
         return None
 
