@@ -7,7 +7,7 @@ from conquian_arena import League
 from downloads import BOT, HandIn, class_list, download, saved, students
 
 ZOE, JOSE = PEOPLE = students(2)
-GRADES = "grades", "--against", "random", "--jobs", 1, "--format", "gradebook"
+GRADES = "grades", "--jobs", 1, "--format", "gradebook"
 
 
 def gradebook(folder, listed, layout):

@@ -45,7 +45,7 @@ def test_a_download_that_the_last_release_took_does_not_start_an_assignment(leag
         source = tmp_path / "week" / "Ana_7_assignsubmission_file"
         database.execute("UPDATE versions SET source = ? WHERE id = 1", [str(source)])
     write_files(source, {"bot.py": ""})
-    with pytest.raises(ArenaError, match="collected already, .* more of assignment 1"):
+    with pytest.raises(ArenaError, match=r"collected already, .* more of assignment 1"):
         league.collect(tmp_path / "week", sandbox="none")
 
 

@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 from command import as_json, conquian, exported
+from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.outdated import why_outdated
 from conquian_arena.records.bots import BotVersion, Program
+from conquian_arena.site.overview import completion
 
 
 @pytest.fixture
@@ -31,6 +33,10 @@ def test_a_run_plays_the_rest_until_it_is_submitted_again(home):
     assert len(exported(cwd=home)) > len(games)
     after = champion(home)
     assert after["rank"] and (after["games"], after["suspension"]) == (before["games"], None)
+    statuses = {bot["name"]: bot["status"] for bot in as_json("bots", cwd=home)["bots"]}
+    assert statuses["champion"] == "outdated"
+    with LeagueFolder(home / "league", "public") as league:
+        assert not completion(league).unfinished
     conquian("submit", "champion", cwd=home)
     assert "cannot play" not in conquian("run", cwd=home).stderr
     assert champion(home)["version"] == 2 and champion(home)["games"]

@@ -74,6 +74,8 @@ def test_a_released_league_opens_whole_and_plays_on(archive, tmp_path):
     games = [json.loads(line) for line in (tmp_path / "export.jsonl").read_text().splitlines()]
     assert holds(exported("--details", cwd=tmp_path), games)
     for command, then in json.loads((tmp_path / "outputs.json").read_text()).items():
+        if (archive.stem, command) == ("format-1-classic", "bots"):
+            then["bots"][0]["status"] = "outdated"  # the first champion, as the changelog says
         assert holds(as_json(*command.split(), cwd=tmp_path), then), command
     assert len(
         as_json("games", "--file", "export.jsonl", "--limit", 0, cwd=tmp_path)["games"]

@@ -288,7 +288,7 @@ class League:
     def bots(self) -> Roster:
         """Every version of every bot."""
         with self._reading() as league:
-            return roster(league.store.tallies.totals())
+            return roster(league.store.tallies.totals(), league.outdated())
 
     def retire(self, *bots: str) -> list[str]:
         """Take bots out of play, and keep their games. Returns their names."""
@@ -593,7 +593,7 @@ class League:
     def grades(
         self,
         *,
-        against: str | Sequence[str],
+        against: str | Sequence[str] | None = None,
         assignment: str | None = None,
         deals: int | None = None,
         marks: str | Mapping[str, float] | None = None,
@@ -604,7 +604,7 @@ class League:
     ) -> Grades:
         """Each entrant's score against the baselines, after playing the games that it needs.
 
-        `marks` gives the mark for clearly beating each baseline.
+        `marks` gives the mark for clearly beating each baseline. With no `against`, it names them.
         """
         deals, players = checked_deals(deals), self._players(sandbox)
         with (

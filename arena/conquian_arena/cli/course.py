@@ -132,7 +132,7 @@ def _by_sender(given: tuple[str, ...], usage: str) -> dict[str, str]:
 
 
 @click.command()
-@o.against("The baselines to beat.", required=True)
+@o.against("The baselines to beat. [default: those of --marks]")
 @o.assignment
 @o.number("--deals", "Deals against each baseline. [default: the league's]")
 @click.option(

@@ -10,7 +10,7 @@ from conquian_arena.course.class_list_columns import worksheet_columns
 from conquian_arena.course.entrant_list import ID_FIELDS, STATUS_STYLES, EntrantRow, status_remarks
 from conquian_arena.course.gradebook import Gradebook, Marked, gradebook
 from conquian_arena.course.graded import Candidate, candidates, graded_bots
-from conquian_arena.course.marks import read_marks
+from conquian_arena.course.marks import marked_baselines, read_marks
 from conquian_arena.course.pass_mark import TOLERATED, Luck, luck
 from conquian_arena.errors import ArenaError, UsageError, argument
 from conquian_arena.league.assignments import find_assignment
@@ -141,7 +141,7 @@ def play_and_grade(
     league: LeagueFolder,
     runner: Runner,
     assignment: Assignment | None,
-    against: str | Sequence[str],
+    against: str | Sequence[str] | None,
     deals: int | None,
     marks: str | Mapping[str, float] | None,
 ) -> Grades:
@@ -149,7 +149,7 @@ def play_and_grade(
     store = league.store
     is_past = assignment != find_assignment(league, None)
     earlier = baselines_of(store, grading_lineups(store, assignment)) if is_past else []
-    baselines = enter_baselines(league, runner.players, against, earlier)
+    baselines = enter_baselines(league, runner.players, against or marked_baselines(marks), earlier)
     worth = None if marks is None else read_marks(marks, [bot.name for bot in baselines])
     deals = _settle_deals(league, assignment, deals)
     # With no entrants, each bot stands for its author, and a baseline has none.

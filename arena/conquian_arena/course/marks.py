@@ -10,9 +10,8 @@ from conquian_arena.intake import name_key
 def read_marks(marks: str | Mapping[str, float], baselines: Sequence[str]) -> dict[str, float]:
     """The marks by the names in `baselines`. As text they are written greedy=60,counter=100."""
     names = {name_key(name): name for name in baselines}
-    given = _split(marks) if isinstance(marks, str) else list(marks.items())
     found: dict[str, float] = {}
-    for typed, mark in given:
+    for typed, mark in _split(marks):
         name = names.get(name_key(typed.strip().removeprefix("example:")))
         if name is None:
             raise UsageError(
@@ -27,8 +26,14 @@ def read_marks(marks: str | Mapping[str, float], baselines: Sequence[str]) -> di
     return found
 
 
-def _split(text: str) -> list[tuple[str, float]]:
-    items = [item.rpartition("=") for item in text.split(",")]
+def marked_baselines(marks: str | Mapping[str, float] | None) -> list[str]:
+    return [] if marks is None else [name for name, _ in _split(marks)]
+
+
+def _split(marks: str | Mapping[str, float]) -> list[tuple[str, float]]:
+    if not isinstance(marks, str):
+        return list(marks.items())
+    items = [item.rpartition("=") for item in marks.split(",")]
     try:
         if all(name for name, _, _ in items):
             return [(name, float(mark)) for name, _, mark in items]
@@ -36,5 +41,5 @@ def _split(text: str) -> list[tuple[str, float]]:
         pass
     raise UsageError(
         f"{argument('marks')} takes a number for each baseline, as in "
-        f"{argument('marks', 'greedy=60,counter=92.5')}, and not {text[:60]!r}."
+        f"{argument('marks', 'greedy=60,counter=92.5')}, and not {marks[:60]!r}."
     )

@@ -207,6 +207,11 @@ class LeagueFolder:
         if why := why_outdated(bot, self.snapshots):
             raise ArenaError(why)
 
+    def outdated(self) -> set[int]:
+        """The ids of the versions that would play, if this release could run them."""
+        bots = [self.store.bots.whole(bot) for bot in self.store.bots.all() if bot.playing]
+        return {bot.id for bot in bots if why_outdated(bot, self.snapshots)}
+
     def leave_out_outdated(self, bots: Iterable[BotVersion]) -> list[BotVersion]:
         """Return the `bots` that this release can run, and log what to do about the others."""
         kept = []

@@ -1,5 +1,6 @@
 """The list of a league's bots and their versions."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -12,7 +13,7 @@ from conquian_arena.reports import cells
 from conquian_arena.reports.base import Row, Tabular, json_fields, json_names
 from conquian_arena.reports.display import Cell, Display, Grid, Name
 
-Status = Literal["playing", "suspended", "retired", "older"]
+Status = Literal["playing", "suspended", "retired", "outdated", "older"]
 
 
 @dataclass(frozen=True)
@@ -53,21 +54,25 @@ class Roster(Tabular):
             if bot.status != "older":
                 name = cells.bot_name(bot.name, bot.version)
                 notes += cells.suspension_notes(name, bot.suspension)
+        if any(bot.status == "outdated" for bot in self.bots):
+            notes.append("An outdated bot needs what this release lacks, and sits out.")
         headings = "Bot", "Version", "Status", "Games", "Submitted", "From"
         grid = Grid(headings, list(map(_cells, self.bots)), left=(0, 2, 4, 5))
         return Display(grids=[grid], notes=notes)
 
 
-def roster(totals: Totals) -> Roster:
+def roster(totals: Totals, outdated: Container[int]) -> Roster:
+    """`outdated` has the ids of the versions that this release cannot run."""
     counts = counts_by_bot(totals.games, (bot.id for bot in totals.versions))
-    return Roster([_row(bot, counts[bot.id].games) for bot in totals.versions])
+    rows = [_row(bot, _status(bot, outdated), counts[bot.id].games) for bot in totals.versions]
+    return Roster(rows)
 
 
-def _row(bot: BotVersion, games: int) -> RosterRow:
+def _row(bot: BotVersion, status: Status, games: int) -> RosterRow:
     return RosterRow(
         name=bot.name,
         version=bot.version,
-        status=_status(bot),
+        status=status,
         games=games,
         submitted=bot.submitted,
         source=bot.source,
@@ -79,7 +84,9 @@ def _row(bot: BotVersion, games: int) -> RosterRow:
     )
 
 
-def _status(bot: BotVersion) -> Status:
+def _status(bot: BotVersion, outdated: Container[int]) -> Status:
+    if bot.id in outdated:
+        return "outdated"
     if not bot.current:
         return "older"
     return "retired" if bot.retired else "suspended" if bot.suspension else "playing"

@@ -166,14 +166,15 @@ class MissingGames:
             )
 
 
-def unplanned_games(store: Store, rules: Rules, deals: int, lineups: Sequence[Lineup]) -> int:
+def unplanned_games(
+    store: Store, rules: Rules, deals: int, playing: set[int], lineups: Sequence[Lineup]
+) -> int:
     """The games that the next run will add to the stored `lineups`, because the bots have changed.
 
     After a run of chosen groups, only the games of bots that have never been seated are owed.
     """
     bots = _in_seating_order(store)
-    order, suspended = [b.id for b in bots if b.playing], {b.id for b in bots if b.suspension}
-    playing = set(order)
+    order, suspended = [b.id for b in bots if b.id in playing], {b.id for b in bots if b.suspension}
     if basis := store.facts.planned_for.get():
         *_, planned_bots, planned_suspended = basis
         voided = rules.players > 2 and not suspended.issubset(planned_suspended)

@@ -13,7 +13,8 @@ from conquian_arena.reports.roster import roster
 
 def version_list(league: LeagueFolder, bot: BotVersion) -> dict[str, Any]:
     """`league` is opened for the organiser, since only then has a bot its files and parameters."""
-    rows = [row for row in roster(league.store.tallies.totals()).bots if row.name == bot.name]
+    versions = roster(league.store.tallies.totals(), league.outdated()).bots
+    rows = [row for row in versions if row.name == bot.name]
     # Any other source is a path on the organiser's machine.
     rows = [row if row.source.startswith("upload:") else replace(row, source="") for row in rows]
     return {"bots": list(map(json_fields, rows))}

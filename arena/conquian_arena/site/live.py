@@ -188,7 +188,7 @@ class LiveSite:
                 overview,
                 Addresses(overview),
                 announced_settings(league),
-                completion(store, league.settings),
+                completion(league),
                 stamp=stamp,
                 hosted=self.hosted,
                 activity=activity,

@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from conquian_arena.league.settings import Settings
+from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.ranking.eligibility import Eligibility
 from conquian_arena.ranking.pairings import Pair, pairing_results
 from conquian_arena.records.bots import BotVersion
@@ -14,7 +14,7 @@ from conquian_arena.reports.bot_card import BotCard, BotCards
 from conquian_arena.reports.head_to_head import OpponentRow, by_rank, opponent_rows
 from conquian_arena.reports.standings import Standing
 from conquian_arena.scheduling.missing_games import unplanned_games
-from conquian_arena.store import Selection, Store
+from conquian_arena.store import Selection
 
 
 class Completion(NamedTuple):
@@ -29,13 +29,14 @@ class Completion(NamedTuple):
         return self.played < self.planned
 
 
-def completion(store: Store, settings: Settings) -> Completion:
-    playing = {bot.id for bot in store.bots.all() if bot.playing}
+def completion(league: LeagueFolder) -> Completion:
+    store, settings = league.store, league.settings
+    playing = {bot.id for bot in store.bots.all() if bot.playing} - league.outdated()
     stored = store.lineups.holding(playing)
     lineups = [lineup for lineup in stored if playing.issuperset(lineup.bots)]
     played = sum(lineup.games for lineup in lineups)
     planned = sum(lineup.planned * len(lineup.bots) for lineup in lineups)
-    unplanned = unplanned_games(store, settings.rules, settings.deals, stored)
+    unplanned = unplanned_games(store, settings.rules, settings.deals, playing, stored)
     decided = store.runs.last_ending() is RunEnding.DECIDED and not unplanned
     return Completion(played, played if decided else planned + unplanned, decided)
 

@@ -82,7 +82,7 @@ class _Site:
             overview,
             self._addresses,
             announced_settings(league),
-            completion(self._store, league.settings),
+            completion(league),
             sample=self.size,
             has_final=bool(self._finals),
             has_history=bool(self._history),

@@ -84,16 +84,17 @@ class Bots:
 
     def add_again(self, bot: BotVersion) -> BotVersion:
         """Store a new version with the files of `bot`, which the public's copy of it hides."""
-        whole = self._whole(bot)
+        whole = self.whole(bot)
         key = self._db.value(
             "SELECT key FROM bots WHERE id = (SELECT bot FROM versions WHERE id = ?)", bot.id
         )
         return self.add(key, whole.name, whole.program, whole.source)
 
     def have_same_program(self, one: BotVersion, other: BotVersion) -> bool:
-        return self._whole(one).program == self._whole(other).program
+        return self.whole(one).program == self.whole(other).program
 
-    def _whole(self, bot: BotVersion) -> BotVersion:
+    def whole(self, bot: BotVersion) -> BotVersion:
+        """The version with its files, whatever the audience."""
         return Bots(self._db, "organiser")._select("WHERE v.id = ?", bot.id)[0]
 
     def make_current(self, bot: BotVersion) -> None:
