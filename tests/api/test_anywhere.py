@@ -111,6 +111,18 @@ def test_a_jupyter_kernel_plays_and_displays(tmp_path):
     assert "Mine" in shown[1]["text/html"]
 
 
+def test_check_and_match_do_not_load_slow_libraries_that_they_do_not_need(tmp_path):
+    source = """
+        import sys
+        import conquian_arena
+        assert not conquian_arena.check("random", rules="classic").faults
+        assert "numpy" not in sys.modules
+        conquian_arena.match(lambda view: view.moves[0], "random", deals=1)
+        assert "chardet" not in sys.modules
+    """
+    script(tmp_path, source)
+
+
 def test_a_match_in_process_and_play_need_no_posix_module(tmp_path):
     source = """
         from conquian import Bot, play

@@ -223,8 +223,8 @@ def _python_bot(
     sources = read_sources(files)
     if not wanted:
         whole_class.refuse_a_folder_each(files, sources)
-    needs_notebook = notebooks.is_notebook(wanted) if wanted else not has_own_bot(sources)
-    if needs_notebook and any(map(notebooks.is_notebook, files)):
+    has_notebook = any(map(notebooks.is_notebook, files))
+    if has_notebook and (notebooks.is_notebook(wanted) if wanted else not has_own_bot(sources)):
         files = notebooks.as_scripts(files, os.listdir(path.parent) if is_lone else (), notes)
         sources, wanted = read_sources(files), wanted and notebooks.script_name(wanted)
     if not sources:

@@ -139,6 +139,7 @@ def new_league(
     """
     folder = out or recent.new_run_folder()
     with LeagueFolder.drafting(folder, settings, seed) as draft:
+        draft.settings = settings  # reading them back would load chardet, which is slow
         submitted = enter_all(draft, players, bots)
         submitted.raise_if_refused()
         versions = [draft.current(entry.name) for entry in submitted.entries]
@@ -148,6 +149,7 @@ def new_league(
         for note in entry.notes:
             log.info("%s: %s", entry.name, note)
     with LeagueFolder(folder) as league, league.running():
+        league.settings = settings
         recent.prune()
         yield league, [version.id for version in versions]
 

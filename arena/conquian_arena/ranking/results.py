@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 from math import fsum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from conquian_arena.records.tallies import GameTallies
 from conquian_arena.records.totals import Verdict
+
+if TYPE_CHECKING:
+    from conquian_arena.records.tallies import GameTallies
 
 
 class Comparison(NamedTuple):
@@ -89,8 +89,10 @@ class GameCounts:
                 self.forfeits += games
 
 
-def counts_by_bot(games: GameTallies, bots: Iterable[int]) -> dict[int, GameCounts]:
+def counts_by_bot(games: "GameTallies", bots: Iterable[int]) -> dict[int, GameCounts]:
     """How these games ended for each of `bots`."""
+    import numpy as np  # it is slow to import, and `check` needs only the rest of this module
+
     by_bot = {bot: GameCounts() for bot in bots}
     for index, (verdict, _) in enumerate(games.endings):
         alike = games.where(games.ending == index)

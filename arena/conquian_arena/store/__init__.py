@@ -1,6 +1,8 @@
 """A league's database. All the SQL is in this package."""
 
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from conquian_arena.records.entrants import Audience
 from conquian_arena.store.assignments import Assignments
@@ -16,9 +18,11 @@ from conquian_arena.store.history import History
 from conquian_arena.store.lineups import Lineup, Lineups
 from conquian_arena.store.results import Results, Stored
 from conquian_arena.store.runs import Runs
-from conquian_arena.store.tallies import Tallies
 from conquian_arena.store.tokens import Tokens
 from conquian_arena.store.uploads import Uploads
+
+if TYPE_CHECKING:
+    from conquian_arena.store.tallies import Tallies
 
 __all__ = ["Lineup", "Selection", "Store", "Stored"]
 
@@ -41,7 +45,12 @@ class Store:
         self.runs = Runs(database)
         self.results = Results(database)
         self.games = Games(database, self.bots, self.lineups, self.runs)
-        self.tallies = Tallies(database, self.bots)
-        self.history = History(database, self.bots, self.tallies)
+        self.history = History(database, self.bots)
         self.tokens = Tokens(database)
         self.uploads = Uploads(database)
+
+    @cached_property
+    def tallies(self) -> "Tallies":
+        from conquian_arena.store.tallies import Tallies  # NumPy is slow to import
+
+        return Tallies(self.database, self.bots)

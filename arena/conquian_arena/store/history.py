@@ -10,7 +10,6 @@ from conquian_arena.records.totals import Totals
 from conquian_arena.store.bots import Bots
 from conquian_arena.store.database import Database
 from conquian_arena.store.facts import Facts
-from conquian_arena.store.tallies import Tallies
 
 # Temporary tables hide the league's own, and are filled as `Results` fills those.
 _RECOUNTS = {
@@ -33,10 +32,9 @@ class PastPlace(NamedTuple):
 
 
 class History:
-    def __init__(self, database: Database, bots: Bots, tallies: Tallies) -> None:
+    def __init__(self, database: Database, bots: Bots) -> None:
         self._db = database
         self._bots = bots
-        self._tallies = tallies
 
     def note_games(self, run: int) -> None:
         """Record that games have just been stored. A run keeps one mark a second."""
@@ -82,12 +80,14 @@ class History:
 
     def totals_at(self, moment: float) -> Totals:
         """The totals as they were at `moment`, counted again from the games."""
+        from conquian_arena.store.tallies import Tallies  # NumPy is slow to import
+
         seats = Facts(self._db).rules().players
         last_row = self._db.value("SELECT max(last_row) FROM moments WHERE time <= ?", moment) or 0
         verdicts = " || ".join(f"max(iif(rotation = {r}, verdict, ''))" for r in range(seats))
         recounts = {t: sql.format(verdicts=verdicts, seats=seats) for t, sql in _RECOUNTS.items()}
         with self._db.overlaid(recounts, last_row):
-            totals, states = self._tallies.totals(), self._states(moment)
+            totals, states = Tallies(self._db, self._bots).totals(), self._states(moment)
         versions = [_in_state(bot, *states[bot.id]) for bot in totals.versions if bot.id in states]
         return replace(totals, versions=versions)
 

@@ -27,13 +27,16 @@ def lacking_imports(folder: Path, program: Program, settings: Settings) -> list[
         name for file in needed_files(program.entry, sources) for name in sources[file].imports
     ]
     foreign = {name.partition(".")[0] for name in imports} - own - sys.stdlib_module_names
+    foreign -= {"", "conquian", "conquian_bots"}
     file = requirements_file(folder, program) if settings.packages else None
     wishes = plan_install(read_requirements(file) if file else [], settings)
+    if not foreign:
+        return []  # listing this machine's packages is slow
     wanted = [*BOT_LIBRARIES, *(line.name for line in (*wishes.wanted, *wishes.provided))]
     there = {*wanted, *with_dependencies(wanted)}
     packages = metadata.packages_distributions()
     return [
         module
-        for module in sorted(foreign - {"", "conquian", "conquian_bots"})
+        for module in sorted(foreign)
         if there.isdisjoint(map(canonicalize_name, packages.get(module, [package_of(module)])))
     ]
