@@ -20,6 +20,9 @@ from conquian_arena.workers.pool import WorkerPool
 
 GREETING = b"worker\n"  # its first output; Python may print other things as it starts
 _STOP_WAIT = 1.0  # seconds for workers to hand in their finished games, once told to stop
+# A worker and its bots cost as much to start as a quick match does to play. So a run has only
+# two, one for each rotation of a match, until it has lasted this many seconds.
+_FIRST_WORKERS, _SHORT_RUN = 2, 1.0
 
 
 def send(pipe: IO[bytes], value: object) -> None:
@@ -32,6 +35,7 @@ class LocalPool(WorkerPool):
         """`pools` is how many pools of this size share the machine's memory."""
         self._setup = sandbox, snapshots.absolute(), jobs * pools
         self._jobs = jobs
+        self._began = monotonic()
         self._idle: list[_Worker] = []
         self._busy: dict[_Worker, dict[int, Block]] = {}  # those that have not ended, by index
         self._inbox: SimpleQueue[_Message] = SimpleQueue()
@@ -42,6 +46,8 @@ class LocalPool(WorkerPool):
 
     @property
     def has_room(self) -> bool:
+        if len(self._busy) >= _FIRST_WORKERS and monotonic() - self._began < _SHORT_RUN:
+            return False
         return len(self._busy) < self._jobs
 
     @property
