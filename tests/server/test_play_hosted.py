@@ -97,7 +97,7 @@ def test_an_entrants_replay_follows_the_prints_and_fits_a_phone(page, tmp_path):
         page.goto(f"{address}me.html")
         link = page.locator("#changing a").first
         link.focus()
-        page.evaluate("changing.dataset.stamp = 'old'")
+        page.evaluate("following.dataset.stamp = changing.dataset.stamp = 'old'")
         expect(page.locator("#changing")).not_to_have_attribute("data-stamp", "old")
         expect(link).to_be_focused()
         page.goto("about:blank")

@@ -15,6 +15,8 @@ from conquian_arena.cli import options as o
 from conquian_arena.cli.messages import game_flag, league_flag, say
 from conquian_arena.errors import ArenaError, UsageError, quoted
 
+_IS_CHILD = "CONQUIAN_DEBUG_CHILD"  # set for the process in which `debug` runs a bot
+
 
 @click.command()
 @click.option("--bot", metavar="NAME", help="Only this bot's games.")
@@ -170,9 +172,6 @@ def debug(
     if pdb and sandbox not in (None, "none"):
         raise UsageError(f"--pdb cannot reach into a sandbox. Drop it, or --sandbox {sandbox}.")
     unsandboxed = pdb or (sandbox or os.environ.get("CONQUIAN_SANDBOX", "")).lower() == "none"
-    crash = ""
-    if unsandboxed and os.environ.get("PYTHONHASHSEED") != "0":
-        crash = _run_again_with_fixed_hashes()
 
     from conquian_arena.api.handed_out import find_record
     from conquian_arena.api.options import limits_from
@@ -183,23 +182,26 @@ def debug(
     if unsandboxed:
         check_path(bot)
     game, folder = find_record(id, league, file)
-    if crash:
-        came_back = game.forfeit and game.forfeit.kind == "crash"
-        say(f"\n{'The fault came back' if came_back else 'It has a fault'} (crash): {crash}.")
+    crashed = game.forfeit is not None and game.forfeit.kind == "crash"
+    needs_child = crashed or os.environ.get("PYTHONHASHSEED") != "0"
+    if unsandboxed and needs_child and _IS_CHILD not in os.environ:
+        crash = _run_again_in_child()
+        say(f"\n{'The fault came back' if crashed else 'It has a fault'} (crash): {crash}.")
         raise Exit(1)
     limits = limits_from({"move_time": move_time}, limits_of(game, folder))
     session = Session(game, folder, limits, sandbox, unsandboxed, pdb, listen)
     raise Exit(session.run(bot, entry, seat))
 
 
-def _run_again_with_fixed_hashes() -> str:
+def _run_again_in_child() -> str:
     """Run this command in a child, whose sets of strings are ordered as in the sandbox.
 
     Exit as the child does, unless the bot crashes it: then return the cause.
     """
     command = [sys.executable, "-P", "-m", "conquian_arena", *sys.argv[1:]]
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the child, and its debugger
-    status = subprocess.call(command, env=os.environ | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"})
+    variables = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", _IS_CHILD: "1"}
+    status = subprocess.call(command, env=os.environ | variables)
     if status == 3:  # no command exits so, but abort() does on Windows
         return "Aborted"
     if 0 <= status < 256:
