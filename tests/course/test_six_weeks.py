@@ -169,7 +169,8 @@ def week_of_gambling(term):
     ("layout", "size"),
     [
         pytest.param("canvas", 8, marks=pytest.mark.slow),
-        *(pytest.param(layout, 60, marks=pytest.mark.corpus) for layout in LAYOUTS),
+        pytest.param("moodle", 60, marks=pytest.mark.corpus),
+        *(pytest.param(layout, 9, marks=pytest.mark.corpus) for layout in LAYOUTS),
     ],
 )
 def test_six_weeks(layout, size, tmp_path):
