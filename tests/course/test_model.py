@@ -95,7 +95,7 @@ class Course:
         try:
             report = self.league.collect(week.downloads[0], sandbox="none")
         except ArenaError as error:
-            assert "could be more of that one" in str(error)
+            assert "could be more of assignment" in str(error)
             name = str(len(self.weeks))
             report = self.league.collect(week.downloads[0], assignment=name, sandbox="none")
         assert (report.assignment, report.new_assignment) == (str(len(self.weeks)), is_new)

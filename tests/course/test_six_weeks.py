@@ -135,7 +135,7 @@ def week_of_deadlines(term):
     special = {tardy: None, excused: None, mended: BROKEN, undecided: STRONG}
     term.league.collect(term.download(5, special, layout="gradescope"))
     a_week_on = download("gradescope", 6, [HandIn(tardy, STRONG), HandIn(excused, STRONG)])
-    with pytest.raises(ArenaError, match="could be more of that one"):
+    with pytest.raises(ArenaError, match="could be more of assignment"):
         term.league.collect(saved(term.folder / "more.zip", a_week_on))
     term.league.collect(term.folder / "more.zip", assignment="five")
     term.submit(mended, BOT)

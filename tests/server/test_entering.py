@@ -44,7 +44,7 @@ def test_a_refusal_reads_as_on_the_command_line_and_the_old_version_plays_on(clu
 
     with pytest.raises(ArenaError, match="not known here"):
         submit(tmp_path / "broken.py", to=club.address, token="old")
-    with pytest.raises(ArenaError, match="no such page .*elsewhere"):
+    with pytest.raises(ArenaError, match=r"no such page .*elsewhere"):
         submit(tmp_path / "broken.py", to=club.address + "elsewhere", token=club.bo)
 
 

@@ -95,7 +95,7 @@ class Bots:
 
     def whole(self, bot: BotVersion) -> BotVersion:
         """The version with its files, whatever the audience."""
-        return Bots(self._db, "organiser")._select("WHERE v.id = ?", bot.id)[0]
+        return self._read("WHERE v.id = ?", bot.id)[0]
 
     def make_current(self, bot: BotVersion) -> None:
         self._set_bot(bot, "current", bot.version)
@@ -147,9 +147,12 @@ class Bots:
         self._db.rows(statement, value, bot.id)
 
     def _select(self, clause: str, *values: object) -> list[BotVersion]:
-        query = _VERSIONS.format(_REAL_NAME if self.audience == "named" else "e.alias") + clause
-        versions = [_version(*row) for row in self._db.rows(query, *values)]
+        versions = self._read(clause, *values)
         return list(map(_for_public, versions)) if self.audience == "public" else versions
+
+    def _read(self, clause: str, *values: object) -> list[BotVersion]:
+        query = _VERSIONS.format(_REAL_NAME if self.audience == "named" else "e.alias") + clause
+        return [_version(*row) for row in self._db.rows(query, *values)]
 
 
 def _for_public(bot: BotVersion) -> BotVersion:
