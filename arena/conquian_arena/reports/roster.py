@@ -61,7 +61,7 @@ class Roster(Tabular):
         return Display(grids=[grid], notes=notes)
 
 
-def roster(totals: Totals, outdated: Container[int]) -> Roster:
+def roster(totals: Totals, outdated: Container[int] = ()) -> Roster:
     """`outdated` has the ids of the versions that this release cannot run."""
     counts = counts_by_bot(totals.games, (bot.id for bot in totals.versions))
     rows = [_row(bot, _status(bot, outdated), counts[bot.id].games) for bot in totals.versions]
