@@ -8,6 +8,7 @@ import sys
 import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
+from glob import glob
 from importlib.metadata import PathDistribution
 from importlib.util import find_spec
 from pathlib import Path
@@ -108,7 +109,9 @@ class Installer:
                 with suppress(subprocess.TimeoutExpired):
                     return process.wait(_POLL)
                 # Only downloads: what is unpacked has been checked before.
-                if sum(map(_size, self._work.glob("*/*.*"))) > 2 * self._max_bytes:
+                # Unlike Path.glob, this glob allows for folders that pip deletes meanwhile.
+                downloads = [self._work / name for name in glob("*/*.*", root_dir=self._work)]
+                if sum(map(_size, downloads)) > 2 * self._max_bytes:
                     raise self._too_large()
         finally:
             process.kill()
