@@ -35,6 +35,7 @@ _STACK = re.compile(
     re.M,
 )
 _FASTEST = 1e-6  # seconds for an answer, where psutil's coarse clock shows none
+_FADE = 0.8  # of a reply's weight in the pace, at each later one
 _EXIT_POLLS = 50  # how often, at most, to check whether a dying process has exited
 _STACK_POLLS = 10  # and whether a stuck one has printed its stack
 
@@ -62,6 +63,7 @@ class BotProcess(Seat):
         self._conversation = Conversation(limits)
         self.size = Size()  # at the latest sample
         self.closed = False
+        self._recent_seconds = self._recent_answers = 0.0
         self._limits = limits
         self._stop = stop or Event()
         self._python = not program.command
@@ -93,8 +95,10 @@ class BotProcess(Seat):
             raise
         if output:
             answers[0] = answers[0]._replace(output=output + answers[0].output)
-        pace = max(seconds / len(answers), _FASTEST)
-        self.pace = (self.pace + pace) / 2 if self.pace else pace
+        # By answers and not by replies, or a few short replies would keep the next requests short.
+        self._recent_seconds = _FADE * self._recent_seconds + seconds
+        self._recent_answers = _FADE * self._recent_answers + len(answers)
+        self.pace = max(self._recent_seconds / self._recent_answers, _FASTEST)
         return answers
 
     def _forget(self, game: int) -> None:

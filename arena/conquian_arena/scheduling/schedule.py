@@ -12,7 +12,7 @@ from conquian_arena.records.runs import Progress
 from conquian_arena.store import Lineup, Stored
 
 _BLOCK_SECONDS = 1.0  # of bots' thinking; short blocks keep every core busy to the end
-_LARGEST_BLOCK = 1000  # deals
+_LARGEST_BLOCK = 2500  # deals
 _UNTIMED_BLOCK = 4  # deals, while it is not known how long they take
 
 
