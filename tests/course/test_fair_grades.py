@@ -224,3 +224,6 @@ def test_namesakes_are_told_apart(tmp_path):
     league.edit_entrant("17", alias="a-rather-long-alias")
     league.feedback(tmp_path / "out")
     assert (tmp_path / "out" / "Wei Li (a-rather-long-alias)").is_dir()
+    saved(tmp_path / "download", {"Bo/bot.py": ""})
+    shown = repr(league.collect(tmp_path / "download", assignment="1"))
+    assert "Wei Li (17)" in shown and "Wei Li (18)" in shown

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from conquian_arena.course.collection import Collected, Collection, Status
 from conquian_arena.course.delivery import Attempt, CollectOptions, Delivery
 from conquian_arena.course.download import read_download
+from conquian_arena.course.graded import told_apart
 from conquian_arena.errors import Refusal, for_caller, log, quoted
 from conquian_arena.intake import Submission
 from conquian_arena.intake.entry import SeveralBots
@@ -18,7 +19,6 @@ from conquian_arena.league.entrant_names import plain_words
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.hand_ins import enter_hand_in, owner_of, refuse_hand_in
 from conquian_arena.league.outcomes import Counted, Ledger
-from conquian_arena.records.entrants import Entrant
 from conquian_arena.workers.players import Players
 
 _CHANGED_TABLES = ("bots", "versions", "entrants", "assignments", "hand_ins", "batches")
@@ -70,6 +70,7 @@ class _Collector:
         self._delivery = delivery
         self._register = delivery.register
         self._ledger = Ledger(delivery.league, delivery.register)
+        self._labels = told_apart(delivery.league.store.entrants.all())
 
     def outcomes(self) -> Iterator[Collected]:
         register, by_owner = self._register, self._delivery.by_owner
@@ -84,10 +85,10 @@ class _Collector:
         for hand_in, _, notes in self._delivery.unmatched:
             name = " & ".join(sender.name for sender in hand_in.senders)
             late = bool(hand_in.late)
-            yield Collected(name, None, "unmatched", None, late, hand_in.label, tuple(notes))
+            yield Collected(name, None, "unmatched", None, late, hand_in.label, tuple(notes), name)
         for id in dict.fromkeys(self._delivery.teams.team_or_self(p).id for p in register.people()):
             if id not in by_owner:
-                yield self._absent(register[id])
+                yield self._absent(id)
 
     def _take(self, id: int, attempts: list[Attempt]) -> Collected:
         before = self._result(id).bot
@@ -113,17 +114,27 @@ class _Collector:
             entry_notes = (f"Version {after.bot.version} was handed in later, and still counts.",)
         last = attempts[-1]
         late = self._ledger.deadlines.is_late(last.record) if status == "refused" else after.late
-        owner, version = self._register[id], after.version
         label, all_notes = label or last.hand_in.label, (*entry_notes, *notes)
-        return Collected(owner.name, owner.alias, status, version, late, label, all_notes)
+        return self._row(id, status, after.version, late, label, all_notes)
 
-    def _absent(self, owner: Entrant) -> Collected:
+    def _absent(self, id: int) -> Collected:
         """Of one who is not in this download, but may have handed in by another way."""
-        result = self._result(owner.id)
-        version = result.version
+        result = self._result(id)
         if result.record and result.record.assignment == self._delivery.assignment.id:
-            return Collected(owner.name, owner.alias, "unchanged", version, result.late, None, ())
-        return Collected(owner.name, owner.alias, "missing", version, False, None, _stays(result))
+            return self._row(id, "unchanged", result.version, result.late, None, ())
+        return self._row(id, "missing", result.version, False, None, _stays(result))
+
+    def _row(
+        self,
+        id: int,
+        status: Status,
+        version: int | None,
+        late: bool,
+        hand_in: str | None,
+        notes: tuple[str, ...],
+    ) -> Collected:
+        owner, label = self._register[id], self._labels[id]
+        return Collected(owner.name, owner.alias, status, version, late, hand_in, notes, label)
 
     def _result(self, owner: int) -> Counted:
         return self._ledger.latest(self._register[owner], self._delivery.assignment.id)

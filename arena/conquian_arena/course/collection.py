@@ -1,12 +1,12 @@
 """The report of `collect`: what became of each hand-in of a download, and who has none."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from rich.text import Text
 
-from conquian_arena.reports.base import Row, Tabular, json_fields, json_names
+from conquian_arena.reports.base import NOT_IN_JSON, Row, Tabular, json_fields, json_names
 from conquian_arena.reports.display import Display, Grid, Name
 from conquian_arena.terminal.console import plain
 from conquian_arena.terminal.entries import print_outcome
@@ -25,6 +25,7 @@ class Collected:
     late: bool
     hand_in: str | None  # what the download calls it
     notes: tuple[str, ...]  # for a refusal, the reason
+    label: str = field(repr=False, metadata=NOT_IN_JSON)  # the name, told from any namesake's
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,7 +44,7 @@ class Collection(Tabular):
         return json_names(Collected)
 
     def display(self) -> Display:
-        rows = [[Name(row.name), row.status, str(row.version or "")] for row in self.entrants]
+        rows = [[Name(row.label), row.status, str(row.version or "")] for row in self.entrants]
         grid = Grid(("Entrant", "Status", "Version"), rows, left=(0, 1))
         return Display(grids=[grid], notes=[summary(self)])
 
@@ -62,7 +63,7 @@ def summary(collection: Collection) -> str:
 def show_collected(row: Collected) -> None:
     has_version = row.status in ("new", "updated", "unchanged", "late")
     subject = Text.assemble(
-        (plain(row.name), "bold"),
+        (plain(row.label), "bold"),
         f" v{row.version}" if has_version else "",
         (" late" if row.late and row.status != "late" else "", "yellow"),
         (f"  from {plain(row.hand_in)}" if row.hand_in else "", "dim"),

@@ -7,7 +7,7 @@ from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.league.own_games import is_withheld
 from conquian_arena.records.bots import BotVersion
 from conquian_arena.reports.base import json_fields
-from conquian_arena.reports.listing import GameRow, Query, in_league
+from conquian_arena.reports.listing import Query, in_league
 from conquian_arena.reports.roster import roster
 
 
@@ -22,14 +22,10 @@ def version_list(league: LeagueFolder, bot: BotVersion) -> dict[str, Any]:
 
 def game_list(league: LeagueFolder, query: Query) -> dict[str, Any]:
     """List the games that answer the query, but not those that could not be opened yet."""
-    listed = in_league(league, query)
-    shown = [row for row in listed if not _is_withheld(league, row)]
+    listed, games = in_league(league, query), league.store.games
+    deals = games.deals(filter(None, (games.place_of(row.id) for row in listed)))
+    shown = [row for row, deal in zip(listed, deals, strict=True) if not is_withheld(league, deal)]
     return {
         "total": listed.total - (len(listed) - len(shown)),
         "games": [json_fields(row) | {"forced_cards": row.forced_cards} for row in shown],
     }
-
-
-def _is_withheld(league: LeagueFolder, row: GameRow) -> bool:
-    games = league.store.games
-    return is_withheld(league, games.same_deal(games.find(row.id)[0]))
