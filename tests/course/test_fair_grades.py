@@ -215,6 +215,27 @@ def test_feedback_gives_the_reason_for_a_refused_submission(tmp_path):
     assert "syntax error" in page and "No hand-in" not in page
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("shown", [False, True])
+def test_an_undone_download_gets_the_same_deals_again_and_another_does_not(tmp_path, shown):
+    league = League.create(tmp_path / "league", deals=4)
+    league.add_entrants("Ann")
+    league.submit(bot_of(0.5), name="mark")
+    first, other = (saved(tmp_path / week, {"Ann/bot.py": f"# {week}\n{CHANCY}"}) for week in "12")
+    league.collect(first)
+    before = scores(league)
+    if shown:
+        league.feedback(tmp_path / "out")
+    league.undo()
+    league.collect(other)
+    scores(league)
+    assert len(deals_of(league, "Ann")) == 8
+    league.undo()
+    league.collect(first, dry_run=True)
+    league.collect(first)
+    assert scores(league) == before and len(deals_of(league, "Ann")) == 8
+
+
 def test_namesakes_are_told_apart(tmp_path):
     league = course(tmp_path, ["Bo"])
     league.add_entrants("Wei Li", id="17")

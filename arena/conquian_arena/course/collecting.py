@@ -21,7 +21,15 @@ from conquian_arena.league.hand_ins import enter_hand_in, owner_of, refuse_hand_
 from conquian_arena.league.outcomes import Counted, Ledger
 from conquian_arena.workers.players import Players
 
-_CHANGED_TABLES = ("bots", "versions", "entrants", "assignments", "hand_ins", "batches")
+_CHANGED_TABLES = (
+    "bots",
+    "versions",
+    "entrants",
+    "assignments",
+    "hand_ins",
+    "batches",
+    "deal_sets",
+)
 
 
 _Prepared = tuple[Attempt, Submission | Refusal]

@@ -24,6 +24,7 @@ class Batch(NamedTuple):
     command: Command
     time: float
     assignment: int | None
+    download: str | None  # its hash
     # By table, row and column: the old value and the new. None stands for a row that it added.
     changes: dict[str, dict[str, dict[str, list[Any]] | None]]
 
@@ -49,6 +50,12 @@ class Batches:
     def note_download(self, id: int, download: str, assignment: int) -> None:
         statement = "UPDATE batches SET download = ?, assignment = ? WHERE id = ?"
         self._db.rows(statement, download, assignment, id)
+        # Or an undo, followed by the same download, would deal everyone's grade again.
+        self._db.rows(
+            """UPDATE deal_sets SET assignment = ?1, download = NULL
+               WHERE download = ?2 AND ?1 NOT IN (SELECT assignment FROM deal_sets)""",
+            *(assignment, download),
+        )
 
     def assignment_of(self, download: str) -> int | None:
         """Where the download with this hash went, the last time that it was collected."""
@@ -58,7 +65,7 @@ class Batches:
 
     def latest(self) -> Batch | None:
         """The latest, unless it only repeated the one before it and changed nothing."""
-        query = """SELECT id, command, time, assignment, changes,
+        query = """SELECT id, command, time, assignment, download, changes,
             command IS lag(command) OVER earlier AND download IS lag(download) OVER earlier
             FROM batches WINDOW earlier AS (ORDER BY id) ORDER BY id DESC"""
         for *start, changes, is_repeat in self._db.rows(query):
@@ -82,6 +89,8 @@ class Batches:
             if not self._db.rows("SELECT 1 FROM hand_ins WHERE assignment = ? LIMIT 1", id):
                 self._db.rows("DELETE FROM extensions WHERE assignment = ?", id)
                 self._db.rows("DELETE FROM assignments WHERE id = ?", id)
+                statement = "UPDATE deal_sets SET download = ? WHERE assignment = ?"
+                self._db.rows(statement, batch.download, id)
         # An assignment that this batch ended stays fixed if another still follows it.
         last = self._db.value("SELECT max(id) FROM assignments")
         for table, (key_column, _) in _WATCHED.items():

@@ -183,7 +183,8 @@ _SEVENTH = """
 CREATE TABLE deal_sets (
     id INTEGER PRIMARY KEY,
     assignment INTEGER NOT NULL,  -- it may have been undone
-    last_version INTEGER  -- the newest version when its games were first shown
+    last_version INTEGER,  -- the newest version when its games were first shown
+    download TEXT  -- the hash of the one that started its assignment, while that is undone
 );
 CREATE TABLE new_lineups (
     id INTEGER PRIMARY KEY,
