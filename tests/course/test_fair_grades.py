@@ -135,6 +135,7 @@ def test_feedback_on_one_assignment_keeps_the_next_ones_games_secret(tmp_path):
         assert [len(list(own_games(folder, bot))) for bot in folder.versions("Ann")] == [4, 0]
 
 
+@pytest.mark.slow
 def test_the_same_command_prints_the_same_grades_later(tmp_path):
     league = course(tmp_path, ["Ann", "Bo"])
     hand_in(league, "Ann", 1)

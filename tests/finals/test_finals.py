@@ -47,6 +47,7 @@ def test_equal_bots_spend_the_budget_and_have_no_clear_winner(played):
     assert "is ahead, but not clearly" in final.verdict
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("knockout", [False, True])
 def test_a_win_by_forfeits_is_not_called_clear_play(empty, tmp_path, knockout):
     empty.submit(
@@ -72,6 +73,7 @@ def stopped():
     return stop
 
 
+@pytest.mark.slow
 def test_the_same_versions_get_one_final_of_each_kind_until_it_is_dealt_again(played, tmp_path):
     names = [row.name for row in played.table().bots[:2]]
     first = played.final(top=2, games=20, jobs=1)

@@ -68,6 +68,7 @@ def test_the_command_on_the_page_plays_the_same_rules(rules):
     assert settings_from({key: given[key] for key in GameOptions.__annotations__}).rules == rules
 
 
+@pytest.mark.slow
 def test_every_site_has_its_own_rules_and_replays_link_to_them(
     site, server, rummy_league, tmp_path
 ):

@@ -25,6 +25,7 @@ def champion(home):
     return next(bot for bot in as_json("table", cwd=home)["bots"] if bot["name"] == "champion")
 
 
+@pytest.mark.slow
 def test_a_run_plays_the_rest_until_it_is_submitted_again(home):
     before, games = champion(home), exported(cwd=home)
     deals = len({game["deal"] for game in games}) + 1

@@ -129,6 +129,7 @@ def session(tmp_path_factory):
     return home, {line: conquian(*line.split(), cwd=home, status=None) for line in lines}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", released("commands.json"), ids=lambda step: step["run"])
 def test_a_command_prints_the_json_that_it_did(step, session):
     done = session[1][step["run"]]
@@ -157,6 +158,7 @@ def without_opinions(then, today):
     return then | averages | {"habits": [habit] * max(1, len(today["habits"]))}
 
 
+@pytest.mark.slow
 def test_the_sites_routes_stay(session):
     home, routes = session[0], released("routes.json")
     conquian("site", "public", "--sample", 1, cwd=home)

@@ -89,6 +89,7 @@ def test_a_bot_speaking_grpc_that(name, tmp_path, undisturbed_on_the_wire):
     check_blame(tmp_path, name, "auto", undisturbed_on_the_wire)
 
 
+@pytest.mark.slow
 def test_two_crashing_bots_at_a_table_of_three(tmp_path):
     """Rebuilding must also replay the notices of earlier rounds."""
     source = """

@@ -35,6 +35,7 @@ def history(league):
         return points_by_bot(folder.store)
 
 
+@pytest.mark.slow
 def test_the_history_moves_only_with_the_bot_and_ends_at_todays_table(empty, tmp_path):
     mine = write_bot(tmp_path / "mine.py")
     empty.submit(mine, "counter")

@@ -115,6 +115,7 @@ def test_a_command_must_be_on_path(tmp_path):
             sandbox.admit(Program("", command=(name,)))
 
 
+@pytest.mark.slow
 def test_doctor_shows_what_is_enforced_and_what_is_missing(blocked_bwrap):
     back_end("landlock")
     result = CliRunner().invoke(doctor, [], env={"COLUMNS": "80"})

@@ -9,6 +9,7 @@ from real_cluster import until
 NOTICE = "The last good settings are in use"
 
 
+@pytest.mark.slow
 def test_a_mistake_in_the_settings_turns_nobody_away(league, caplog):
     caplog.set_level("INFO", "conquian_arena")
     league.submit("greedy")
