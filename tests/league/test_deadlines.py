@@ -83,3 +83,6 @@ def test_a_new_season_keeps_settings_entrants_and_current_bots(played, tmp_path)
     assert "Spring cup" in (tmp_path / "site/index.html").read_text()
     with pytest.raises(ArenaError, match="a league already"):
         played.season(new.folder)
+    (tmp_path / "download").mkdir()
+    write_bot(tmp_path / "download" / "Ann Lee.py", top="X = 2")
+    assert new.collect(tmp_path / "download").assignment == "1"

@@ -11,6 +11,8 @@ from conquian_arena.league.register import Register, checked_name
 from conquian_arena.records.entrants import Entrant
 from conquian_arena.records.hand_ins import Assignment
 
+CARRIED_OVER = "0"  # the assignment that holds the last season's bots, so that the next is 1
+
 
 def find_assignment(league: LeagueFolder, name: str | None) -> Assignment | None:
     """The one of this name. With no name, the latest, if there is any."""
@@ -51,7 +53,7 @@ def start_assignment(
     with league.store.database.transaction(write=True):
         if known := assignments.all():
             fix_terms(league, league.register(), known[-1])
-        numbers = map(str, count(len(known) + 1))
+        numbers = map(str, count(sum(each.name != CARRIED_OVER for each in known) + 1))
         if name is None:
             name = next(number for number in numbers if not assignment_called(league, number))
         added = assignments.add(unused_name(league, name))

@@ -6,7 +6,7 @@ from pathlib import Path
 from conquian_arena.errors import log
 from conquian_arena.intake import name_key
 from conquian_arena.league import settings
-from conquian_arena.league.assignments import Teams, assignment_or_first
+from conquian_arena.league.assignments import CARRIED_OVER, Teams, find_assignment, start_assignment
 from conquian_arena.league.folder import SETTINGS, LeagueFolder
 from conquian_arena.records.hand_ins import HandInRecord
 
@@ -41,7 +41,7 @@ def _copy(old: LeagueFolder, new: LeagueFolder) -> None:
     teams = Teams(register)
     for owner in entrants:
         if copy := copies.get(owner.bot or ""):
-            first = assignment_or_first(new, None).id
-            record = HandInRecord(first, "earlier", 0, owner.id, owner.id, teams.people(owner))
+            held = find_assignment(new, None) or start_assignment(new, CARRIED_OVER)
+            record = HandInRecord(held.id, "earlier", 0, owner.id, owner.id, teams.people(owner))
             new.store.hand_ins.add(record._replace(version=copy.id))
     new.store.facts.has_class_list.set(old.store.facts.has_class_list.get())
