@@ -14,6 +14,8 @@ from jupyter_client.manager import start_new_kernel
 
 from conquian_arena import League, match
 
+pytestmark = pytest.mark.slow
+
 # Python on Windows has none of these.
 NO_POSIX = """
     import os, signal, sys
@@ -55,7 +57,6 @@ def test_a_script_needs_no_main_guard_and_gets_no_output_or_handlers(tmp_path):
     assert (done.stdout, done.stderr) == ("begun\n3\n", "")
 
 
-@pytest.mark.slow
 def test_threads_play_matches_at_once_and_leave_no_process():
     before = set(psutil.Process().children(recursive=True))
     with ThreadPoolExecutor(2) as threads:

@@ -6,6 +6,8 @@ import pytest
 
 from conquian_arena import ArenaError, League, match
 
+pytestmark = pytest.mark.slow
+
 CLOSE = {"seed": 3, "sprt": True, "elo0": 0, "elo1": 25, "jobs": 1}
 
 
@@ -19,7 +21,6 @@ def test_a_test_shows_where_it_stands_as_it_goes():
     assert result.sprt.score == result.score and len(result.sprt.counts) == 5
 
 
-@pytest.mark.slow
 def test_a_test_that_was_capped_and_stopped_ends_as_an_unbroken_one(tmp_path):
     whole = match("random", "random", **CLOSE)
     capped = match("random", "random", deals=5, out=tmp_path, **CLOSE)
@@ -39,7 +40,6 @@ def test_a_test_that_was_capped_and_stopped_ends_as_an_unbroken_one(tmp_path):
     assert (again.sprt, again.run.games) == (whole.sprt, 0)
 
 
-@pytest.mark.slow
 def test_a_match_goes_on_only_if_it_is_the_same_one(tmp_path):
     bot, out = tmp_path / "mine.py", tmp_path / "out"
     bot.write_text(

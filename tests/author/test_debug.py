@@ -8,6 +8,8 @@ from conquian_arena.author.debug.own_bot import check_path, own_seat
 from conquian_arena.errors import UsageError
 from conquian_arena.records.games import Details, Forfeit, GameRecord
 
+pytestmark = pytest.mark.slow
+
 TOP = "import os, random, time"
 # Every source of chance that a bot may use, and a failure that spells them out.
 DICEY = """\
@@ -81,7 +83,6 @@ def test_the_debugger_stops_at_a_breakpoint_and_at_the_exception(folder, lost):
     assert f"{folder / 'held.py'}(10)choose()" in shown
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("act", "kind", "message"),
     [
@@ -104,7 +105,6 @@ def test_every_kind_of_fault_comes_back(folder, lost, tmp_path, act, kind, messa
     assert 'File "dicey.py", line 6' in shown or message == "Killed"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("act", "words"), [("time.sleep(20)", "(timeout)"), ("return Move.FORCE", "(illegal)")]
 )

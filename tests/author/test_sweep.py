@@ -13,6 +13,8 @@ from conquian_arena.author.sweep.race import Race
 from conquian_bots.greedy import Greedy
 from conquian_bots.random import Random
 
+pytestmark = pytest.mark.slow
+
 
 class Tuned(Bot):
     def __init__(self, greed=1, unused=0):
@@ -60,7 +62,6 @@ def raced(chances, games, rng):
     return race
 
 
-@pytest.mark.slow
 def test_equal_variants_are_seldom_told_apart_and_the_fresh_score_is_not_flattered():
     rng = np.random.default_rng(1)
     races = [raced(np.full(8, 0.5), 4000, rng) for _ in range(1000)]
@@ -69,7 +70,6 @@ def test_equal_variants_are_seldom_told_apart_and_the_fresh_score_is_not_flatter
     assert np.mean([race.scores[race.order[0]].mean() for race in races]) > 0.52
 
 
-@pytest.mark.slow
 def test_it_finds_the_best_drops_the_rest_and_deals_them_all_alike():
     result = sweep(Tuned, set={"greed": np.array([-1, 1])}, against=[Random, Greedy], seed=1)
     assert (result.best, result.clear) == ({"greed": 1}, True)
@@ -94,7 +94,6 @@ def test_it_stops_when_its_time_is_up():
     assert result.run.ending == "finished" and not result.clear
 
 
-@pytest.mark.slow
 def test_it_resumes_and_no_process_sees_a_deal_twice(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "tuned.py").write_text(TUNED)

@@ -2,9 +2,13 @@
 
 import csv
 
+import pytest
+
 from command import conquian
 from conquian_arena import League
 from downloads import BOT, HandIn, class_list, download, saved, students
+
+pytestmark = pytest.mark.slow
 
 ZOE, JOSE = PEOPLE = students(2)
 GRADES = "grades", "--jobs", 1, "--format", "gradebook"

@@ -12,6 +12,8 @@ from conquian_arena.finals.report import all_finals
 from conquian_arena.league.folder import LeagueFolder
 from real_cluster import Cluster, stored, until
 
+pytestmark = pytest.mark.slow
+
 
 def without_time(final):
     return final.to_dict() | {"began": None}
@@ -47,7 +49,6 @@ def test_equal_bots_spend_the_budget_and_have_no_clear_winner(played):
     assert "is ahead, but not clearly" in final.verdict
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("knockout", [False, True])
 def test_a_win_by_forfeits_is_not_called_clear_play(empty, tmp_path, knockout):
     empty.submit(
@@ -73,7 +74,6 @@ def stopped():
     return stop
 
 
-@pytest.mark.slow
 def test_the_same_versions_get_one_final_of_each_kind_until_it_is_dealt_again(played, tmp_path):
     names = [row.name for row in played.table().bots[:2]]
     first = played.final(top=2, games=20, jobs=1)
@@ -139,7 +139,6 @@ def test_among_entrants_an_example_qualifies_only_when_named(course):
     assert [bot.name for bot in named.finalists] == ["counter", "strong"]
 
 
-@pytest.mark.slow
 def test_a_knockout_has_byes_and_a_third_place(played, tmp_path):
     final = played.final(knockout=True, deals=10, jobs=1)
     rounds = [tie.round for tie in final.ties]
@@ -155,7 +154,6 @@ def test_a_knockout_has_byes_and_a_third_place(played, tmp_path):
 
 
 @pytest.mark.parametrize("players", [3, 4])
-@pytest.mark.slow
 def test_a_round_robin_seats_three_or_four(tmp_path, players):
     league = League.create(
         tmp_path / "league", rules="rummy", players=players, max_rounds=1, move_time=30, seed=1
@@ -169,7 +167,6 @@ def test_a_round_robin_seats_three_or_four(tmp_path, players):
         league.final(knockout=True)
 
 
-@pytest.mark.slow
 def test_a_killed_final_resumes_and_a_cluster_plays_the_same_one(played, tmp_path):
     copies = [League(shutil.copytree(played.folder, tmp_path / name)) for name in "ab"]
     options = {"top": 3, "games": 3000}

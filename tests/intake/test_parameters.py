@@ -11,6 +11,8 @@ from conquian_arena import ArenaError, League, match
 from conquian_arena.intake import take
 from conquian_arena.intake.variants import Variant, read_variant, split_bots
 
+pytestmark = pytest.mark.slow
+
 BOTS = """
 from conquian import Bot
 
@@ -64,7 +66,6 @@ def test_values_are_read_as_people_type_them(folder, typed, bot_class, parameter
 scalars = st.none() | st.booleans() | st.integers() | st.floats(-1e9, 1e9) | st.text(max_size=8)
 
 
-@pytest.mark.slow
 @given(st.dictionaries(st.sampled_from("abc"), scalars | st.lists(scalars, max_size=3), min_size=1))
 def test_parameters_survive_being_typed(parameters):
     again = read_variant(str(Variant("greedy", "", parameters))).parameters
@@ -81,7 +82,6 @@ def test_a_path_that_exists_comes_first(folder):
     ]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "words"),
     [

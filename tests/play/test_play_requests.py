@@ -23,6 +23,8 @@ from conquian_arena.referee.replay import steps
 from playing import Visitor, last_step, mounted, play_web
 from websites import ODD_NAME, Parsed
 
+pytestmark = pytest.mark.slow
+
 CARD = re.compile(r"(?<![\w-])[A2-7JQK][cdhs](?![\w-])")
 CLASSIC, USUAL = Rules.classic(), Caps()
 

@@ -61,10 +61,15 @@ def check_blame(folder, name, back_end, expected):
     return guilty
 
 
-@pytest.mark.parametrize("name", ACTS)
+PLACED = ("raises", "segfaults", "sleeps", "eats-memory", "reads-stdin")  # at the guilty line
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[] if name in PLACED else pytest.mark.slow) for name in ACTS]
+)
 def test_a_bot_that(name, tmp_path, undisturbed):
     guilty = check_blame(tmp_path, name, "auto", undisturbed["sdk"])
-    if name in ("raises", "segfaults", "sleeps", "eats-memory", "reads-stdin"):
+    if name in PLACED:
         assert guilty[0].place == f"bot.py, line {ACT_LINE}"
         assert f'File "bot.py", line {ACT_LINE}' in guilty[0].logs[0].trace
     if name.startswith("prints"):

@@ -8,6 +8,8 @@ from conquian_arena import ArenaError, match
 from conquian_arena.league.folder import LeagueFolder
 from conquian_arena.reports.history import points_by_bot
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_table_as_of_a_moment_is_the_one_that_stood_then(played, tmp_path):
     moments = [(datetime.now(UTC), played.table().to_dict())]
@@ -35,7 +37,6 @@ def history(league):
         return points_by_bot(folder.store)
 
 
-@pytest.mark.slow
 def test_the_history_moves_only_with_the_bot_and_ends_at_todays_table(empty, tmp_path):
     mine = write_bot(tmp_path / "mine.py")
     empty.submit(mine, "counter")
@@ -64,7 +65,6 @@ def test_a_match_can_name_a_leagues_versions(played, tmp_path):
         match("twin@3", "greedy", league=played.folder)
 
 
-@pytest.mark.slow
 def test_a_timed_run_deepens_every_pairing_alike(empty):
     empty.submit("random", "greedy", "counter")
     empty.run(time="1m", deals=12, jobs=1)

@@ -10,6 +10,8 @@ from conquian_arena import ArenaError, League, UsageError, match, submit
 from conquian_arena.league.settings import read
 from hosted_leagues import Visitor, bot, hosting, tokens
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def ann(club, monkeypatch):
@@ -77,7 +79,6 @@ def test_a_match_takes_the_leagues_limits(club):
     assert read(played.folder / "league.toml").limits.move_time == 30
 
 
-@pytest.mark.slow
 def test_a_bot_that_seldom_forfeits_is_told_so_with_its_rating(league, tmp_path):
     league.submit("greedy")
     [token] = tokens(league, "Cy")

@@ -15,6 +15,8 @@ from hosted_leagues import Visitor, add_settings, hosting, tokens
 from playing import Visitor as Player
 from real_cluster import until
 
+pytestmark = pytest.mark.slow
+
 # It passes its trial, which is played from seat 0.
 FAULTY = """
     print("ann-prints")
@@ -113,7 +115,6 @@ def test_who_may_start_a_game_and_how_often(club):
     assert statuses == [403] * 8 + [429]
 
 
-@pytest.mark.slow
 def test_an_idle_game_is_closed_and_so_is_every_game_when_the_host_stops(league, monkeypatch):
     def bots_running():
         children = set(psutil.Process().children(recursive=True)) - others

@@ -9,6 +9,8 @@ import pytest
 from conquian_arena import League
 from hosted_leagues import Visitor, bot, hosting
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def half(club, tmp_path):
