@@ -76,6 +76,8 @@ def server(index, monkeypatch):
                 over.wait(30)
             elif server.trouble == "loses wheels" and self.path.endswith(".whl"):
                 self.send_error(404)
+            elif self.path.startswith("/forbidden/"):
+                self.send_error(403)
             elif isinstance(server.trouble, int):
                 self.send_error(server.trouble)
             elif server.trouble != "hangs up":
@@ -229,7 +231,7 @@ def test_pyproject_gives_its_dependencies(tmp_path):
     assert [str(line.requirement) for line in read_requirements(file)] == ["odds>=1"]
 
 
-@pytest.mark.parametrize("trouble", [503, 401, 429, "hangs up", "loses wheels"])
+@pytest.mark.parametrize("trouble", [503, 401, 403, 429, "hangs up", "loses wheels"])
 def test_an_index_that_is_down_refuses_nobody(server, trouble):
     league = league_with('packages = ["odds"]')
     league.add_entrants("Ann")
@@ -240,6 +242,13 @@ def test_an_index_that_is_down_refuses_nobody(server, trouble):
     assert league.entrants().entrants[0].status == "missing"
     server.trouble = None
     assert league.submit(bot, name="Ann").entries[0].status == "accepted"
+
+
+@pytest.mark.parametrize("wanted", ["oods", "odds==9"])
+def test_a_second_index_that_forbids_what_it_lacks_is_no_fault(server, monkeypatch, wanted):
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", f"{os.environ['PIP_INDEX_URL']}/forbidden")
+    with pytest.raises(Refused, match="No matching distribution"):
+        league_with('packages = "any"').submit(bot_needing("ann", wanted))
 
 
 def test_time_spent_waiting_for_the_index_refuses_nobody(server):

@@ -12,7 +12,7 @@ from typing import Any
 
 UNAVAILABLE = 65  # the exit status if nothing failed but the packages that were asked for
 
-_NO_SUCH_PACKAGE = (403, 404)  # an index on S3, such as PyTorch's, answers 403
+_OK, _FORBIDDEN, _NOT_FOUND = 200, 403, 404
 # By name, since pip has no API to import them from. HTTPError is the base of urllib3's errors.
 _FAULTS = frozenset({
     "OSError", "MemoryError", "HTTPError", "NetworkConnectionError", "IncompleteDownloadError",
@@ -40,27 +40,36 @@ def _is_fault(error: BaseException | None) -> bool:
     return not _FAULTS.isdisjoint(kinds) or _is_fault(error.__cause__)
 
 
+def _index_status(record: logging.LogRecord) -> int | None:
+    """The HTTP status of the index's page that it is about, if any. 0 stands for no answer."""
+    if str(record.msg).startswith("Fetched page"):
+        return _OK
+    if str(record.msg).startswith("Could not fetch URL"):
+        return getattr(getattr(sys.exception(), "response", None), "status_code", 0)
+    return None
+
+
 def _shows_fault(record: logging.LogRecord) -> bool:
     """Call it as the record is made, while pip is handling the error that it is about."""
-    template, error = str(record.msg), sys.exception()
-    if template.startswith("Could not fetch URL"):
-        response = getattr(error, "response", None)
-        return getattr(response, "status_code", None) not in _NO_SUCH_PACKAGE
-    if template.startswith("Location '%s' is ignored") and isinstance(record.args, tuple):
+    if (status := _index_status(record)) is not None:
+        return status not in (_OK, _FORBIDDEN, _NOT_FOUND)
+    if str(record.msg).startswith("Location '%s' is ignored") and isinstance(record.args, tuple):
         from urllib.request import url2pathname  # slow, and the arena imports this module too
 
         place = str(record.args[0])  # a folder of wheels, or a package's folder in a local index
         return not (place.startswith("file:") and Path(url2pathname(place[5:])).parent.is_dir())
-    return record.levelno >= logging.ERROR and _is_fault(error)
+    return record.levelno >= logging.ERROR and _is_fault(sys.exception())
 
 
 def _main() -> None:
     faults: list[str] = []
     levels: set[int] = set()
+    statuses: set[int | None] = set()
 
     def watch(*arguments: Any, **options: Any) -> logging.LogRecord:
         record = logging.LogRecord(*arguments, **options)
         levels.add(record.levelno)
+        statuses.add(_index_status(record))
         if _shows_fault(record):
             faults.append(str(sys.exception() or record.getMessage()))
         return record
@@ -71,6 +80,10 @@ def _main() -> None:
     try:
         runpy.run_module("pip", run_name="__main__")
     except SystemExit as ending:
+        # An index on S3, such as PyTorch's, says Forbidden of a package that it lacks. So does one
+        # whose login has expired, of every package.
+        if statuses == {None, _FORBIDDEN}:
+            faults.append("the index answered 403 Forbidden to every request")
         if ending.code and faults:
             sys.exit(faults[0])
         if ending.code and max(levels, default=0) >= logging.ERROR:
