@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from conquian_arena.errors import quoted
+from conquian_arena.errors import argument, quoted
 from conquian_arena.intake.names import MAX_NAME
 from conquian_arena.league.assignments import Teams
 from conquian_arena.records.entrants import Entrant
@@ -43,7 +43,7 @@ class JointSenders:
             notes.append(
                 f"{names} sent it together, but one has another hand-in or team, or is retired or "
                 f"disqualified. To allow it: conquian entrants team NAME {aliases}, and collect "
-                "again with --regroup."
+                f"again with {argument('regroup', True)}."
             )
             return None
         notes.append("Its senders are now a team.")
