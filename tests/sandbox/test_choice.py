@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from conquian_arena.cli.league import doctor
-from conquian_arena.errors import ArenaError, UsageError
+from conquian_arena.errors import ArenaError, Refusal, called_from, UsageError
 from conquian_arena.records.bots import Program
 from conquian_arena.sandbox import checkup, choose, landlock
 from conquian_arena.sandbox.readable_paths import package_folders
@@ -101,6 +101,17 @@ def test_old_landlock_admits_only_python_bots():
     sandbox.admit(Program("", "bot.py"))
     with pytest.raises(ArenaError, match=r"(?s)ABI 8.*bubblewrap.*Python SDK.*--sandbox none"):
         sandbox.admit(Program("", command=("sh", "bot.sh")))
+
+
+@pytest.mark.parametrize(
+    ("name", "command"), [("landlock", "sh"), ("none", "no-such-runtime"), ("none", "{}/backup")]
+)
+def test_an_entrant_is_not_told_to_change_the_organisers_machine(name, command, tmp_path):
+    (tmp_path / "backup").touch(0o755)
+    sandbox = replace(back_end(name), abi=8) if name == "landlock" else choose(name)
+    with called_from("page"), pytest.raises(Refusal, match="sk your organiser") as raised:
+        sandbox.admit(Program("", command=(command.format(tmp_path),)))
+    assert "--" not in str(raised.value)
 
 
 def test_a_command_must_be_on_path(tmp_path):

@@ -22,7 +22,7 @@ NOBODY = 65534
 # with scopes and with named sockets.
 CONTAINED = [("bubblewrap", 0), *(("landlock", abi) for abi in (0, 1, 3, 4, 6, 9))]
 
-# Prints, for each back end and ABI, the attempts of each kind of bot or a reason to skip.
+# Prints, for each back end and ABI, the attempts of each kind of bot or why it made none.
 EXAMINE = """
 import functools, json, sys
 from dataclasses import replace
@@ -37,7 +37,7 @@ def examine(name, abi):
     except ArenaError as error:
         return {"skip": str(error)}
     if abi and abi > sandbox.abi:
-        return {"skip": f"this kernel has Landlock ABI {sandbox.abi}"}
+        return {"kernel": sandbox.abi}
     sandbox = replace(sandbox, abi=abi) if abi else sandbox
     try:
         found = {"python": guards.try_guards(sandbox)}
@@ -114,6 +114,8 @@ def attempts_under(run_as):
         found = everything[f"{name} {abi}"]
         if "skip" in found:
             pytest.skip(found["skip"])
+        if "kernel" in found:  # unlike a missing program, CI cannot install this
+            pytest.xfail(f"this kernel has Landlock ABI {found['kernel']}")
         assert "error" not in found, found["error"]
         return found
 

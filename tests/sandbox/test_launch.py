@@ -48,9 +48,11 @@ class MockBot:
         self.socket.touch()
 
     def start(self, sandbox, script=None, command=()):
-        if command and sandbox.name == "landlock" and sandbox.abi < 9:
-            pytest.skip("this kernel's Landlock cannot contain a command")
         program = Program("", command=command)
+        if command and sandbox.name == "landlock" and sandbox.abi < 9:
+            with pytest.raises(Refusal, match="cannot be contained here"):
+                sandbox.start(program, self.folder, self.address, Limits().memory, script)
+            pytest.xfail(f"Landlock ABI {sandbox.abi} cannot contain a command, which was refused")
         child = sandbox.start(program, self.folder, self.address, Limits().memory, script)
         self.children.append(child)
         return child
@@ -288,7 +290,7 @@ def test_a_command_may_be_a_file_of_the_bot(mock, name):
 def test_exec_from_a_thread_does_not_outlive_the_runner(mock, name, tied):
     """Such an exec clears the parent-death signal, so without the kill pipe the bot survives."""
     sandbox = back_end(name)
-    mock.run(sandbox, command=("true",))  # skips where commands are refused
+    mock.run(sandbox, command=("true",))  # ends the test where commands are refused
     (mock.folder / "bot.py").write_text("""
 import _thread, os, socket, sys, time
 if len(sys.argv) == 1:

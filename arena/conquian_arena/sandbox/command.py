@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from conquian_arena.errors import Refusal
+from conquian_arena.errors import Refusal, for_page
 from conquian_arena.sandbox.readable_paths import ReadablePaths, inside, outermost
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
@@ -37,17 +37,19 @@ def resolve(words: Sequence[str], paths: ReadablePaths) -> Command:
         path = {"PYTHONPATH": os.pathsep.join([*roots, *paths.site_packages])}
         return Command((paths.interpreter, *arguments), listable=roots, environment=path)
     if not found:
+        install = for_page("Ask your organiser to install it", otherwise="Install it")
         raise Refusal(
-            f"The bot's command starts with {quoted}, and no such program is on PATH. Install it, "
+            f"The bot's command starts with {quoted}, and no such program is on PATH. {install}, "
             f"or, if it is a file of the bot, write ./{os.path.basename(name)[:200]} in bot.toml."
         )
     if inside(real, paths.readable):
         # Keep the unresolved name if bots can read it: some programs depend on argv[0].
         return Command((found if inside(found, paths.readable) else real, *arguments))
     if Path(found).parent not in map(Path, folders):
+        add = for_page("Ask your organiser to add", otherwise="Add")
         raise Refusal(
             f"The bot's command starts with {quoted}, which is neither a system program nor on "
-            "PATH, so bots may not read it. Add its folder to PATH, or name another in bot.toml."
+            f"PATH, so bots may not read it. {add} its folder to PATH, or name another in bot.toml."
         )
     return Command(
         (real, *arguments),

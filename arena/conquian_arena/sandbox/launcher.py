@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from conquian_arena.errors import Refusal, argument
+from conquian_arena.errors import Refusal, argument, for_page
 from conquian_arena.records.bots import Program
 from conquian_arena.sandbox import bubblewrap, landlock
 from conquian_arena.sandbox.base import (
@@ -97,14 +97,16 @@ class Contained(Sandbox):
 
     def _command(self, program: Program) -> Command:
         if program.command and self.name == "landlock" and self.abi < landlock.SOCKETS_ABI:
-            raise Refusal(
-                "A bot that runs a command cannot be contained here: this kernel's Landlock (ABI "
-                f"{self.abi}) would let it reach your other Unix sockets. Ways forward:\n"
+            advice = for_page(
+                "Write it with the Python SDK, or ask your organiser to install bubblewrap.",
+                otherwise=f"This kernel's Landlock (ABI {self.abi}) would let it reach your other "
+                "Unix sockets. Ways forward:\n"
                 f"  - {INSTALL_BUBBLEWRAP} and pass {argument('sandbox', 'bubblewrap')}\n"
                 f"  - use a kernel with Landlock ABI {landlock.SOCKETS_ABI} or later\n"
                 "  - write the bot with the Python SDK\n"
-                f"  - {go_without()}"
+                f"  - {go_without()}",
             )
+            raise Refusal(f"A bot that runs a command cannot be contained here. {advice}")
         command = super()._command(program)
         check_private(self.private, [*command.readable, *command.listable])
         return command
