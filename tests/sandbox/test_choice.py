@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from conquian_arena.cli.league import doctor
-from conquian_arena.errors import ArenaError, Refusal, called_from, UsageError
+from conquian_arena.errors import ArenaError, Refusal, UsageError, called_from
 from conquian_arena.records.bots import Program
 from conquian_arena.sandbox import checkup, choose, landlock
 from conquian_arena.sandbox.readable_paths import package_folders
