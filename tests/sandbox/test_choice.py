@@ -138,6 +138,15 @@ def test_doctor_shows_what_is_enforced_and_what_is_missing(blocked_bwrap):
     assert text.endswith("Bots run under landlock.")
 
 
+@pytest.mark.slow
+def test_doctor_does_not_ask_for_a_bubblewrap_that_works(monkeypatch):
+    back_end("bubblewrap")
+    abi = back_end("landlock").abi
+    monkeypatch.setattr(landlock, "version", lambda: min(abi, 8))
+    found = [(each.commands, each.remedy) for each in checkup.check_up()]
+    assert found == [(True, None), (False, None)]
+
+
 def test_doctor_finds_a_guard_that_fails(blocked_bwrap, monkeypatch):
     sandbox = back_end("landlock")
     monkeypatch.setattr(landlock, "version", lambda: min(sandbox.abi, 8))

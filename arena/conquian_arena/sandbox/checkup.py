@@ -1,6 +1,6 @@
 """What this machine enforces, for `conquian doctor`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from conquian_arena.errors import ArenaError
 from conquian_arena.records.bots import Program
@@ -56,7 +56,10 @@ def check_up() -> list[BackEndStatus]:
     if not system_has_sandbox():
         return [BackEndStatus(n, problems=("it needs Linux",), remedy=GET_LINUX) for n in BACK_ENDS]
     paths = find_readable_paths()
-    return [_examine(name, paths) for name in BACK_ENDS]
+    findings = [_examine(name, paths) for name in BACK_ENDS]
+    if any(each.sound and each.commands for each in findings):  # other languages can play already
+        return [replace(each, remedy=None) if each.available else each for each in findings]
+    return findings
 
 
 def _examine(name: str, paths: ReadablePaths) -> BackEndStatus:
