@@ -49,10 +49,16 @@ def _index_status(record: logging.LogRecord) -> int | None:
     return None
 
 
+def _index_faults(pages: dict[int, str]) -> list[str]:
+    """An index on S3 says Forbidden of a package that it lacks, and an expired login of all."""
+    usual = {_OK, _NOT_FOUND}
+    if not usual.isdisjoint(pages):
+        usual.add(_FORBIDDEN)
+    return [why for status, why in pages.items() if status not in usual]
+
+
 def _shows_fault(record: logging.LogRecord) -> bool:
     """Call it as the record is made, while pip is handling the error that it is about."""
-    if (status := _index_status(record)) is not None:
-        return status not in (_OK, _FORBIDDEN, _NOT_FOUND)
     if str(record.msg).startswith("Location '%s' is ignored") and isinstance(record.args, tuple):
         from urllib.request import url2pathname  # slow, and the arena imports this module too
 
@@ -64,13 +70,14 @@ def _shows_fault(record: logging.LogRecord) -> bool:
 def _main() -> None:
     faults: list[str] = []
     levels: set[int] = set()
-    statuses: set[int | None] = set()
+    pages: dict[int, str] = {}  # by status, what pip said of one
 
     def watch(*arguments: Any, **options: Any) -> logging.LogRecord:
         record = logging.LogRecord(*arguments, **options)
         levels.add(record.levelno)
-        statuses.add(_index_status(record))
-        if _shows_fault(record):
+        if (status := _index_status(record)) is not None:
+            pages[status] = str(sys.exception() or record.getMessage())
+        elif _shows_fault(record):
             faults.append(str(sys.exception() or record.getMessage()))
         return record
 
@@ -80,12 +87,8 @@ def _main() -> None:
     try:
         runpy.run_module("pip", run_name="__main__")
     except SystemExit as ending:
-        # An index on S3, such as PyTorch's, says Forbidden of a package that it lacks. So does one
-        # whose login has expired, of every package.
-        if statuses == {None, _FORBIDDEN}:
-            faults.append("the index answered 403 Forbidden to every request")
-        if ending.code and faults:
-            sys.exit(faults[0])
+        if ending.code and (found := _index_faults(pages) or faults):
+            sys.exit(found[0])
         if ending.code and max(levels, default=0) >= logging.ERROR:
             sys.exit(UNAVAILABLE)
         raise
