@@ -158,7 +158,8 @@ def test_doctor_finds_a_guard_that_fails(blocked_bwrap, monkeypatch):
     assert (result.exit_code, report["sandbox"], bubblewrap["available"]) == (1, "landlock", False)
     assert (found["guards"]["league"], found["guards"]["network"]) == ("open", "enforced")
     assert found["commands"] is False
-    assert "bubblewrap" in found["remedy"]
+    assert "install bubblewrap" in bubblewrap["remedy"]
+    assert found["remedy"] is None
 
 
 def test_doctor_fails_with_no_back_end(blocked_bwrap, no_landlock):

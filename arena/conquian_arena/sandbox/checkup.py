@@ -1,6 +1,6 @@
 """What this machine enforces, for `conquian doctor`."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from conquian_arena.errors import ArenaError
 from conquian_arena.records.bots import Program
@@ -56,10 +56,7 @@ def check_up() -> list[BackEndStatus]:
     if not system_has_sandbox():
         return [BackEndStatus(n, problems=("it needs Linux",), remedy=GET_LINUX) for n in BACK_ENDS]
     paths = find_readable_paths()
-    findings = [_examine(name, paths) for name in BACK_ENDS]
-    if any(each.sound and each.commands for each in findings):  # other languages can play already
-        return [replace(each, remedy=None) if each.available else each for each in findings]
-    return findings
+    return [_examine(name, paths) for name in BACK_ENDS]
 
 
 def _examine(name: str, paths: ReadablePaths) -> BackEndStatus:
@@ -67,18 +64,18 @@ def _examine(name: str, paths: ReadablePaths) -> BackEndStatus:
         sandbox = tested_back_end(name, paths)
     except OSError as error:
         return BackEndStatus(name, problems=(str(error),), remedy=REMEDIES[name])
-    remedy = None
+    commands = True
     try:
         sandbox.admit(Program("", command=("python3",)))
     except ArenaError:
-        remedy = f"for bots in other languages, {REMEDIES['bubblewrap']}"
-    kinds = (False,) if remedy else (False, True)
+        commands = False
+    kinds = (False, True) if commands else (False,)
     try:
         control = try_guards(Uncontained("none", paths))
         trials = [try_guards(sandbox, command=command) for command in kinds]
     except OSError as error:
         return BackEndStatus(name, True, problems=(f"its guards could not be tried: {error}",))
-    return BackEndStatus(name, True, not remedy, *_judge(trials, control), remedy)
+    return BackEndStatus(name, True, commands, *_judge(trials, control))
 
 
 def _judge(trials: list[Attempts], control: Attempts) -> tuple[dict[str, str], tuple[str, ...]]:
